@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef TIDEPOOL_POOL_H
+#define TIDEPOOL_POOL_H
+
+#include <tidepool/config.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * enum tide_shutdown - what becomes of queued tasks at shutdown
+ * @TIDE_DRAIN: they run
+ * @TIDE_ABANDON: they are dropped, and tide_should_stop() becomes true in running ones
+ */
+enum tide_shutdown {
+	TIDE_DRAIN,
+	TIDE_ABANDON
+};
+
+/**
+ * tide_pool_create() - make a pool
+ * @pool: receives the pool, or NULL on failure
+ * @config: its settings, which are copied; NULL for the defaults
+ *
+ * Workers start as tasks need them. They block asynchronous signals, and take the CPU affinity
+ * that the calling thread has now.
+ *
+ * Return: 0 on success.
+ * * -EINVAL - tide_last_error() says why
+ * * -ENOMEM - no memory
+ */
+TIDE_API int tide_pool_create(struct tide_pool **pool, const struct tide_config *config);
+
+/**
+ * tide_pool_prestart() - start the core workers now, and wait for their start hooks
+ * @pool: the pool
+ *
+ * Return: 0 once core_threads workers have started. If a start hook fails, its negative errno, or
+ * -ENOMEM where it returned a positive value.
+ * * -ENOMEM - a thread could not be created
+ * * -ESHUTDOWN - the pool is shut down
+ * * -EDEADLK - called from the pool's own task or hook
+ * * -EINVAL - @pool is NULL
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_pool_prestart(struct tide_pool *pool);
+
+/**
+ * tide_pool_trim() - retire surplus workers without waiting for keep-alive
+ * @pool: the pool
+ *
+ * The pool comes down to core_threads, or to what the tasks that it holds require if that is
+ * more. Idle workers leave at once and busy ones after their task; the call waits for neither.
+ *
+ * Return: 0 on success.
+ * * -EINVAL - @pool is NULL
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_pool_trim(struct tide_pool *pool);
+
+/**
+ * tide_pool_wait_idle() - wait until a pool holds no task
+ * @pool: the pool
+ * @timeout: how long to wait, or TIDE_FOREVER or TIDE_NOWAIT
+ *
+ * On success every task accepted before the call has ended, callbacks included, and what it did
+ * is visible. A pool that others keep busy may never be idle; a group waits for one batch.
+ *
+ * Return: 0 if the pool was idle.
+ * * -ETIMEDOUT - it was not idle in time
+ * * -EDEADLK - called from the pool's own task or hook
+ * * -EINVAL - @pool is NULL
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_pool_wait_idle(struct tide_pool *pool, int64_t timeout);
+
+/**
+ * tide_pool_shutdown() - stop accepting tasks
+ * @pool: the pool
+ * @how: TIDE_DRAIN or TIDE_ABANDON
+ *
+ * Blocked submitters and later ones fail with -ESHUTDOWN. The call does not wait for running
+ * tasks, but under TIDE_ABANDON it runs the callbacks of the tasks that it drops. It may be
+ * repeated, and TIDE_ABANDON may follow TIDE_DRAIN. If every worker's start hook still fails, a
+ * drain abandons the tasks too.
+ *
+ * Return: 0 on success.
+ * * -EINVAL - @pool is NULL or @how is unknown
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_pool_shutdown(struct tide_pool *pool, enum tide_shutdown how);
+
+/**
+ * tide_pool_wait_terminated() - wait until a pool has shut down completely
+ * @pool: the pool
+ * @timeout: how long to wait, or TIDE_FOREVER or TIDE_NOWAIT
+ *
+ * Return: 0 once the pool is shut down, every task has ended and every stop hook has returned.
+ * * -ETIMEDOUT - that did not happen in time
+ * * -EDEADLK - called from the pool's own task or hook
+ * * -EINVAL - @pool is NULL
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_pool_wait_terminated(struct tide_pool *pool, int64_t timeout);
+
+/**
+ * tide_pool_destroy() - drain a pool, join its workers and free it
+ * @pool: the pool, or NULL to do nothing
+ *
+ * This may overlap the pool's tasks and hooks, calls on futures and groups, and calls that are
+ * already blocked in the pool, which it wakes and waits out. Every other call on the pool must
+ * have returned. Afterwards no thread of the pool exists, so the library can be unloaded.
+ *
+ * Return: 0 on success. After a failure the pool is untouched.
+ * * -EDEADLK - called from the pool's own task or hook
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_pool_destroy(struct tide_pool *pool);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

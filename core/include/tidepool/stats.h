@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef TIDEPOOL_STATS_H
+#define TIDEPOOL_STATS_H
+
+#include <tidepool/base.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * enum tide_state - where a pool is in its life
+ * @TIDE_RUNNING: it accepts tasks
+ * @TIDE_STOPPING: it is shut down, and tasks or workers remain
+ * @TIDE_TERMINATED: it is shut down, and nothing remains
+ */
+enum tide_state {
+	TIDE_RUNNING,
+	TIDE_STOPPING,
+	TIDE_TERMINATED
+};
+
+/**
+ * struct tide_stats - a pool's gauges and counters; start from TIDE_STATS_INIT
+ * @size: the size of this struct in the caller's build
+ * @queue_capacity: the setting
+ * @queued: tasks held beyond @active
+ * @queue_remaining: @queue_capacity less @queued, or 0, or TIDE_UNBOUNDED
+ * @state: an enum tide_state
+ * @core_threads: the setting, with TIDE_AUTO resolved
+ * @max_threads: the setting, with TIDE_AUTO resolved
+ * @threads: workers, starting ones included
+ * @peak_threads: the most that @threads has been
+ * @active: tasks held, up to @threads
+ * @blocked_submitters: submits that are waiting for room
+ * @reserved: zero
+ * @accepted: tasks accepted; at rest, the sum of the five outcomes
+ * @rejected: submits that failed for lack of room
+ * @caller_ran: tasks run inside their submit; they count as completed too
+ * @overflowed: submits that found no room, under any policy
+ * @completed: tasks that ended as TIDE_COMPLETED
+ * @discarded: tasks that ended as TIDE_DISCARDED
+ * @cancelled: tasks that ended as TIDE_CANCELLED
+ * @expired: tasks that ended as TIDE_EXPIRED
+ * @abandoned: tasks that ended as TIDE_ABANDONED
+ * @threads_started: workers created
+ * @threads_retired: workers that have left, for any reason
+ * @thread_failures: failed thread creations and failed calls of the start hook
+ */
+struct tide_stats {
+	size_t size;
+	size_t queue_capacity;
+	size_t queued;
+	size_t queue_remaining;
+	uint32_t state;
+	unsigned int core_threads;
+	unsigned int max_threads;
+	unsigned int threads;
+	unsigned int peak_threads;
+	unsigned int active;
+	unsigned int blocked_submitters;
+	uint32_t reserved;
+	uint64_t accepted;
+	uint64_t rejected;
+	uint64_t caller_ran;
+	uint64_t overflowed;
+	uint64_t completed;
+	uint64_t discarded;
+	uint64_t cancelled;
+	uint64_t expired;
+	uint64_t abandoned;
+	uint64_t threads_started;
+	uint64_t threads_retired;
+	uint64_t thread_failures;
+};
+
+/* clang-format off */
+#define TIDE_STATS_INIT {						\
+	sizeof(struct tide_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,	\
+	0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0				\
+}
+/* clang-format on */
+
+/**
+ * tide_pool_stats() - read a pool's gauges and counters
+ * @pool: the pool
+ * @stats: filled up to its size, so start from TIDE_STATS_INIT
+ *
+ * Tasks are not stopped for the reading, so the figures agree with each other only at rest.
+ *
+ * Return: 0 on success.
+ * * -EINVAL - an argument is NULL, or the size is implausible
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_pool_stats(struct tide_pool *pool, struct tide_stats *stats);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,22 @@
+project('tidepool', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=3', 'buildtype=release'],
+)
+
+add_project_arguments('-D_GNU_SOURCE', language: 'c')
+
+threads = dependency('threads')
+
+subdir('queues')
+subdir('core')
+
+if get_option('tests') and not meson.is_subproject()
+  subdir('tests')
+endif
+
+bench = get_option('bench').disable_auto_if(meson.is_subproject())
+if bench.allowed()
+  subdir('bench')
+endif
