@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Concurrency Kit's ring, made resizable by moving between rings.
+ *
+ * Producers take turns over the single-producer enqueue. The multi-producer one spins until earlier
+ * producers have published, and collapses when one of them is preempted. Consumers take no lock.
+ *
+ * There is one ring for each power of two. A move claims the whole backlog with one swap of the
+ * consumers' index, and enqueues it on another ring. A late consumer may still read the old buffer
+ * before its own swap fails, so buffers stay mapped, and only their pages are given back.
+ */
+#include <ck_ring.h>
+#include <errno.h>
+#include <sys/mman.h>
+
+#include "backend.h"
+#include "lock.h"
+
+#ifdef TIDE_TSAN
+/* ThreadSanitizer cannot see ck's atomics, so it is told of the order that they give. */
+#include <sanitizer/tsan_interface.h>
+void AnnotateIgnoreReadsBegin(const char *file, int line);
+void AnnotateIgnoreReadsEnd(const char *file, int line);
+#define tsan_before_enqueue(ring) __tsan_release(ring)
+#define tsan_before_dequeue() AnnotateIgnoreReadsBegin(__FILE__, __LINE__)
+#define tsan_after_dequeue(ring) (AnnotateIgnoreReadsEnd(__FILE__, __LINE__), __tsan_acquire(ring))
+#else
+#define tsan_before_enqueue(ring) ((void)0)
+#define tsan_before_dequeue() ((void)0)
+#define tsan_after_dequeue(ring) ((void)0)
+#endif
+
+CK_RING_PROTOTYPE(item, tide_item)
+
+/* From 2^8 slots to 2^27: ck's offsets are 32-bit, so a buffer stays under 4 GiB. */
+#define SMALLEST_SLOTS 256U
+#define RING_COUNT 20
+
+/* The largest backlog that a shrink copies. Beyond it, the move waits until the ring is empty. */
+#define SHRINK_COPY_MAX 1024U
+
+struct ring {
+	TIDE_OWN_LINE struct ck_ring ck;
+	struct tide_item *slots; /* set under the lock, before the ring is first current */
+};
+
+/* P: written under producer_lock, and read with no lock. */
+struct tide_store {
+	TIDE_OWN_LINE struct tide_lock producer_lock;
+
+	TIDE_OWN_LINE struct ring *_Atomic current; /* P */
+	struct ring *_Atomic advised;		    /* P: the largest ring worth keeping */
+	_Atomic unsigned int moves;		    /* P: odd during a move */
+
+	struct ring rings[RING_COUNT]; /* those below one that was current are mapped too */
+};
+
+const char *tide_store_name(void)
+{
+	return "ck_ring";
+}
+
+static size_t ring_bytes(const struct ring *ring)
+{
+	return ring->ck.size * sizeof(struct tide_item);
+}
+
+/* Exact for the lock's holder, but for pops in progress, which make it too high. */
+static unsigned int ring_backlog(const struct ring *ring)
+{
+	unsigned int head = ck_pr_load_uint(&ring->ck.c_head);
+
+	ck_pr_fence_load(); /* a tail older than the head could equal it; as in ck's dequeue */
+	return ck_pr_load_uint(&ring->ck.p_tail) - head;
+}
+
+static bool ring_map(struct ring *ring)
+{
+	void *slots;
+
+	if (ring->slots)
+		return true;
+	slots = mmap(NULL, ring_bytes(ring), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+		     -1, 0);
+	if (slots == MAP_FAILED)
+		return false;
+	ring->slots = slots;
+	return true;
+}
+
+static bool ring_enqueue(struct ring *ring, struct tide_item item)
+{
+	tsan_before_enqueue(ring);
+	return ck_ring_enqueue_spmc_item(&ring->ck, ring->slots, &item);
+}
+
+static bool ring_dequeue(struct ring *ring, struct tide_item *item)
+{
+	bool taken;
+
+	tsan_before_dequeue();
+	taken = ck_ring_dequeue_spmc_item(&ring->ck, ring->slots, item);
+	tsan_after_dequeue(ring);
+	return taken;
+}
+
+/* Take every item away from the consumers. Returns the index of the first. */
+static unsigned int ring_claim(struct ring *ring)
+{
+	unsigned int head = ck_pr_load_uint(&ring->ck.c_head);
+
+	while (!ck_pr_cas_uint_value(&ring->ck.c_head, head, ring->ck.p_tail, &head))
+		;
+	return head;
+}
+
+/*
+ * Move the backlog, less what @reap takes, to a ring that it fits. That may be the current one:
+ * the enqueues then wrap round only into slots that have been read. Needs the lock.
+ */
+static void move_to(struct tide_store *store, struct ring *to,
+		    bool (*reap)(struct tide_item item, void *context), void *context)
+{
+	struct ring *from = atomic_load(&store->current);
+	unsigned int tail = from->ck.p_tail;
+
+	atomic_fetch_add(&store->moves, 1);
+	ck_pr_fence_memory(); /* pairs with moved_since(): who sees the claim sees the odd count */
+	for (unsigned int i = ring_claim(from); i != tail; i++) {
+		struct tide_item item = from->slots[i & from->ck.mask];
+
+		if (!reap || !reap(item, context))
+			ring_enqueue(to, item);
+	}
+	atomic_store(&store->current, to);
+	atomic_fetch_add(&store->moves, 1);
+
+	if (to != from)
+		madvise(from->slots, ring_bytes(from), MADV_DONTNEED);
+}
+
+/* Whether a ring that was found empty since moves was @before may have been emptied by a move. */
+static bool moved_since(struct tide_store *store, unsigned int before)
+{
+	ck_pr_fence_load(); /* pairs with the fence in move_to() */
+	return (before & 1) || atomic_load(&store->moves) != before;
+}
+
+/* Follow the advice, if that is cheap now. Needs the lock. */
+static void shrink(struct tide_store *store)
+{
+	struct ring *ring = atomic_load(&store->current);
+	struct ring *advised = atomic_load(&store->advised);
+	unsigned int backlog;
+
+	if (ring <= advised)
+		return;
+	backlog = ring_backlog(ring);
+	if (backlog <= SHRINK_COPY_MAX && backlog < advised->ck.size)
+		move_to(store, advised, NULL, NULL);
+}
+
+struct tide_store *tide_store_create(void)
+{
+	struct tide_store *store = tide_alloc_lines(sizeof(*store));
+
+	if (!store)
+		return NULL;
+	for (int i = 0; i < RING_COUNT; i++)
+		ck_ring_init(&store->rings[i].ck, SMALLEST_SLOTS << i);
+	if (!ring_map(store->rings)) {
+		free(store);
+		return NULL;
+	}
+	atomic_init(&store->current, store->rings);
+	tide_store_resize(store, SIZE_MAX);
+	return store;
+}
+
+void tide_store_destroy(struct tide_store *store)
+{
+	for (int i = 0; i < RING_COUNT && store->rings[i].slots; i++)
+		munmap(store->rings[i].slots, ring_bytes(&store->rings[i]));
+	free(store);
+}
+
+static TIDE_COLD int grow_and_enqueue(struct tide_store *store, struct tide_item item)
+{
+	struct ring *larger = atomic_load(&store->current) + 1;
+
+	if (larger == store->rings + RING_COUNT || !ring_map(larger))
+		return -ENOMEM;
+	move_to(store, larger, NULL, NULL);
+	ring_enqueue(larger, item);
+	return 0;
+}
+
+int tide_store_push(struct tide_store *store, struct tide_item item)
+{
+	int err = 0;
+
+	tide_lock(&store->producer_lock);
+	if (tide_unlikely(!ring_enqueue(atomic_load(&store->current), item)))
+		err = grow_and_enqueue(store, item);
+	tide_unlock(&store->producer_lock);
+	return err;
+}
+
+/* A consumer never waits for the lock: if this try fails, a later pop makes another. */
+static TIDE_COLD void shrink_if_drained(struct tide_store *store, struct ring *ring)
+{
+	if (ring_backlog(ring) || !tide_trylock(&store->producer_lock))
+		return;
+	shrink(store);
+	tide_unlock(&store->producer_lock);
+}
+
+enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
+{
+	unsigned int moves = atomic_load(&store->moves);
+	struct ring *ring = atomic_load(&store->current);
+	enum tide_pop result = TIDE_POP_ITEM;
+
+	if (!ring_dequeue(ring, item))
+		result = moved_since(store, moves) ? TIDE_POP_RETRY : TIDE_POP_EMPTY;
+	if (tide_unlikely(ring > atomic_load_explicit(&store->advised, memory_order_relaxed)))
+		shrink_if_drained(store, ring);
+	return result;
+}
+
+bool tide_store_is_empty(struct tide_store *store)
+{
+	unsigned int moves = atomic_load(&store->moves);
+
+	return !ring_backlog(atomic_load(&store->current)) && !moved_since(store, moves);
+}
+
+void tide_store_resize(struct tide_store *store, size_t capacity)
+{
+	struct ring *advised = store->rings;
+
+	/* A ring holds one item fewer than it has slots. */
+	while (advised->ck.size <= capacity && advised->ck.size < TIDE_STORE_KEEP_MAX)
+		advised++;
+
+	tide_lock(&store->producer_lock);
+	atomic_store(&store->advised, advised);
+	shrink(store);
+	tide_unlock(&store->producer_lock);
+}
+
+void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item item, void *context),
+		      void *context)
+{
+	tide_lock(&store->producer_lock);
+	move_to(store, atomic_load(&store->current), reap, context);
+	tide_unlock(&store->producer_lock);
+}

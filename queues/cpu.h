@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* What the compiler and the processor need to be told. Shared by the backends and the core. */
+#ifndef TIDE_CPU_H
+#define TIDE_CPU_H
+
+#include <stdlib.h>
+#include <string.h>
+
+#define tide_likely(x) __builtin_expect(!!(x), 1)
+#define tide_unlikely(x) __builtin_expect(!!(x), 0)
+
+/* Keeps a slow path out of its caller, which then needs no stack frame for it. */
+#define TIDE_COLD __attribute__((noinline))
+
+/* Two cache lines, as processors prefetch them in pairs. */
+#define TIDE_LINE 128
+#define TIDE_OWN_LINE _Alignas(TIDE_LINE)
+
+/* calloc() for a struct that has a TIDE_OWN_LINE member. */
+static inline void *tide_alloc_lines(size_t size)
+{
+	void *memory = aligned_alloc(TIDE_LINE, size);
+
+	return memory ? memset(memory, 0, size) : NULL;
+}
+
+static inline void tide_cpu_relax(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	__builtin_ia32_pause();
+#elif defined(__aarch64__)
+	__asm__ volatile("yield");
+#endif
+}
+
+#if defined(__SANITIZE_THREAD__)
+#define TIDE_TSAN 1
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define TIDE_TSAN 1
+#endif
+#endif
+
+#endif

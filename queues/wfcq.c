@@ -1,0 +1,253 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * liburcu's wfcqueue, with nodes carved from recycled blocks.
+ *
+ * Producers claim a node with a swap, and lock only to start a new block. Consumers exclude each
+ * other, as wfcqueue requires. Only the nonblocking calls are used: the blocking ones sleep for
+ * 10 ms when they meet a half-finished enqueue.
+ *
+ * liburcu is LGPL, so _LGPL_SOURCE stays undefined and none of its code is inlined.
+ */
+#include <errno.h>
+#include <urcu/wfcqueue.h>
+
+#include "blocks.h"
+
+struct node {
+	struct cds_wfcq_node link; /* first, so that a link is its node */
+	struct tide_item item;
+	struct block *_Atomic block;
+};
+
+/* The count of a block's claimed nodes fits in the low bits of its page-aligned address. */
+#define CLAIMED_MASK ((uintptr_t)4095)
+#define BLOCK_NODES ((TIDE_BLOCK_BYTES - TIDE_LINE) / sizeof(struct node))
+_Static_assert(BLOCK_NODES <= CLAIMED_MASK, "a block has too many nodes to count");
+
+struct block {
+	struct node nodes[BLOCK_NODES];
+	TIDE_OWN_LINE size_t consumed; /* C */
+};
+
+/* C: consumer_lock. */
+struct tide_store {
+	TIDE_OWN_LINE struct tide_lock consumer_lock;
+	struct __cds_wfcq_head head; /* C */
+
+	/* What sweeps have kept, which is older than anything in the main queue. */
+	struct __cds_wfcq_head kept_head; /* C */
+	struct cds_wfcq_tail kept_tail;	  /* C */
+	_Atomic bool has_kept;		  /* C, and read with no lock; may be wrongly true */
+
+	TIDE_OWN_LINE struct cds_wfcq_tail tail; /* liburcu swaps it */
+	_Atomic uintptr_t open_block;		 /* swapped; once full, under refill_lock */
+
+	TIDE_OWN_LINE struct tide_lock refill_lock;
+	struct tide_blocks blocks;
+};
+
+const char *tide_store_name(void)
+{
+	return "wfcq";
+}
+
+static struct block *block_of(uintptr_t open)
+{
+	return (struct block *)(open & ~CLAIMED_MASK);
+}
+
+static bool is_full(uintptr_t open)
+{
+	return (open & CLAIMED_MASK) == BLOCK_NODES;
+}
+
+static TIDE_COLD bool refill(struct tide_store *store)
+{
+	bool refilled = true;
+
+	tide_lock(&store->refill_lock);
+	if (is_full(atomic_load(&store->open_block))) {
+		struct block *block = tide_blocks_get(&store->blocks);
+
+		refilled = block != NULL;
+		if (block) {
+			block->consumed = 0;
+			atomic_store(&store->open_block, (uintptr_t)block);
+		}
+	}
+	tide_unlock(&store->refill_lock);
+	return refilled;
+}
+
+/* A node that holds @item and is ready to be enqueued, or NULL. */
+static inline struct node *node_make(struct tide_store *store, struct tide_item item)
+{
+	uintptr_t open;
+	struct node *node;
+
+	/* The word is the whole state, so it does no harm if a recycled block repeats a value. */
+	for (;;) {
+		open = atomic_load_explicit(&store->open_block, memory_order_relaxed);
+		if (tide_unlikely(is_full(open))) {
+			if (!refill(store))
+				return NULL;
+		} else if (atomic_compare_exchange_weak(&store->open_block, &open, open + 1)) {
+			break;
+		}
+	}
+	node = &block_of(open)->nodes[open & CLAIMED_MASK];
+	cds_wfcq_node_init(&node->link);
+	node->item = item;
+	/* Pairs with node_item(). liburcu orders this too, but where no sanitizer can see it. */
+	atomic_store_explicit(&node->block, block_of(open), memory_order_release);
+	return node;
+}
+
+static struct tide_item node_item(struct node *node)
+{
+	/* Pairs with the release in node_make(). */
+	(void)atomic_load_explicit(&node->block, memory_order_acquire);
+	return node->item;
+}
+
+static void node_free(struct tide_store *store, struct node *node)
+{
+	struct block *block = atomic_load_explicit(&node->block, memory_order_relaxed);
+
+	if (tide_unlikely(++block->consumed == BLOCK_NODES))
+		tide_blocks_put(&store->blocks, block);
+}
+
+static struct cds_wfcq_node *dequeue(struct __cds_wfcq_head *head, struct cds_wfcq_tail *tail)
+{
+	return __cds_wfcq_dequeue_nonblocking(__cds_wfcq_head_cast(head), tail);
+}
+
+static void note_if_none_kept(struct tide_store *store)
+{
+	if (cds_wfcq_empty(__cds_wfcq_head_cast(&store->kept_head), &store->kept_tail))
+		atomic_store(&store->has_kept, false);
+}
+
+struct tide_store *tide_store_create(void)
+{
+	struct tide_store *store = tide_alloc_lines(sizeof(*store));
+
+	if (!store)
+		return NULL;
+	__cds_wfcq_init(&store->head, &store->tail);
+	__cds_wfcq_init(&store->kept_head, &store->kept_tail);
+	atomic_init(&store->open_block, BLOCK_NODES);
+	tide_store_resize(store, SIZE_MAX);
+	return store;
+}
+
+void tide_store_destroy(struct tide_store *store)
+{
+	uintptr_t open = atomic_load(&store->open_block);
+	struct tide_item item;
+
+	tide_blocks_keep(&store->blocks, 0);
+	while (tide_store_pop(store, &item) == TIDE_POP_ITEM)
+		;
+	if (!is_full(open))
+		tide_blocks_put(&store->blocks, block_of(open));
+	free(store);
+}
+
+int tide_store_push(struct tide_store *store, struct tide_item item)
+{
+	struct node *node = node_make(store, item);
+
+	if (tide_unlikely(!node))
+		return -ENOMEM;
+	cds_wfcq_enqueue(__cds_wfcq_head_cast(&store->head), &store->tail, &node->link);
+	return 0;
+}
+
+enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
+{
+	enum tide_pop result = TIDE_POP_ITEM;
+	struct cds_wfcq_node *link;
+
+	tide_lock(&store->consumer_lock);
+	if (tide_unlikely(atomic_load_explicit(&store->has_kept, memory_order_relaxed))) {
+		link = dequeue(&store->kept_head, &store->kept_tail);
+		note_if_none_kept(store);
+	} else {
+		link = dequeue(&store->head, &store->tail);
+	}
+	if (!link) {
+		result = TIDE_POP_EMPTY;
+	} else if (link == CDS_WFCQ_WOULDBLOCK) {
+		result = TIDE_POP_RETRY;
+	} else {
+		*item = node_item((struct node *)link);
+		node_free(store, (struct node *)link);
+	}
+	tide_unlock(&store->consumer_lock);
+	return result;
+}
+
+bool tide_store_is_empty(struct tide_store *store)
+{
+	if (!cds_wfcq_empty(__cds_wfcq_head_cast(&store->head), &store->tail))
+		return false;
+	cmm_smp_rmb(); /* pairs with the swaps in liburcu's splice, which follow has_kept's store */
+	return !atomic_load(&store->has_kept);
+}
+
+void tide_store_resize(struct tide_store *store, size_t capacity)
+{
+	tide_blocks_fit(&store->blocks, capacity, BLOCK_NODES);
+}
+
+static void splice_all(struct __cds_wfcq_head *to_head, struct cds_wfcq_tail *to_tail,
+		       struct __cds_wfcq_head *from_head, struct cds_wfcq_tail *from_tail)
+{
+	unsigned int tries = 0;
+
+	while (__cds_wfcq_splice_nonblocking(__cds_wfcq_head_cast(to_head), to_tail,
+					     __cds_wfcq_head_cast(from_head),
+					     from_tail) == CDS_WFCQ_RET_WOULDBLOCK)
+		tide_back_off(&tries);
+}
+
+/* A survivor moves to a new node if there is one, or a few of them would each pin a block. */
+static void keep(struct tide_store *store, struct node *node)
+{
+	struct node *copy = node_make(store, node->item);
+
+	if (copy) {
+		node_free(store, node);
+		node = copy;
+	} else {
+		cds_wfcq_node_init(&node->link);
+	}
+	cds_wfcq_enqueue(__cds_wfcq_head_cast(&store->kept_head), &store->kept_tail, &node->link);
+}
+
+void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item item, void *context),
+		      void *context)
+{
+	struct __cds_wfcq_head head;
+	struct cds_wfcq_tail tail;
+	struct cds_wfcq_node *link;
+	unsigned int tries = 0;
+
+	__cds_wfcq_init(&head, &tail);
+	tide_lock(&store->consumer_lock);
+	atomic_store(&store->has_kept, true);
+	splice_all(&head, &tail, &store->kept_head, &store->kept_tail);
+	splice_all(&head, &tail, &store->head, &store->tail);
+	while ((link = dequeue(&head, &tail))) {
+		if (link == CDS_WFCQ_WOULDBLOCK)
+			tide_back_off(&tries);
+		else if (reap(node_item((struct node *)link), context))
+			node_free(store, (struct node *)link);
+		else
+			keep(store, (struct node *)link);
+	}
+	note_if_none_kept(store);
+	tide_unlock(&store->consumer_lock);
+}
