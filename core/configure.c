@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/* Changing a running pool. */
+#include "crew.h"
+
+static int change(struct tide_pool *pool, const struct tide_config *config, uint64_t fields)
+{
+	struct tide_settings settings;
+	int err;
+
+	tide_lock(&pool->lock);
+	settings = pool->settings;
+	err = tide_settings_merge(&settings, config, fields);
+	if (!err)
+		err = tide_settings_resolve(&settings);
+	if (!err) {
+		pool->settings = settings;
+		/* Before the count of tasks, so that a submit which it misses sees the change. */
+		tide_crew_publish(pool);
+		tide_channel_set_limit(&pool->channel, tide_settings_limit(&settings));
+		/* A thread that cannot be created is counted, and the change stands. */
+		tide_crew_staff(pool, 0);
+	}
+	tide_unlock(&pool->lock);
+	return err;
+}
+
+int tide_pool_configure(struct tide_pool *pool, const struct tide_config *config, uint64_t fields)
+{
+	struct tide_config ours;
+	int err = tide_pool_check(pool);
+
+	if (!err)
+		err = tide_config_read(&ours, config);
+	return err ? err : change(pool, &ours, fields);
+}
+
+int tide_pool_resize(struct tide_pool *pool, unsigned int core_threads, unsigned int max_threads,
+		     size_t queue_capacity)
+{
+	struct tide_config config = {
+		.core_threads = core_threads,
+		.max_threads = max_threads,
+		.queue_capacity = queue_capacity,
+	};
+	int err = tide_pool_check(pool);
+
+	if (err)
+		return err;
+	return change(pool, &config,
+		      TIDE_SET_CORE_THREADS | TIDE_SET_MAX_THREADS | TIDE_SET_QUEUE_CAPACITY);
+}
+
+int tide_pool_get_config(struct tide_pool *pool, struct tide_config *config)
+{
+	int err = tide_pool_check(pool);
+
+	if (err)
+		return err;
+	tide_lock(&pool->lock);
+	err = tide_sized_write(&tide_config_layout, config, &pool->settings.given);
+	tide_unlock(&pool->lock);
+	return err;
+}
+
+int tide_pool_trim(struct tide_pool *pool)
+{
+	int err = tide_pool_check(pool);
+	unsigned int keep;
+	size_t held;
+
+	if (err)
+		return err;
+	tide_lock(&pool->lock);
+	held = tide_gate_held(&pool->channel.gate);
+	keep = pool->crew.threads;
+	while (keep && held <= tide_settings_enough_for(&pool->settings, keep - 1))
+		keep--;
+	pool->crew.trim_to = keep;
+	tide_crew_publish(pool);
+	tide_unlock(&pool->lock);
+	return 0;
+}

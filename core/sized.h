@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Structs that start with their size, which may be that of an older or a newer release. */
+#ifndef TIDE_SIZED_H
+#define TIDE_SIZED_H
+
+#include <stddef.h>
+
+struct tide_layout {
+	const char *name;
+	size_t size;  /* in this release */
+	size_t least; /* the shortest that makes sense */
+};
+
+/* Copy the caller's struct over ours, which holds the defaults and keeps its own size. */
+int tide_sized_read(const struct tide_layout *layout, void *ours, const void *theirs);
+
+/* Fill the caller's struct from ours, with zeroes for what we do not know. */
+int tide_sized_write(const struct tide_layout *layout, void *theirs, const void *ours);
+
+#endif
