@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* The store under test, and numbered items whose two words vouch for each other. */
+#ifndef TEST_ITEMS_H
+#define TEST_ITEMS_H
+
+#include "backend.h"
+#include "harness.h"
+
+extern struct tide_store *store;
+
+/* The store is destroyed when the case ends. */
+void store_open(void);
+
+/* Number 0 is the item of all zeroes. */
+struct tide_item item_of(uintptr_t number);
+uintptr_t number_of(struct tide_item item);
+
+void push(uintptr_t number);
+
+/* Tries again for as long as the store asks. False if it is empty. */
+bool pop(uintptr_t *number);
+
+#endif

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "process.h"
+
+#define PROC_FILE_MAX 8192
+
+/* Fails if the file is of a thread that has just gone. */
+static bool read_proc_file(const char *path, char text[PROC_FILE_MAX])
+{
+	int fd = open(path, O_RDONLY);
+	ssize_t length;
+
+	if (fd < 0)
+		return false;
+	length = read(fd, text, PROC_FILE_MAX - 1);
+	close(fd);
+	if (length <= 0)
+		return false;
+	text[length] = '\0';
+	return true;
+}
+
+static const char *value_of(const char *text, const char *key)
+{
+	const char *found = strstr(text, key);
+
+	CHECK(found != NULL);
+	found += strlen(key);
+	return found + strspn(found, " \t");
+}
+
+static void count_thread(struct census *census, long id, const char *prefix)
+{
+	char path[64], status[PROC_FILE_MAX];
+
+	snprintf(path, sizeof(path), "/proc/self/task/%ld/status", id);
+	if (!read_proc_file(path, status)) {
+		census->awake++; /* it was, a moment ago */
+		return;
+	}
+	if (strncmp(value_of(status, "Name:"), prefix, strlen(prefix)) != 0)
+		return;
+	census->threads++;
+	census->awake += *value_of(status, "\nState:") != 'S';
+	census->switches += strtoull(value_of(status, "\nvoluntary_ctxt_switches:"), NULL, 10);
+}
+
+struct census take_census(const char *prefix)
+{
+	DIR *threads = opendir("/proc/self/task");
+	struct census census = { 0 };
+	struct dirent *entry;
+
+	CHECK(threads != NULL);
+	while ((entry = readdir(threads))) {
+		long id = strtol(entry->d_name, NULL, 10);
+
+		if (id > 0 && id != gettid())
+			count_thread(&census, id, prefix);
+	}
+	closedir(threads);
+	return census;
+}
+
+/* One census is not a snapshot. Two that agree prove that nobody ran between them. */
+static bool is_quiet(void)
+{
+	struct census first = take_census(""), second = take_census("");
+
+	return !first.awake && !second.awake && first.threads == second.threads &&
+	       first.switches == second.switches;
+}
+
+void await_quiet(void)
+{
+	AWAIT(is_quiet());
+}
+
+int64_t resident(void)
+{
+	char rollup[PROC_FILE_MAX];
+
+	CHECK(read_proc_file("/proc/self/smaps_rollup", rollup));
+	return strtoll(value_of(rollup, "\nAnonymous:"), NULL, 10) * KIB;
+}
+
+void run_in_child(void (*fn)(void))
+{
+	pid_t child = fork();
+	int status;
+
+	CHECK_GE(child, 0);
+	if (child == 0) {
+		test_set_fixture(NULL, NULL);
+		alarm((unsigned int)test_options.watchdog); /* the watchdog thread stayed behind */
+		fn();
+		_exit(EXIT_SUCCESS);
+	}
+	CHECK_EQ(waitpid(child, &status, 0), child);
+	CHECK_EQ(status, 0);
+}

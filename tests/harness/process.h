@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* This process as the kernel sees it. */
+#ifndef TEST_PROCESS_H
+#define TEST_PROCESS_H
+
+#include "harness.h"
+
+#define KIB (INT64_C(1) << 10)
+#define MIB (INT64_C(1) << 20)
+
+struct census {
+	unsigned int threads;
+	unsigned int awake;
+	uint64_t switches;
+};
+
+/* Of the threads, other than the caller, whose names start with @prefix. */
+struct census take_census(const char *prefix);
+
+/* Wait until every other thread sleeps: what has not happened by then is waiting for something. */
+void await_quiet(void);
+
+/* Anonymous memory in use, in bytes. */
+int64_t resident(void);
+
+/* A sanitizer's own memory drowns the library's, so the plain build alone checks this. */
+#define CHECK_RESIDENT_LE(bytes) (SANITIZED ? (void)0 : CHECK_LE(resident(), bytes))
+
+/* Run @fn in a forked child, and check that it returns or exits with 0. */
+void run_in_child(void (*fn)(void));
+
+#endif

@@ -1,0 +1,2 @@
+// SPDX-License-Identifier: MIT
+#include "headers.c" // NOLINT(bugprone-suspicious-include): one source for both languages
