@@ -24,3 +24,18 @@ void tide_admit_refund(struct tide_pool *pool)
 	tide_gate_leave(&pool->channel.gate);
 	tide_crew_settle(pool);
 }
+
+int tide_admit_request(struct tide_pool *pool, const struct tide_request *request)
+{
+	struct tide_item item;
+	int err = tide_request_accept(pool, request, TIDE_QUEUED, &item);
+
+	if (err) {
+		tide_admit_refund(pool);
+		return err;
+	}
+	err = tide_admit(pool, item);
+	if (err)
+		tide_request_withdraw(request, item);
+	return err;
+}

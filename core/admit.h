@@ -3,13 +3,16 @@
 #ifndef TIDE_ADMIT_H
 #define TIDE_ADMIT_H
 
-#include "pool.h"
+#include "request.h"
 
 /* Start the workers that the tasks held call for. Fails only if the pool is left with none. */
 int tide_admit_staff(struct tide_pool *pool);
 
 /* Give back the place of a submit that has failed. */
 void tide_admit_refund(struct tide_pool *pool);
+
+/* tide_admit(), for a request that is yet to become an item. */
+int tide_admit_request(struct tide_pool *pool, const struct tide_request *request);
 
 /* The push comes last, since it cannot be undone. After a failure the place is given back. */
 static inline int tide_admit(struct tide_pool *pool, struct tide_item item)

@@ -1,6 +1,21 @@
 /* SPDX-License-Identifier: MIT */
-/* Changing a running pool. */
+#include "configure.h"
+
 #include "crew.h"
+#include "record.h"
+
+void tide_pool_apply_settings(struct tide_pool *pool)
+{
+	size_t limit = tide_settings_limit(&pool->settings);
+
+	atomic_store(&pool->queue_timeout, pool->settings.given.queue_timeout);
+	/* Before the count of tasks, so that a submit which that misses sees the change. */
+	tide_crew_publish(pool);
+	tide_channel_set_limit(&pool->channel, limit);
+	/* A thread that cannot be created is counted, and the change stands. */
+	tide_crew_staff(pool, 0);
+	tide_records_fit(pool->records, limit);
+}
 
 static int change(struct tide_pool *pool, const struct tide_config *config, uint64_t fields)
 {
@@ -14,11 +29,7 @@ static int change(struct tide_pool *pool, const struct tide_config *config, uint
 		err = tide_settings_resolve(&settings);
 	if (!err) {
 		pool->settings = settings;
-		/* Before the count of tasks, so that a submit which it misses sees the change. */
-		tide_crew_publish(pool);
-		tide_channel_set_limit(&pool->channel, tide_settings_limit(&settings));
-		/* A thread that cannot be created is counted, and the change stands. */
-		tide_crew_staff(pool, 0);
+		tide_pool_apply_settings(pool);
 	}
 	tide_unlock(&pool->lock);
 	return err;

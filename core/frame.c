@@ -2,6 +2,7 @@
 #include "frame.h"
 
 #include "pool.h"
+#include "record.h"
 
 static _Thread_local struct tide_frame *innermost;
 
@@ -18,22 +19,50 @@ void tide_frame_pop(struct tide_frame *frame)
 	innermost = frame->outer;
 }
 
+#define for_each_frame(frame) for ((frame) = innermost; (frame); (frame) = (frame)->outer)
+
 bool tide_inside_pool(const struct tide_pool *pool)
 {
-	const struct tide_frame *frame = innermost;
+	const struct tide_frame *frame;
 
-	while (frame && frame->pool != pool)
-		frame = frame->outer;
-	return frame != NULL;
+	for_each_frame(frame) {
+		if (frame->pool == pool)
+			return true;
+	}
+	return false;
+}
+
+bool tide_inside_record(const struct tide_future *record)
+{
+	const struct tide_frame *frame;
+
+	for_each_frame(frame) {
+		if (frame->record == record)
+			return true;
+	}
+	return false;
+}
+
+bool tide_inside_group(const struct tide_group *group)
+{
+	const struct tide_frame *frame;
+
+	for_each_frame(frame) {
+		if (frame->record && frame->record->group == group)
+			return true;
+	}
+	return false;
 }
 
 bool tide_inside_drop(void)
 {
-	const struct tide_frame *frame = innermost;
+	const struct tide_frame *frame;
 
-	while (frame && !frame->dropping)
-		frame = frame->outer;
-	return frame != NULL;
+	for_each_frame(frame) {
+		if (frame->dropping)
+			return true;
+	}
+	return false;
 }
 
 void *tide_worker_data(void)
@@ -45,5 +74,8 @@ bool tide_should_stop(void)
 {
 	const struct tide_frame *frame = innermost;
 
-	return frame && frame->running.fn && atomic_load(&frame->pool->abandoning);
+	if (!frame || !frame->running.fn)
+		return false;
+	return atomic_load(&frame->pool->abandoning) ||
+	       (frame->record && atomic_load(&frame->record->stop));
 }

@@ -13,8 +13,9 @@ struct tide_frame {
 	struct tide_frame *outer;
 	struct tide_pool *pool;
 	void *worker_data;
-	struct tide_item running; /* fn is NULL outside a task */
-	bool is_worker;		  /* so its tasks hold places */
+	struct tide_item running;   /* fn is NULL outside a task */
+	struct tide_future *record; /* of the task that is running or ending, if it has one */
+	bool is_worker;		    /* so its tasks hold places */
 	bool dropping;
 	_Atomic uint64_t completed; /* by a worker */
 };
@@ -23,6 +24,8 @@ void tide_frame_push(struct tide_frame *frame, struct tide_pool *pool);
 void tide_frame_pop(struct tide_frame *frame);
 
 bool tide_inside_pool(const struct tide_pool *pool);
+bool tide_inside_record(const struct tide_future *record);
+bool tide_inside_group(const struct tide_group *group);
 bool tide_inside_drop(void);
 
 #endif

@@ -7,8 +7,7 @@
 
 struct overflow {
 	struct tide_pool *pool;
-	const struct tide_task *task;
-	struct tide_item item;
+	const struct tide_request *request;
 
 	/* The settings at the instant when the pool was full. */
 	uint32_t policy;
@@ -33,6 +32,11 @@ static int enter_or_read_policy(struct overflow *overflow)
 	overflow->has_queue = config->queue_capacity > 0;
 	overflow->hook = config->on_overflow;
 	tide_unlock(&pool->lock);
+
+	if (overflow->request->task.submit_timeout) {
+		overflow->policy = TIDE_BLOCK;
+		overflow->block_timeout = overflow->request->task.submit_timeout;
+	}
 	return err;
 }
 
@@ -57,7 +61,7 @@ static int block(struct overflow *overflow)
 	atomic_fetch_sub(&pool->counts.blocked, 1);
 	if (err == -ETIMEDOUT)
 		return reject(pool, err);
-	return err ? err : tide_admit(pool, overflow->item);
+	return err ? err : tide_admit_request(pool, overflow->request);
 }
 
 static int call_hook(struct overflow *overflow)
@@ -67,7 +71,7 @@ static int call_hook(struct overflow *overflow)
 	int err;
 
 	tide_frame_push(&frame, pool);
-	err = overflow->hook(pool->context, overflow->task);
+	err = overflow->hook(pool->context, &overflow->request->task);
 	tide_frame_pop(&frame);
 	return err ? reject(pool, err) : 0;
 }
@@ -90,52 +94,69 @@ static void caller_unwound(void *arg)
 	tide_guest_depart(&frame->pool->channel);
 }
 
-static void run_in_caller(struct overflow *overflow)
+static void run_in_caller(struct tide_pool *pool, struct tide_item item)
 {
 	struct tide_frame frame = { 0 };
 
-	tide_frame_push(&frame, overflow->pool);
+	tide_frame_push(&frame, pool);
 	pthread_cleanup_push(caller_unwound, &frame);
-	tide_task_run(&frame, overflow->item);
+	tide_task_run(&frame, item);
 	pthread_cleanup_pop(0);
 	tide_frame_pop(&frame);
 }
 
-/* False if the new task is the one to drop. A drop callback that could evict would recurse. */
-static bool evict_oldest(struct overflow *overflow)
+static void discard_new(struct tide_pool *pool, struct tide_item item)
 {
-	struct tide_pool *pool = overflow->pool;
+	struct tide_future *record = tide_record_of(item);
+
+	if (record)
+		atomic_store(&record->phase, TIDE_ENDED);
+	tide_task_drop(pool, item, TIDE_DISCARDED, false);
+}
+
+static void discard_oldest(struct tide_pool *pool, struct tide_item item)
+{
 	struct tide_item oldest;
 	bool queued;
 
-	if (!overflow->has_queue || tide_inside_drop() ||
-	    !tide_channel_pop(&pool->channel, &oldest))
-		return false;
-	/* The pop cannot be undone, so with no memory for the push, both tasks are dropped. */
-	queued = tide_channel_push(&pool->channel, overflow->item) == 0;
+	/* A drop callback that could evict would recurse through the whole queue, for ever. */
+	if (tide_inside_drop() || !tide_task_evict(pool, &oldest)) {
+		discard_new(pool, item);
+		return;
+	}
+	/* The eviction cannot be undone, so with no memory for the push, both tasks are dropped. */
+	queued = tide_channel_push(&pool->channel, item) == 0;
+	if (!queued)
+		discard_new(pool, item);
 	tide_task_drop(pool, oldest, TIDE_DISCARDED, !queued);
-	return queued;
 }
 
 /* The policies that accept the task, though it gets no place of its own. */
 static int accept_placeless(struct overflow *overflow)
 {
+	bool runs = overflow->policy == TIDE_CALLER_RUNS;
 	struct tide_pool *pool = overflow->pool;
+	struct tide_item item;
+	int err = -ESHUTDOWN;
 
 	/* Pairs with shutdown: either we see the gate closed, or the pool waits for us. */
 	atomic_fetch_add(&pool->ending, 1);
-	if (tide_gate_is_closed(&pool->channel.gate)) {
-		placeless_end(pool);
-		return -ESHUTDOWN;
-	}
+	if (!tide_gate_is_closed(&pool->channel.gate))
+		err = tide_request_accept(pool, overflow->request,
+					  runs ? TIDE_STARTED : TIDE_QUEUED, &item);
+	if (err)
+		goto out;
 
 	tide_count(&pool->counts.placeless);
-	if (overflow->policy == TIDE_CALLER_RUNS)
-		run_in_caller(overflow);
-	else if (overflow->policy == TIDE_DISCARD || !evict_oldest(overflow))
-		tide_task_drop(pool, overflow->item, TIDE_DISCARDED, false);
+	if (runs)
+		run_in_caller(pool, item);
+	else if (overflow->policy == TIDE_DISCARD_OLDEST && overflow->has_queue)
+		discard_oldest(pool, item);
+	else
+		discard_new(pool, item);
+out:
 	placeless_end(pool);
-	return 0;
+	return err;
 }
 
 static int apply_policy(struct overflow *overflow)
@@ -153,15 +174,15 @@ static int apply_policy(struct overflow *overflow)
 	}
 }
 
-int tide_overflow(struct tide_pool *pool, const struct tide_task *task)
+int tide_overflow(struct tide_pool *pool, const struct tide_request *request)
 {
-	struct overflow overflow = { .pool = pool, .task = task, .item = { task->fn, task->arg } };
+	struct overflow overflow = { .pool = pool, .request = request };
 	int err;
 
 	tide_guest_arrive(&pool->channel);
 	err = enter_or_read_policy(&overflow);
 	if (!err)
-		err = tide_admit(pool, overflow.item);
+		err = tide_admit_request(pool, request);
 	else if (err == -EAGAIN)
 		err = apply_policy(&overflow);
 	tide_guest_depart(&pool->channel);

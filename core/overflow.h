@@ -3,9 +3,9 @@
 #ifndef TIDE_OVERFLOW_H
 #define TIDE_OVERFLOW_H
 
-#include "pool.h"
+#include "request.h"
 
 /* The rest of a submit, after the gate has said -EAGAIN. */
-int tide_overflow(struct tide_pool *pool, const struct tide_task *task);
+int tide_overflow(struct tide_pool *pool, const struct tide_request *request);
 
 #endif

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* A pool's beginning and end. */
+#include "configure.h"
 #include "crew.h"
 #include "task.h"
 
@@ -30,16 +31,24 @@ static int pool_init(struct tide_pool *pool, const struct tide_config *config)
 	err = tide_channel_init(&pool->channel, tide_settings_limit(&pool->settings));
 	if (err)
 		goto free_name;
+	pool->records = tide_records_create(pool);
+	if (!pool->records) {
+		err = -ENOMEM;
+		goto destroy_channel;
+	}
 
 	pool->context = given->context;
 	pool->before_task = given->before_task;
 	pool->after_task = given->after_task;
 	pool->on_drop = given->on_drop;
+	atomic_init(&pool->runs_bare, !pool->before_task && !pool->after_task);
 	tide_waitlist_init(&pool->watchers, 0);
 	tide_list_init(&pool->crew.workers);
-	tide_crew_publish(pool);
+	tide_pool_apply_settings(pool);
 	return 0;
 
+destroy_channel:
+	tide_channel_destroy(&pool->channel);
 free_name:
 	free(pool->name);
 	return err;
@@ -72,8 +81,10 @@ static void pool_close(struct tide_pool *pool, bool abandon)
 		/* Pairs with tide_crew_settle(): it sees this, or we see its task gone. */
 		atomic_store(&pool->state, TIDE_STOPPING);
 	}
-	if (abandon)
+	if (abandon) {
 		atomic_store(&pool->abandoning, true);
+		atomic_store(&pool->runs_bare, false);
+	}
 	tide_crew_publish(pool);
 	tide_unlock(&pool->lock);
 	tide_waitlist_poke(&pool->watchers, SIZE_MAX);
@@ -115,6 +126,9 @@ int tide_pool_destroy(struct tide_pool *pool)
 		tide_thread_join(pool->crew.last);
 	tide_guests_wait(&pool->channel);
 
+	/* Only dead items can be left, and this buries them. */
+	tide_task_abandon_queued(pool);
+	tide_records_close(pool->records);
 	tide_channel_destroy(&pool->channel);
 	free(pool->name);
 	free(pool);

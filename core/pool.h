@@ -57,13 +57,18 @@ struct tide_pool {
 	_Atomic unsigned int surplus;		 /* P: workers that are to leave now */
 	_Atomic uint32_t state;			 /* P: an enum tide_state */
 	_Atomic bool abandoning;		 /* P */
-	void *context;				 /* I */
+	_Atomic bool runs_bare;	       /* P: not abandoning, and no hook surrounds a task */
+	_Atomic int64_t queue_timeout; /* P */
+	struct tide_records *records;  /* I */
+	void *context;		       /* I */
 	void (*before_task)(void *context, tide_fn *fn, void *arg);		       /* I */
 	void (*after_task)(void *context, tide_fn *fn, void *arg);		       /* I */
 	void (*on_drop)(void *context, tide_fn *fn, void *arg, enum tide_outcome why); /* I */
 
 	TIDE_OWN_LINE _Atomic size_t ending; /* A: tasks with no place that have yet to end */
-	struct tide_waitlist watchers;	     /* of the pool as a whole; only ever poked */
+	_Atomic ptrdiff_t
+		dead; /* A: cancelled items in the store; counted late, so may be below 0 */
+	struct tide_waitlist watchers; /* of the pool as a whole; only ever poked */
 
 	TIDE_OWN_LINE struct tide_counts counts;
 

@@ -1,45 +1,59 @@
 /* SPDX-License-Identifier: MIT */
-/* How a task ends: by running or by being dropped. Callers see to tide_crew_settle(). */
+/*
+ * How a task ends: by running or by being dropped. Callers see to tide_crew_settle().
+ *
+ * An item that comes out of the store may be dead, so it is claimed before either.
+ */
 #ifndef TIDE_TASK_H
 #define TIDE_TASK_H
 
 #include "frame.h"
 #include "pool.h"
+#include "record.h"
 
-/* End a task that will not run, and free its place if it is @placed. */
+/* Pop and claim the oldest live task, to drop it. False if there is none. */
+bool tide_task_evict(struct tide_pool *pool, struct tide_item *item);
+
+/* Forget a dead record that has come out of the store. */
+void tide_task_bury(struct tide_pool *pool, struct tide_future *record);
+
+/* End a claimed task that will not run, and free its place if it is @placed. */
 void tide_task_drop(struct tide_pool *pool, struct tide_item item, enum tide_outcome why,
 		    bool placed);
 
 /* Drop every task that is in the store. */
 void tide_task_abandon_queued(struct tide_pool *pool);
 
-/* What follows the task's function, whether that returned or called pthread_exit(). */
-static inline void tide_task_finish(struct tide_frame *frame)
+/* Run a claimed task of either kind. */
+void tide_task_run(struct tide_frame *frame, struct tide_item item);
+
+/* What follows the task's function, for one that called pthread_exit() instead of returning. */
+void tide_task_finish(struct tide_frame *frame);
+
+/* tide_task_take(), for all but the common case. */
+void tide_task_take_slow(struct tide_frame *frame, struct tide_item item);
+
+static inline void tide_task_count_completed(struct tide_frame *frame)
 {
-	struct tide_pool *pool = frame->pool;
+	uint64_t completed = atomic_load_explicit(&frame->completed, memory_order_relaxed);
 
-	if (pool->after_task)
-		pool->after_task(pool->context, frame->running.fn, frame->running.arg);
-	frame->running.fn = NULL;
-	if (tide_likely(frame->is_worker)) {
-		uint64_t completed = atomic_load_explicit(&frame->completed, memory_order_relaxed);
-
-		atomic_store_explicit(&frame->completed, completed + 1, memory_order_relaxed);
-		tide_gate_leave(&pool->channel.gate);
-	} else {
-		tide_count(&pool->counts.ended[TIDE_COMPLETED]);
-	}
+	atomic_store_explicit(&frame->completed, completed + 1, memory_order_relaxed);
 }
 
-static inline void tide_task_run(struct tide_frame *frame, struct tide_item item)
+/* Do what is due with an item that a worker has popped. */
+static inline void tide_task_take(struct tide_frame *frame, struct tide_item item)
 {
 	struct tide_pool *pool = frame->pool;
 
+	if (tide_unlikely(!item.fn || !atomic_load(&pool->runs_bare))) {
+		tide_task_take_slow(frame, item);
+		return;
+	}
 	frame->running = item;
-	if (pool->before_task)
-		pool->before_task(pool->context, item.fn, item.arg);
 	item.fn(item.arg);
-	tide_task_finish(frame);
+	frame->running.fn = NULL;
+	tide_task_count_completed(frame);
+	tide_gate_leave(&pool->channel.gate);
 }
 
 #endif

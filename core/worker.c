@@ -75,10 +75,7 @@ static void take_tasks(struct tide_worker *worker)
 	while (!leaves_as_surplus(worker)) {
 		if (!tide_channel_pop(&pool->channel, &item) && !wait_for_task(worker, &item))
 			return;
-		if (tide_unlikely(atomic_load(&pool->abandoning)))
-			tide_task_drop(pool, item, TIDE_ABANDONED, true);
-		else
-			tide_task_run(&worker->frame, item);
+		tide_task_take(&worker->frame, item);
 	}
 }
 

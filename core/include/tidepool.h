@@ -10,7 +10,10 @@
 
 #include <tidepool/base.h>
 #include <tidepool/config.h>
+#include <tidepool/future.h>
+#include <tidepool/group.h>
 #include <tidepool/pool.h>
+#include <tidepool/queue.h>
 #include <tidepool/stats.h>
 #include <tidepool/task.h>
 

@@ -79,6 +79,29 @@ struct tide_task {
 TIDE_API TIDE_MUST_CHECK int tide_submit(struct tide_pool *pool, tide_fn *fn, void *arg);
 
 /**
+ * tide_submit_task() - submit a task with a callback, a group, timeouts or a future
+ * @pool: the pool
+ * @task: the task, which is copied
+ * @future: if not NULL, receives a future for tide_future_release(), or NULL if the task is not
+ *	accepted. The task and its callback may use it even before this call returns.
+ *
+ * This is tide_submit() in all else. A task ends in this order: before_task, its function,
+ * after_task, its place is freed, done or on_drop, and its future and group become ready. An
+ * expired task holds its place until a worker reaches it.
+ *
+ * Return: 0 if the task was accepted. Under TIDE_CUSTOM, an overflow returns what the hook does.
+ * * -EAGAIN - there is no room, and the call was not to wait
+ * * -ETIMEDOUT - no room came in time
+ * * -EDEADLK - the pool's own task or hook would have had to wait for room
+ * * -ESHUTDOWN - the pool is shut down
+ * * -ENOMEM - no memory, or the pool has no worker and cannot create one
+ * * -EINVAL - tide_last_error() says why
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API TIDE_MUST_CHECK int tide_submit_task(struct tide_pool *pool, const struct tide_task *task,
+					      struct tide_future **future);
+
+/**
  * tide_worker_data() - get the calling worker's own data
  *
  * Return: what on_thread_start stored for this worker, or NULL on a thread that is no worker.

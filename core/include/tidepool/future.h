@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef TIDEPOOL_FUTURE_H
+#define TIDEPOOL_FUTURE_H
+
+#include <tidepool/task.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * tide_future_wait() - wait until a task has ended
+ * @future: from tide_submit_task()
+ * @timeout: how long to wait, or TIDE_FOREVER or TIDE_NOWAIT
+ * @outcome: receives how the task ended; may be NULL
+ *
+ * On success the task's callbacks have returned, and what it did is visible. Any number of threads
+ * may wait, any number of times, also after the pool is destroyed. A task that waits for another
+ * of its pool holds a worker meanwhile, so the pool needs one more for the other.
+ *
+ * Return: 0 if the task has ended.
+ * * -ETIMEDOUT - it did not end in time
+ * * -EDEADLK - the task or its callback would have waited for itself
+ * * -EINVAL - @future is NULL
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_future_wait(struct tide_future *future, int64_t timeout,
+			      enum tide_outcome *outcome);
+
+/**
+ * tide_future_cancel() - drop a queued task, or ask a running one to stop
+ * @future: from tide_submit_task()
+ *
+ * A queued task frees its place at once, and its done or on_drop callback runs inside this call.
+ * The call may overlap or follow tide_pool_destroy().
+ *
+ * Return: 0 if the task has ended as TIDE_CANCELLED.
+ * * -EBUSY - it is running. tide_should_stop() is now true in it, and it will end as completed.
+ * * -EALREADY - it has its outcome already
+ * * -EINVAL - @future is NULL
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_future_cancel(struct tide_future *future);
+
+/**
+ * tide_future_release() - give up a future
+ * @future: from tide_submit_task(), or NULL to do nothing
+ *
+ * Release each future once, when the other calls on it have returned. The task is not affected,
+ * and it does not matter whether the task has ended or the pool still exists.
+ */
+TIDE_API void tide_future_release(struct tide_future *future);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
