@@ -15,18 +15,25 @@ harness = declare_dependency(
   dependencies: threads,
 )
 
+fixture = ['harness/fixture.c', 'harness/futures.c']
+
 # Each program is a folder: its topics, each a file of cases, and its other sources.
 programs = {
   'contract': {
     'topics': [
       'admission', 'changes', 'growth', 'guest', 'hooks', 'memory', 'order', 'outcome',
       'overflow', 'retirement', 'settings', 'shutdown', 'starts', 'statistics',
+      'tasks', 'futures', 'groups', 'cancel', 'expiry', 'queue',
     ],
-    'support': ['harness/fixture.c'],
+    'support': fixture,
   },
   'backend': {
     'topics': ['sequential', 'concurrent'],
     'support': ['backend/items.c'],
+  },
+  'torture': {
+    'topics': ['pool', 'admission', 'queue'],
+    'support': fixture + ['torture/ledger.c', 'torture/torture.c'],
   },
 }
 
@@ -57,7 +64,8 @@ if add_languages('cpp', native: false, required: false)
                                    dependencies: tidepool_dep, override_options: 'cpp_std=c++11'))
 endif
 
-examples = {'resize': [], 'peak': []}
+libuv = dependency('libuv', required: false, disabler: true)
+examples = {'resize': [], 'peak': [], 'hasher': [], 'pipeline': [], 'server': [libuv]}
 python = find_program('python3', required: false, disabler: true)
 foreach example, libraries : examples
   foreach name, variant : variants

@@ -33,8 +33,9 @@ def verdicts_of_log(log: Path) -> Iterator[Verdict]:
                 for verdict in verdicts_of_test(json.loads(line))]
     yield from verdicts
     for backend in BACKENDS:
-        if not any(name.startswith(backend + "/") for name, _ in verdicts):
-            yield f"the backend {backend} was not built", False
+        # This test needs the most: the backend's library, and libuv.
+        if f"{backend}/examples/server" not in dict(verdicts):
+            yield f"{backend} was not tested in full: its library or libuv is missing", False
 
 
 def main() -> int:

@@ -103,7 +103,7 @@ TEST(a_lower_maximum_retires_workers_between_tasks)
 	CHECK_EQ(runs(&backlog), 10);
 }
 
-/* Four workers asleep, with an hour of keep-alive or none that applies. */
+/* Four workers asleep, none of which is about to time out. */
 static void open_sleepers(unsigned int core_threads, int64_t keep_alive)
 {
 	config.keep_alive = keep_alive;

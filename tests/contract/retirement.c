@@ -97,6 +97,7 @@ TEST(steady_load_after_a_peak_comes_down_to_core)
 
 		release(&held, 1);
 		latch_wait(&held.finished, finished + 1);
+		sleep_for(TIDE_MS(0.2)); /* the pace of the load; the worker goes to sleep */
 		occupy(1);
 	}
 	CHECK_GE(now() - peak_end, config.keep_alive);
