@@ -179,7 +179,7 @@ TEST(a_store_that_holds_an_item_never_says_empty)
 	check_traffic(push_then_pop, 6, 0, 0);
 }
 
-static bool count_first_thousand(struct tide_item item, void *count)
+static bool count_old_and_reap_new(struct tide_item item, void *count)
 {
 	*(unsigned int *)count += number_of(item) >= ITEMS;
 	return number_of(item) < ITEMS;
@@ -197,7 +197,7 @@ TEST(sweep_meets_every_earlier_item_while_pushes_go_on)
 	do {
 		unsigned int count = 0;
 
-		tide_store_sweep(store, count_first_thousand, &count);
+		tide_store_sweep(store, count_old_and_reap_new, &count);
 		CHECK_EQ(count, 1000);
 		sleep_for(20000);
 	} while (finished_producers < producers);

@@ -52,8 +52,8 @@ extern struct job held, quick;
 void run(void *job);
 void hold(void *job);
 
-/* A done callback. */
-void report(void *job, enum tide_outcome outcome);
+/* A done callback, taking a job. */
+void report(void *arg, enum tide_outcome outcome);
 
 void release(struct job *job, unsigned int tasks);
 void release_all(struct job *job);

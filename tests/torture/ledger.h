@@ -9,10 +9,10 @@
 
 struct ticket {
 	/* The submitter's before the submit, then read-only. Only the pool orders these. */
+	unsigned int actor;
 	bool issued;
 	bool has_done;
 	bool nested; /* submitted by a task */
-	unsigned int actor;
 
 	/* The submitter's until the audit. */
 	bool accepted;
@@ -36,8 +36,8 @@ size_t ticket_number(const struct ticket *ticket);
 void ticket_accept(struct ticket *ticket);
 void ticket_run(struct ticket *ticket);
 
-/* A done callback. */
-void ticket_report(void *ticket, enum tide_outcome outcome);
+/* A done callback, taking a ticket. */
+void ticket_report(void *arg, enum tide_outcome outcome);
 
 /* Call this only when the task has ended. */
 enum tide_outcome ticket_outcome(const struct ticket *ticket);

@@ -25,7 +25,6 @@ bool one_in(uint64_t chances);
 
 #define PICK(array) ((array)[roll(ARRAY_SIZE(array))])
 
-/* Start threads that call @fn, each with a sequence that follows from the caller's. */
 struct actor {
 	struct call call;
 	void (*fn)(unsigned int index);
@@ -33,6 +32,7 @@ struct actor {
 	uint64_t seed;
 };
 
+/* Start threads that call @fn, each with a sequence that follows from the caller's. */
 void actors_start(struct actor *actors, unsigned int count, void (*fn)(unsigned int index));
 void actors_join(struct actor *actors, unsigned int count);
 
