@@ -36,6 +36,6 @@ int tide_admit_request(struct tide_pool *pool, const struct tide_request *reques
 	}
 	err = tide_admit(pool, item);
 	if (err)
-		tide_request_withdraw(request, item);
+		tide_request_withdraw(pool, request, item);
 	return err;
 }

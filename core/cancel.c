@@ -24,6 +24,7 @@ static void end_cancelled(struct tide_pool *pool, struct tide_future *record)
 	ptrdiff_t dead;
 
 	tide_guest_arrive(channel);
+	tide_waiting_remove(&pool->waiting, record);
 	dead = atomic_fetch_add(&pool->dead, 1);
 	/* The store keeps the task's reference, and the callback may release the caller's. */
 	atomic_fetch_add(&record->refs, 1);

@@ -6,9 +6,15 @@
 
 void tide_pool_apply_settings(struct tide_pool *pool)
 {
+	const struct tide_config *config = &pool->settings.given;
 	size_t limit = tide_settings_limit(&pool->settings);
 
-	atomic_store(&pool->queue_timeout, pool->settings.given.queue_timeout);
+	atomic_store(&pool->queue_timeout, config->queue_timeout);
+	atomic_store(&pool->timing, config->timing);
+	atomic_store(&pool->queues_bare, !config->timing && config->queue_timeout == TIDE_FOREVER);
+	atomic_store(&pool->runs_bare, !config->timing && !config->before_task &&
+					       !config->after_task &&
+					       !atomic_load(&pool->abandoning));
 	/* Before the count of tasks, so that a submit which that misses sees the change. */
 	tide_crew_publish(pool);
 	tide_channel_set_limit(&pool->channel, limit);
@@ -17,7 +23,8 @@ void tide_pool_apply_settings(struct tide_pool *pool)
 	tide_records_fit(pool->records, limit);
 }
 
-static int change(struct tide_pool *pool, const struct tide_config *config, uint64_t fields)
+static int change(struct tide_pool *pool, const struct tide_config *config, uint64_t fields,
+		  bool dry_run)
 {
 	struct tide_settings settings;
 	int err;
@@ -27,7 +34,7 @@ static int change(struct tide_pool *pool, const struct tide_config *config, uint
 	err = tide_settings_merge(&settings, config, fields);
 	if (!err)
 		err = tide_settings_resolve(&settings);
-	if (!err) {
+	if (!err && !dry_run) {
 		pool->settings = settings;
 		tide_pool_apply_settings(pool);
 	}
@@ -35,14 +42,26 @@ static int change(struct tide_pool *pool, const struct tide_config *config, uint
 	return err;
 }
 
-int tide_pool_configure(struct tide_pool *pool, const struct tide_config *config, uint64_t fields)
+static int read_and_change(struct tide_pool *pool, const struct tide_config *config,
+			   uint64_t fields, bool dry_run)
 {
 	struct tide_config ours;
 	int err = tide_pool_check(pool);
 
 	if (!err)
 		err = tide_config_read(&ours, config);
-	return err ? err : change(pool, &ours, fields);
+	return err ? err : change(pool, &ours, fields, dry_run);
+}
+
+int tide_pool_configure(struct tide_pool *pool, const struct tide_config *config, uint64_t fields)
+{
+	return read_and_change(pool, config, fields, false);
+}
+
+int tide_pool_check_config(struct tide_pool *pool, const struct tide_config *config,
+			   uint64_t fields)
+{
+	return read_and_change(pool, config, fields, true);
 }
 
 int tide_pool_resize(struct tide_pool *pool, unsigned int core_threads, unsigned int max_threads,
@@ -58,7 +77,8 @@ int tide_pool_resize(struct tide_pool *pool, unsigned int core_threads, unsigned
 	if (err)
 		return err;
 	return change(pool, &config,
-		      TIDE_SET_CORE_THREADS | TIDE_SET_MAX_THREADS | TIDE_SET_QUEUE_CAPACITY);
+		      TIDE_SET_CORE_THREADS | TIDE_SET_MAX_THREADS | TIDE_SET_QUEUE_CAPACITY,
+		      false);
 }
 
 int tide_pool_get_config(struct tide_pool *pool, struct tide_config *config)

@@ -5,7 +5,7 @@
 
 #include "pool.h"
 
-/* Put pool->settings into effect. Needs pool->lock. */
+/* Put pool->settings and pool->abandoning into effect. Needs pool->lock. */
 void tide_pool_apply_settings(struct tide_pool *pool);
 
 #endif

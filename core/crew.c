@@ -87,6 +87,8 @@ static void crew_remove(struct tide_worker *worker)
 	set_fitness(worker, TIDE_WORKING);
 	tide_list_remove(&worker->link);
 	crew->completed += atomic_load_explicit(&worker->frame.completed, memory_order_relaxed);
+	tide_tally_merge(&crew->wait, &worker->stopwatch.wait);
+	tide_tally_merge(&crew->run, &worker->stopwatch.run);
 	crew->threads--;
 	crew->leaving++;
 }

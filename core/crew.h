@@ -33,7 +33,14 @@ struct tide_worker {
 	int (*on_start)(void *context, void **worker_data); /* I */
 	void (*on_stop)(void *context, void *worker_data);  /* I */
 	struct tide_frame frame;
+	struct tide_stopwatch stopwatch;
 };
+
+/* Needs pool->lock. */
+#define for_each_worker(worker, pool)                                                  \
+	for (struct tide_list *link = (pool)->crew.workers.next;                       \
+	     link != &(pool)->crew.workers && ((worker) = (struct tide_worker *)link); \
+	     link = link->next)
 
 /* The thread of the worker that @arg points to. */
 void *tide_worker_main(void *arg);

@@ -8,14 +8,17 @@
 
 #include "backend.h"
 
+struct tide_stopwatch;
+
 /* Only its own thread touches a frame, but for reading the count. */
 struct tide_frame {
 	struct tide_frame *outer;
 	struct tide_pool *pool;
 	void *worker_data;
-	struct tide_item running;   /* fn is NULL outside a task */
-	struct tide_future *record; /* of the task that is running or ending, if it has one */
-	bool is_worker;		    /* so its tasks hold places */
+	struct tide_item running;	  /* fn is NULL outside a task */
+	struct tide_future *record;	  /* of the task that is running or ending, if it has one */
+	struct tide_stopwatch *stopwatch; /* a worker's */
+	bool is_worker;			  /* so its tasks hold places */
 	bool dropping;
 	_Atomic uint64_t completed; /* by a worker */
 };

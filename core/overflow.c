@@ -109,8 +109,10 @@ static void discard_new(struct tide_pool *pool, struct tide_item item)
 {
 	struct tide_future *record = tide_record_of(item);
 
-	if (record)
+	if (record) {
 		atomic_store(&record->phase, TIDE_ENDED);
+		tide_waiting_remove(&pool->waiting, record);
+	}
 	tide_task_drop(pool, item, TIDE_DISCARDED, false);
 }
 

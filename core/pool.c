@@ -41,7 +41,7 @@ static int pool_init(struct tide_pool *pool, const struct tide_config *config)
 	pool->before_task = given->before_task;
 	pool->after_task = given->after_task;
 	pool->on_drop = given->on_drop;
-	atomic_init(&pool->runs_bare, !pool->before_task && !pool->after_task);
+	tide_list_init(&pool->waiting.records);
 	tide_waitlist_init(&pool->watchers, 0);
 	tide_list_init(&pool->crew.workers);
 	tide_pool_apply_settings(pool);
@@ -81,11 +81,9 @@ static void pool_close(struct tide_pool *pool, bool abandon)
 		/* Pairs with tide_crew_settle(): it sees this, or we see its task gone. */
 		atomic_store(&pool->state, TIDE_STOPPING);
 	}
-	if (abandon) {
+	if (abandon)
 		atomic_store(&pool->abandoning, true);
-		atomic_store(&pool->runs_bare, false);
-	}
-	tide_crew_publish(pool);
+	tide_pool_apply_settings(pool);
 	tide_unlock(&pool->lock);
 	tide_waitlist_poke(&pool->watchers, SIZE_MAX);
 }

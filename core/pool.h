@@ -19,6 +19,7 @@
 #include "error.h"
 #include "frame.h"
 #include "settings.h"
+#include "stopwatch.h"
 #include "thread.h"
 
 #define TIDE_OUTCOMES (TIDE_ABANDONED + 1)
@@ -36,7 +37,8 @@ struct tide_crew {
 	bool has_last;	/* each exiting thread joins the one before; destroy joins the last */
 	pthread_t last;
 	uint64_t started, failures;
-	uint64_t completed; /* by workers that have left */
+	uint64_t completed;		 /* by workers that have left */
+	struct tide_histogram wait, run; /* likewise */
 };
 
 /* A: what happens off the fast path. Workers count what they complete for themselves. */
@@ -57,10 +59,12 @@ struct tide_pool {
 	_Atomic unsigned int surplus;		 /* P: workers that are to leave now */
 	_Atomic uint32_t state;			 /* P: an enum tide_state */
 	_Atomic bool abandoning;		 /* P */
-	_Atomic bool runs_bare;	       /* P: not abandoning, and no hook surrounds a task */
-	_Atomic int64_t queue_timeout; /* P */
-	struct tide_records *records;  /* I */
-	void *context;		       /* I */
+	_Atomic bool runs_bare;	  /* P: not abandoning or timing, and no hook surrounds a task */
+	_Atomic bool queues_bare; /* P: not timing, and no queue timeout */
+	_Atomic bool timing;	  /* P */
+	_Atomic int64_t queue_timeout;						       /* P */
+	struct tide_records *records;						       /* I */
+	void *context;								       /* I */
 	void (*before_task)(void *context, tide_fn *fn, void *arg);		       /* I */
 	void (*after_task)(void *context, tide_fn *fn, void *arg);		       /* I */
 	void (*on_drop)(void *context, tide_fn *fn, void *arg, enum tide_outcome why); /* I */
@@ -71,6 +75,8 @@ struct tide_pool {
 	struct tide_waitlist watchers; /* of the pool as a whole; only ever poked */
 
 	TIDE_OWN_LINE struct tide_counts counts;
+
+	TIDE_OWN_LINE struct tide_waiting waiting;
 
 	TIDE_OWN_LINE struct tide_lock lock;
 	struct tide_settings settings; /* L */

@@ -10,6 +10,7 @@
 
 #include "backend.h"
 #include "fork.h"
+#include "list.h"
 #include "lock.h"
 
 /* Whoever swaps a record out of TIDE_QUEUED has the task, and its place. */
@@ -28,6 +29,8 @@ enum {
 
 /* Fields with no comment are constant from the submit on. */
 struct tide_future {
+	struct tide_list link; /* while timed and queued, under the lock of struct tide_waiting */
+	int64_t admitted;      /* 0 unless timed */
 	struct tide_item call;
 	void (*done)(void *arg, enum tide_outcome outcome);
 	struct tide_group *group;
@@ -76,6 +79,12 @@ void tide_record_put(struct tide_future *record);
 static inline struct tide_future *tide_record_of(struct tide_item item)
 {
 	return item.fn ? NULL : item.arg;
+}
+
+/* The function and argument of either kind of item. */
+static inline struct tide_item tide_call_of(struct tide_item item)
+{
+	return item.fn ? item : tide_record_of(item)->call;
 }
 
 static inline struct tide_item tide_record_item(struct tide_future *record)

@@ -13,10 +13,11 @@ int tide_request_accept(struct tide_pool *pool, const struct tide_request *reque
 			enum tide_phase phase, struct tide_item *item)
 {
 	const struct tide_task *task = &request->task;
+	bool timed = phase == TIDE_QUEUED && atomic_load(&pool->timing);
 	struct tide_future *record;
 
 	*item = (struct tide_item){ task->fn, task->arg };
-	if (!needs_record(request))
+	if (!timed && !needs_record(request))
 		return 0;
 	record = tide_record_get(pool->records);
 	if (!record)
@@ -30,6 +31,9 @@ int tide_request_accept(struct tide_pool *pool, const struct tide_request *reque
 	atomic_init(&record->phase, phase);
 	atomic_init(&record->readiness, TIDE_PENDING);
 	atomic_init(&record->stop, false);
+	record->admitted = 0;
+	if (timed)
+		tide_waiting_add(&pool->waiting, record);
 	if (task->group)
 		tide_group_join(task->group);
 	/* Now, since the task may read it, or free where it goes, before the submit returns. */
@@ -39,12 +43,14 @@ int tide_request_accept(struct tide_pool *pool, const struct tide_request *reque
 	return 0;
 }
 
-void tide_request_withdraw(const struct tide_request *request, struct tide_item item)
+void tide_request_withdraw(struct tide_pool *pool, const struct tide_request *request,
+			   struct tide_item item)
 {
 	struct tide_future *record = tide_record_of(item);
 
 	if (!record)
 		return;
+	tide_waiting_remove(&pool->waiting, record);
 	if (request->future) {
 		*request->future = NULL;
 		tide_record_put(record);

@@ -17,6 +17,7 @@ int tide_request_accept(struct tide_pool *pool, const struct tide_request *reque
 			enum tide_phase phase, struct tide_item *item);
 
 /* Undo that, for an item that nobody else has seen. */
-void tide_request_withdraw(const struct tide_request *request, struct tide_item item);
+void tide_request_withdraw(struct tide_pool *pool, const struct tide_request *request,
+			   struct tide_item item);
 
 #endif

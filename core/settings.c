@@ -35,6 +35,7 @@ static const struct {
 	FIELD(TIDE_SET_ON_OVERFLOW, on_overflow),
 	FIELD(TIDE_SET_THREAD_HOOKS, on_thread_start),
 	FIELD(TIDE_SET_THREAD_HOOKS, on_thread_stop),
+	FIELD(TIDE_SET_TIMING, timing),
 };
 
 int tide_config_read(struct tide_config *ours, const struct tide_config *theirs)

@@ -12,7 +12,7 @@ static size_t size_of(const void *sized)
 	return *(const size_t *)sized;
 }
 
-static int check_size(const struct tide_layout *layout, const void *theirs)
+int tide_sized_check(const struct tide_layout *layout, const void *theirs)
 {
 	size_t size;
 
@@ -35,7 +35,7 @@ static void copy_common(void *to, const void *from)
 
 int tide_sized_read(const struct tide_layout *layout, void *ours, const void *theirs)
 {
-	int err = check_size(layout, theirs);
+	int err = tide_sized_check(layout, theirs);
 
 	if (err)
 		return err;
@@ -51,7 +51,7 @@ int tide_sized_read(const struct tide_layout *layout, void *ours, const void *th
 
 int tide_sized_write(const struct tide_layout *layout, void *theirs, const void *ours)
 {
-	int err = check_size(layout, theirs);
+	int err = tide_sized_check(layout, theirs);
 
 	if (err)
 		return err;

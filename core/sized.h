@@ -11,6 +11,9 @@ struct tide_layout {
 	size_t least; /* the shortest that makes sense */
 };
 
+/* Refuse a NULL struct or an implausible size. The other two start with this. */
+int tide_sized_check(const struct tide_layout *layout, const void *theirs);
+
 /* Copy the caller's struct over ours, which holds the defaults and keeps its own size. */
 int tide_sized_read(const struct tide_layout *layout, void *ours, const void *theirs);
 

@@ -11,6 +11,7 @@ static const struct tide_layout stats_layout = {
 static void read_crew(struct tide_pool *pool, struct tide_stats *stats)
 {
 	struct tide_crew *crew = &pool->crew;
+	struct tide_worker *worker;
 
 	stats->core_threads = pool->settings.core;
 	stats->max_threads = pool->settings.max;
@@ -20,8 +21,8 @@ static void read_crew(struct tide_pool *pool, struct tide_stats *stats)
 	stats->threads_retired = crew->started - crew->threads;
 	stats->thread_failures = crew->failures;
 	stats->completed = crew->completed;
-	for (struct tide_list *link = crew->workers.next; link != &crew->workers; link = link->next)
-		stats->completed += atomic_load(&((struct tide_worker *)link)->frame.completed);
+	for_each_worker(worker, pool)
+		stats->completed += atomic_load(&worker->frame.completed);
 }
 
 static void read_queue(struct tide_pool *pool, struct tide_stats *stats, size_t held)

@@ -42,8 +42,7 @@ int tide_submit(struct tide_pool *pool, tide_fn *fn, void *arg)
 		return err;
 	if (tide_unlikely(!fn))
 		return tide_refuse("fn is NULL");
-	if (tide_unlikely(atomic_load(&pool->queue_timeout) != TIDE_FOREVER ||
-			  tide_gate_enter(&pool->channel.gate)))
+	if (tide_unlikely(!atomic_load(&pool->queues_bare) || tide_gate_enter(&pool->channel.gate)))
 		return submit_slow(pool, fn, arg);
 	return tide_admit(pool, (struct tide_item){ fn, arg });
 }

@@ -16,10 +16,14 @@ static bool claim(struct tide_pool *pool, struct tide_item item, enum tide_phase
 	struct tide_future *record = tide_record_of(item);
 	uint32_t queued = TIDE_QUEUED;
 
-	if (!record || atomic_compare_exchange_strong(&record->phase, &queued, phase))
+	if (!record)
 		return true;
-	tide_task_bury(pool, record);
-	return false;
+	if (!atomic_compare_exchange_strong(&record->phase, &queued, phase)) {
+		tide_task_bury(pool, record);
+		return false;
+	}
+	tide_waiting_remove(&pool->waiting, record);
+	return true;
 }
 
 bool tide_task_evict(struct tide_pool *pool, struct tide_item *item)
@@ -65,7 +69,7 @@ void tide_task_drop(struct tide_pool *pool, struct tide_item item, enum tide_out
 
 	tide_count(&pool->counts.ended[why]);
 	tide_frame_push(&frame, pool);
-	conclude(&frame, frame.record ? frame.record->call : item, why, placed);
+	conclude(&frame, tide_call_of(item), why, placed);
 	tide_frame_pop(&frame);
 }
 
@@ -85,10 +89,12 @@ void tide_task_finish(struct tide_frame *frame)
 	if (pool->after_task)
 		pool->after_task(pool->context, call.fn, call.arg);
 	frame->running.fn = NULL;
-	if (frame->is_worker)
-		tide_task_count_completed(frame);
-	else
+	if (frame->is_worker) {
+		tide_stopwatch_stop(frame->stopwatch);
+		tide_own_add(&frame->completed, 1);
+	} else {
 		tide_count(&pool->counts.ended[TIDE_COMPLETED]);
+	}
 
 	if (frame->record) {
 		atomic_store_explicit(&frame->record->phase, TIDE_ENDED, memory_order_release);
@@ -103,7 +109,7 @@ void tide_task_run(struct tide_frame *frame, struct tide_item item)
 	struct tide_pool *pool = frame->pool;
 
 	frame->record = tide_record_of(item);
-	frame->running = frame->record ? frame->record->call : item;
+	frame->running = tide_call_of(item);
 	if (pool->before_task)
 		pool->before_task(pool->context, frame->running.fn, frame->running.arg);
 	frame->running.fn(frame->running.arg);
@@ -120,12 +126,26 @@ static enum tide_outcome fate_of(struct tide_pool *pool, struct tide_item item)
 	return record && tide_has_passed(record->deadline) ? TIDE_EXPIRED : TIDE_COMPLETED;
 }
 
+static void time_taking(struct tide_frame *frame, struct tide_item item, enum tide_outcome fate)
+{
+	struct tide_future *record = tide_record_of(item);
+	bool times_wait = record && record->admitted && fate != TIDE_ABANDONED;
+	bool times_run = atomic_load(&frame->pool->timing) && fate == TIDE_COMPLETED;
+	int64_t now = times_wait || times_run ? tide_now() : 0;
+
+	if (times_wait)
+		tide_tally_add(&frame->stopwatch->wait, now - record->admitted);
+	if (times_run)
+		tide_stopwatch_start(frame->stopwatch, tide_call_of(item), now);
+}
+
 void tide_task_take_slow(struct tide_frame *frame, struct tide_item item)
 {
 	enum tide_outcome fate = fate_of(frame->pool, item);
 
 	if (!claim(frame->pool, item, fate == TIDE_COMPLETED ? TIDE_STARTED : TIDE_ENDED))
 		return;
+	time_taking(frame, item, fate);
 	if (fate == TIDE_COMPLETED)
 		tide_task_run(frame, item);
 	else

@@ -33,13 +33,6 @@ void tide_task_finish(struct tide_frame *frame);
 /* tide_task_take(), for all but the common case. */
 void tide_task_take_slow(struct tide_frame *frame, struct tide_item item);
 
-static inline void tide_task_count_completed(struct tide_frame *frame)
-{
-	uint64_t completed = atomic_load_explicit(&frame->completed, memory_order_relaxed);
-
-	atomic_store_explicit(&frame->completed, completed + 1, memory_order_relaxed);
-}
-
 /* Do what is due with an item that a worker has popped. */
 static inline void tide_task_take(struct tide_frame *frame, struct tide_item item)
 {
@@ -52,7 +45,7 @@ static inline void tide_task_take(struct tide_frame *frame, struct tide_item ite
 	frame->running = item;
 	item.fn(item.arg);
 	frame->running.fn = NULL;
-	tide_task_count_completed(frame);
+	tide_own_add(&frame->completed, 1);
 	tide_gate_leave(&pool->channel.gate);
 }
 

@@ -167,6 +167,7 @@ void *tide_worker_main(void *arg)
 	tide_affinity_set(&pool->affinity);
 	tide_thread_set_name(pool->name, worker->number);
 	worker->frame.is_worker = true;
+	worker->frame.stopwatch = &worker->stopwatch;
 	tide_frame_push(&worker->frame, pool);
 
 	started = !worker->on_start || persevere(worker, call_start_hook);

@@ -23,7 +23,7 @@ programs = {
     'topics': [
       'admission', 'changes', 'growth', 'guest', 'hooks', 'memory', 'order', 'outcome',
       'overflow', 'retirement', 'settings', 'shutdown', 'starts', 'statistics',
-      'tasks', 'futures', 'groups', 'cancel', 'expiry', 'queue',
+      'tasks', 'futures', 'groups', 'cancel', 'expiry', 'queue', 'timing',
     ],
     'support': fixture,
   },

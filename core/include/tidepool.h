@@ -16,5 +16,6 @@
 #include <tidepool/queue.h>
 #include <tidepool/stats.h>
 #include <tidepool/task.h>
+#include <tidepool/timing.h>
 
 #endif

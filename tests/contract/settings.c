@@ -5,7 +5,7 @@
 
 #include "fixture.h"
 
-#define ALL_FIELDS ((TIDE_SET_THREAD_HOOKS << 1) - 1)
+#define ALL_FIELDS ((TIDE_SET_TIMING << 1) - 1)
 
 static struct tide_config current(void)
 {

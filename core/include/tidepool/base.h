@@ -38,6 +38,14 @@ struct tide_group;
 TIDE_API const char *tide_last_error(void);
 
 /**
+ * tide_set_last_error() - word an error for tide_last_error()
+ * @text: a sentence, which is copied and cut at 511 bytes; NULL clears it
+ *
+ * This lets a library that is built on tidepool report its errors in the same place.
+ */
+TIDE_API void tide_set_last_error(const char *text);
+
+/**
  * tide_backend() - name the queue backend that the library was built with
  *
  * Return: "mutex", "ck_ring", "wfcq" or the name of a backend of your own, as a static string.

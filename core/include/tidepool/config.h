@@ -57,6 +57,7 @@ enum tide_overflow {
  * @growth: an enum tide_growth. Default TIDE_QUEUE_FIRST.
  * @overflow: an enum tide_overflow. Default TIDE_REJECT.
  * @core_timeout: apply @keep_alive to core workers too. Default false.
+ * @timing: measure waits and runs, for tide_pool_timing(). It is free when off. Default false.
  * @reserved: zero
  * @context: the first argument of every hook; fixed for life
  * @on_thread_start: called on each new worker, and may store a pointer for tide_worker_data(). If
@@ -84,7 +85,8 @@ struct tide_config {
 	uint32_t growth;
 	uint32_t overflow;
 	bool core_timeout;
-	uint8_t reserved[sizeof(void *) - 1];
+	bool timing;
+	uint8_t reserved[sizeof(void *) - 2];
 	void *context;
 	int (*on_thread_start)(void *context, void **worker_data);
 	void (*on_thread_stop)(void *context, void *worker_data);
@@ -98,7 +100,7 @@ struct tide_config {
 #define TIDE_CONFIG_INIT {							\
 	sizeof(struct tide_config), "tide", TIDE_AUTO, TIDE_AUTO, 1024, 0,	\
 	TIDE_SEC(60), TIDE_FOREVER, TIDE_FOREVER, TIDE_QUEUE_FIRST, TIDE_REJECT,\
-	false, { 0 }, NULL, NULL, NULL, NULL, NULL, NULL, NULL			\
+	false, false, { 0 }, NULL, NULL, NULL, NULL, NULL, NULL, NULL		\
 }
 /* clang-format on */
 
@@ -115,7 +117,8 @@ enum {
 	TIDE_SET_QUEUE_TIMEOUT = 1 << 8,
 	TIDE_SET_STACK_SIZE = 1 << 9,
 	TIDE_SET_ON_OVERFLOW = 1 << 10,
-	TIDE_SET_THREAD_HOOKS = 1 << 11 /* a worker keeps the pair that it started with */
+	TIDE_SET_THREAD_HOOKS = 1 << 11, /* a worker keeps the pair that it started with */
+	TIDE_SET_TIMING = 1 << 12
 };
 
 /**
@@ -136,6 +139,21 @@ enum {
  */
 TIDE_API int tide_pool_configure(struct tide_pool *pool, const struct tide_config *config,
 				 uint64_t fields);
+
+/**
+ * tide_pool_check_config() - try a change of settings without making it
+ * @pool: the pool
+ * @config: the new values
+ * @fields: the TIDE_SET_ bits of the fields to take from @config
+ *
+ * The answer holds until someone changes the pool's settings.
+ *
+ * Return: 0 if tide_pool_configure() would take the same arguments.
+ * * -EINVAL - it would not, and tide_last_error() says why
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_pool_check_config(struct tide_pool *pool, const struct tide_config *config,
+				    uint64_t fields);
 
 /**
  * tide_pool_resize() - change a running pool's three sizes, all or none

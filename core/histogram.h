@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* Durations, counted in buckets. */
+#ifndef TIDE_HISTOGRAM_H
+#define TIDE_HISTOGRAM_H
+
+#include <stdatomic.h>
+#include <tidepool/timing.h>
+
+/* One thread writes it, and any may read. */
+struct tide_tally {
+	_Atomic uint64_t sum;
+	_Atomic uint64_t buckets[TIDE_HISTOGRAM_BUCKETS];
+};
+
+void tide_tally_add(struct tide_tally *tally, int64_t duration);
+void tide_tally_merge(struct tide_histogram *into, struct tide_tally *tally);
+
+/* For a counter with a single writer, which has no need of a locked instruction. */
+static inline void tide_own_add(_Atomic uint64_t *counter, uint64_t amount)
+{
+	uint64_t value = atomic_load_explicit(counter, memory_order_relaxed);
+
+	atomic_store_explicit(counter, value + amount, memory_order_relaxed);
+}
+
+#endif
