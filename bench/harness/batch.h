@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/* Throughput: the time from the first submit of a batch until its last task has run. */
+#ifndef BENCH_BATCH_H
+#define BENCH_BATCH_H
+
+#include "harness/task.h"
+
+/* Sends @count tasks with consecutive indices. The loop is the subject's, so it calls directly. */
+typedef void send_fn(void *target, enum task_kind kind, uint64_t first, uint64_t count);
+
+/* Runs @tasks tasks, and returns the time taken. */
+typedef int64_t batch_fn(void *context, uint64_t tasks);
+
+struct producers {
+	unsigned int count;
+	enum cpus cpus;
+	send_fn *send;
+	void *target;
+	enum task_kind kind;
+};
+
+/* Where the argument "pin" puts the threads. */
+struct placement {
+	enum cpus producers;
+	enum cpus workers;
+};
+
+struct placement batch_placement(void);
+
+/* The batch_fn of a struct producers: its threads share the tasks out. */
+int64_t producers_run(void *producers, uint64_t tasks);
+
+/* Warms up with growing batches, and returns a size that lasts long enough to be measured. */
+uint64_t batch_calibrate(batch_fn *batch, void *context, uint64_t least);
+
+/* Calibrates, then times one batch and reports tasks_per_s. */
+void batch_measure(batch_fn *batch, void *context, uint64_t least);
+
+/* Lists "@prefix/producers:P/workers:W" for the four usual shapes and this machine's own. */
+void batch_list_shapes(void (*workload)(void), const char *prefix);
+
+/* Lists the cases of the workload "throughput" that every pool shares with plain threads. */
+void batch_list_throughput(void (*workload)(void));
+
+#endif

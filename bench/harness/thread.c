@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: MIT
+#include "harness/thread.h"
+
+#include <sched.h>
+
+#include "harness/clock.h"
+#include "harness/shim.h"
+
+pthread_t thread_start(void *(*main)(void *), void *arg)
+{
+	pthread_t thread;
+
+	bench_check(pthread_create(&thread, NULL, main, arg), "pthread_create");
+	return thread;
+}
+
+void thread_join(pthread_t thread)
+{
+	bench_check(pthread_join(thread, NULL), "pthread_join");
+}
+
+void event_init(struct event *event)
+{
+	sem_init(&event->posts, 0, 0);
+	atomic_init(&event->time, 0);
+}
+
+void event_post(struct event *event)
+{
+	atomic_store_explicit(&event->time, now(), memory_order_relaxed);
+	sem_post(&event->posts);
+}
+
+int64_t event_wait(struct event *event, const char *what)
+{
+	struct timespec deadline = to_timespec(now() + WATCHDOG);
+
+	while (sem_clockwait(&event->posts, CLOCK_MONOTONIC, &deadline))
+		if (errno != EINTR)
+			bench_fail("gave up waiting for %s", what);
+	return atomic_load_explicit(&event->time, memory_order_relaxed);
+}
+
+void event_clear(struct event *event)
+{
+	while (!sem_trywait(&event->posts))
+		;
+}
+
+static cpu_set_t allowed; /* written before any list of cases is made */
+
+__attribute__((constructor(101))) static void read_allowed_cpus(void)
+{
+	if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		bench_check(errno, "sched_getaffinity");
+}
+
+unsigned int cpu_count(void)
+{
+	return CPU_COUNT(&allowed);
+}
+
+static bool includes(enum cpus cpus, unsigned int rank)
+{
+	switch (cpus) {
+	case FIRST_CPU:
+		return rank == 0;
+	case LOWER_CPUS:
+		return rank < cpu_count() / 2;
+	case UPPER_CPUS:
+		return rank >= cpu_count() / 2;
+	default:
+		return true;
+	}
+}
+
+void thread_pin(enum cpus cpus)
+{
+	cpu_set_t chosen = allowed;
+	unsigned int rank = 0;
+
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, &allowed) && !includes(cpus, rank++))
+			CPU_CLR(cpu, &chosen);
+	if (sched_setaffinity(0, sizeof(chosen), &chosen))
+		bench_check(errno, "sched_setaffinity");
+}

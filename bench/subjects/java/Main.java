@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: MIT
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The workloads again, for ThreadPoolExecutor: calling the C ones through JNI would charge Java
+ * for each crossing. One warm JVM reads case names, a line each, and answers each with lines of
+ * "name value" and an empty one. Its first answer is its version, a note and its workloads.
+ */
+final class Main {
+	interface Workload {
+		void run(Case run) throws Exception;
+	}
+
+	private static final Map<String, Workload> WORKLOADS = Map.ofEntries(
+		Map.entry("throughput", Throughput::throughput),
+		Map.entry("nested", Throughput::nested),
+		Map.entry("churn", Throughput::churn),
+		Map.entry("wake", Latency::wake),
+		Map.entry("arrival", Latency::arrival),
+		Map.entry("idle", Latency::idle),
+		Map.entry("resize_call", Resizing::call),
+		Map.entry("resize_threads", Resizing::threads),
+		Map.entry("peak", Resizing::peak),
+		Map.entry("backlog", Storage::backlog),
+		Map.entry("grow_stall", Storage::growStall));
+
+	/** The compiler takes several times longer to settle than any one case runs. */
+	private static final double FIRST_WARM_UP = 8;
+
+	private static Case measure(String name, double scale) throws Exception {
+		Case run = new Case(name, scale);
+
+		System.gc();
+		WORKLOADS.get(run.workload).run(run);
+		return run;
+	}
+
+	private static void serve(double scale) throws Exception {
+		BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
+		Set<String> warm = new HashSet<>();
+
+		System.out.printf("%s%n%s%n%s%n%n", System.getProperty("java.version"),
+			"ThreadPoolExecutor on a LinkedBlockingQueue, warmed up, with the parallel collector",
+			String.join(" ", WORKLOADS.keySet()));
+		for (String name; (name = input.readLine()) != null;) {
+			if (warm.isEmpty())
+				measure("throughput/producers:4/workers:4", FIRST_WARM_UP * scale);
+			if (warm.add(name))
+				measure(name, scale / 2);
+			System.out.println(measure(name, scale).answer);
+		}
+	}
+
+	public static void main(String[] arguments) {
+		Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+			failure.printStackTrace();
+			Runtime.getRuntime().halt(1);
+		});
+		Runner.launch(() -> serve(Double.parseDouble(arguments[0])));
+	}
+}

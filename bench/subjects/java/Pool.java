@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: MIT
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+
+/** The executor and its ledger; the counterpart of an adapter and fixture.h. */
+final class Pool {
+	static final int UNBOUNDED = Integer.MAX_VALUE;
+
+	/** An empty task has no body. */
+	private record Task(LongConsumer body, long index) implements Runnable {
+		@Override
+		public void run() {
+			if (body != null)
+				body.accept(index);
+			Runner.self().tally(Runner.RAN, index + 1);
+		}
+	}
+
+	final ThreadPoolExecutor executor;
+	final Event signalled = new Event(), held = new Event(), released = new Event();
+	final Event arrived = new Event(), left = new Event();
+	final LongConsumer signal = index -> signalled.post();
+	final LongConsumer hold = index -> Runner.unchecked(() -> {
+		held.post();
+		released.await("the release of a held worker");
+	});
+	final Queue<Runner> workers = new ConcurrentLinkedQueue<>();
+	private final Queue<Runner> runners = new ConcurrentLinkedQueue<>();
+
+	/** A submit to a full queue blocks in the rejection handler, which is the usual idiom. */
+	Pool(int core, int max, long keepAlive, int capacity) {
+		executor = new ThreadPoolExecutor(core, max, keepAlive, TimeUnit.NANOSECONDS,
+			new LinkedBlockingQueue<>(capacity), this::newWorker,
+			(task, full) -> Runner.unchecked(() -> full.getQueue().put(task)));
+		Runner.self().account.set(Runner.SENT, 0);
+		Runner.self().account.set(Runner.SENT + 1, 0);
+		runners.add(Runner.self());
+	}
+
+	/** A pool with all its workers started. */
+	static Pool open(int workers, int capacity) throws InterruptedException {
+		Pool pool = new Pool(workers, workers, 60 * Case.SEC, capacity);
+
+		pool.hold(workers);
+		pool.release(workers);
+		pool.settle();
+		return pool;
+	}
+
+	private Thread newWorker(Runnable loop) {
+		Runner worker = new Runner(() -> {
+			arrived.post();
+			loop.run();
+			left.post();
+		});
+
+		workers.add(worker);
+		runners.add(worker);
+		return worker;
+	}
+
+	Runner launchSender(Runner.Action action) {
+		Runner sender = new Runner(action);
+
+		runners.add(sender);
+		sender.start();
+		return sender;
+	}
+
+	static LongConsumer lasting(long ns) {
+		return ns == 0 ? null : index -> {
+			for (long end = System.nanoTime() + ns; System.nanoTime() < end;)
+				continue;
+		};
+	}
+
+	void send(LongConsumer body, long first, long count) {
+		Runner self = Runner.self();
+
+		for (long i = first; i < first + count; i++) {
+			self.tally(Runner.SENT, i + 1);
+			executor.execute(new Task(body, i));
+		}
+	}
+
+	void hold(int count) throws InterruptedException {
+		send(hold, 0, count);
+		for (int i = 0; i < count; i++)
+			held.await("a worker to take a task");
+	}
+
+	void release(int count) {
+		for (int i = 0; i < count; i++)
+			released.post();
+	}
+
+	/** In the order that keeps core at most max. */
+	void setThreads(int count) {
+		if (count > executor.getMaximumPoolSize()) {
+			executor.setMaximumPoolSize(count);
+			executor.setCorePoolSize(count);
+		} else {
+			executor.setCorePoolSize(count);
+			executor.setMaximumPoolSize(count);
+		}
+	}
+
+	private long total(int index) {
+		long total = 0;
+
+		for (Runner runner : runners)
+			total += runner.account.get(index);
+		return total;
+	}
+
+	long pending() {
+		return -total(Runner.RAN) + total(Runner.SENT);
+	}
+
+	/** Waits for every task, and fails unless each ran once. */
+	void settle() {
+		long before = 0, deadline = 0;
+
+		for (long pending; (pending = pending()) > 0; before = pending) {
+			if (pending != before)
+				deadline = System.nanoTime() + Case.WATCHDOG;
+			else if (System.nanoTime() > deadline)
+				throw new IllegalStateException(pending + " tasks never ran");
+			Runner.nap(50 * Case.US);
+		}
+		if (pending() != 0 || total(Runner.SENT + 1) != total(Runner.RAN + 1))
+			throw new IllegalStateException("a task ran more than once");
+	}
+
+	void close() throws InterruptedException {
+		settle();
+		executor.shutdown();
+		for (Runner worker : workers)
+			worker.join();
+		settle();
+	}
+}

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: MIT
+"""The machine and the versions that a run is recorded with."""
+
+import json
+import os
+import platform
+import re
+import subprocess
+from pathlib import Path
+
+from .results import Machine
+
+
+def machine() -> Machine:
+    model = re.search(r"^model name\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return Machine(cpu=model[1] if model else platform.machine(),
+                   cpus=len(os.sched_getaffinity(0)),
+                   memory_bytes=os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"),
+                   system=f"{platform.system()} {platform.release()} {platform.machine()}",
+                   load_average=os.getloadavg()[0])
+
+
+def output_of(*command: str) -> str:
+    """What a command prints, or nothing if it is missing or fails."""
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+    return done.stdout.strip()
+
+
+def build_fact(build: Path, name: str) -> str:
+    """What Meson noted: the "compiler", or the subjects that are "missing" their library."""
+    return str(json.loads((build / "bench/build.json").read_text())[name])
+
+
+def versions(build: Path) -> dict[str, str]:
+    found = {"commit": output_of("git", "-C", str(Path(__file__).parent), "describe", "--always",
+                                 "--dirty"),
+             "compiler": build_fact(build, "compiler"),
+             "libc": " ".join(platform.libc_ver()).strip()}
+    for module in ("ck", "liburcu-cds", "benchmark"):
+        found[module] = output_of("pkg-config", "--modversion", module)
+    # These two have no version of their own to report.
+    for package in ("cthreadpool-dev", "libconcurrentqueue-dev"):
+        found[package] = output_of("dpkg-query", "-W", "-f", "${Version}", package)
+    return {name: version for name, version in found.items() if version}

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: MIT
+"""Figures in three digits. A value's name ends in its unit, before any percentile."""
+
+PREFIXES: dict[str, list[tuple[float, str]]] = {
+    "_ns": [(1e9, "s"), (1e6, "ms"), (1e3, "us"), (1, "ns")],
+    "_bytes": [(2**30, "GiB"), (2**20, "MiB"), (2**10, "KiB"), (1, "B")],
+    "_per_s": [(1e9, "G"), (1e6, "M"), (1e3, "k"), (1, "")],
+}
+
+
+def three_digits(number: float) -> str:
+    return f"{number:.3g}" if abs(number) < 999 else f"{number:.0f}"
+
+
+def spell(name: str, number: float) -> str:
+    quantity = name.partition(".")[0]
+    if quantity.endswith("_ratio"):
+        return f"{number:.0%}"
+    steps = next((steps for unit, steps in PREFIXES.items() if quantity.endswith(unit)), [(1, "")])
+    size, suffix = next((step for step in steps if abs(number) >= step[0]), steps[-1])
+    return three_digits(number / size) + suffix

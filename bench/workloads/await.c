@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MIT
+/* Waiting for tasks with tidepool's futures and groups. */
+#include <tidepool.h>
+
+#include "harness/clock.h"
+#include "harness/samples.h"
+#include "harness/shim.h"
+#include "workloads/fixture.h"
+
+struct round {
+	struct tide_pool *pool;
+	struct tide_group *group;
+	size_t tasks;
+};
+
+static void submit(const struct round *round, uint64_t index, struct tide_future **future)
+{
+	struct tide_task task = TIDE_TASK_INIT;
+
+	task.fn = task_run;
+	task.arg = task_token(TASK_EMPTY, index);
+	task.group = round->group;
+	bench_check(tide_submit_task(round->pool, &task, future), "tide_submit_task");
+}
+
+static void await_future(const struct round *round)
+{
+	struct tide_future *future;
+	enum tide_outcome outcome;
+
+	submit(round, 0, &future);
+	bench_check(tide_future_wait(future, WATCHDOG, &outcome), "tide_future_wait");
+	tide_future_release(future);
+}
+
+static void await_group(const struct round *round)
+{
+	for (size_t i = 0; i < round->tasks; i++)
+		submit(round, i, NULL);
+	bench_check(tide_group_wait(round->group, WATCHDOG), "tide_group_wait");
+}
+
+static void time_rounds(struct round *round, void (*await)(const struct round *))
+{
+	struct samples samples = samples_create(bench_scaled(50000));
+	int64_t deadline, busy = 0;
+
+	round->pool = fixture_open(bench_arg("workers", 1), UNBOUNDED);
+	await(round);
+	deadline = now() + bench_scaled(MS(60));
+	do {
+		int64_t start = now();
+
+		await(round);
+		samples_add(&samples, now() - start);
+		busy += samples.ns[samples.count - 1];
+		if (ledger_pending())
+			bench_fail("a wait returned before its tasks had run");
+	} while (samples_wanted(&samples) && now() < deadline);
+	fixture_close(round->pool);
+	bench_report(per_second(samples.count * round->tasks, busy), "tasks_per_s");
+	samples_report(&samples, "round_ns");
+}
+
+static void future(void)
+{
+	time_rounds(&(struct round){ .tasks = 1 }, await_future);
+}
+
+static void group(void)
+{
+	struct round round = { .tasks = bench_arg("tasks", 1) };
+
+	bench_check(tide_group_create(&round.group), "tide_group_create");
+	time_rounds(&round, await_group);
+	tide_group_release(round.group);
+}
+
+BENCH_CASES static void cases(void)
+{
+	bench_case(future, "future/workers:4");
+	bench_case(group, "group/tasks:16/workers:4");
+	bench_case(group, "group/tasks:1000/workers:4");
+}

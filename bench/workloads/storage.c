@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: MIT
+/* What a pool's storage costs in memory, and in time as it grows and shrinks. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/clock.h"
+#include "harness/samples.h"
+#include "harness/shim.h"
+#include "workloads/fixture.h"
+
+/* Enough pools that malloc's own rounding does not hide what one takes. */
+#define UNUSED_POOLS 64
+
+static double proc_bytes(const char *path, const char *label)
+{
+	FILE *file = fopen(path, "re");
+	char line[256];
+	bool found = false;
+
+	if (!file)
+		bench_fail("%s: %s", path, strerror(errno));
+	while (!found && fgets(line, sizeof(line), file))
+		found = !strncmp(line, label, strlen(label));
+	fclose(file);
+	if (!found)
+		bench_fail("%s has no line \"%s\"", path, label);
+	return strtod(line + strlen(label), NULL) * 1024;
+}
+
+/* Counted from the page tables: the figures in "status" lag by many pages for each CPU. */
+static double resident_bytes(void)
+{
+	return proc_bytes("/proc/self/smaps_rollup", "Anonymous:");
+}
+
+static double mapped_bytes(void)
+{
+	return proc_bytes("/proc/self/status", "VmSize:");
+}
+
+static void unused(void)
+{
+	struct pool_settings settings = { .workers = 4, .capacity = bench_arg("capacity", 0) };
+	double resident = resident_bytes(), mapped = mapped_bytes();
+	void *pools[UNUSED_POOLS];
+
+	if (bench_cannot(!pool_can.bounded, "no bounded queue"))
+		return;
+	for (int i = 0; i < UNUSED_POOLS; i++)
+		pools[i] = pool_create(&settings);
+	bench_report((resident_bytes() - resident) / UNUSED_POOLS, "resident_bytes");
+	bench_report((mapped_bytes() - mapped) / UNUSED_POOLS, "mapped_bytes");
+	for (int i = 0; i < UNUSED_POOLS; i++)
+		pool_destroy(pools[i]);
+}
+
+/* A pool whose one worker is held, or NULL if the subject cannot queue so many tasks. */
+static void *open_stuck(size_t tasks)
+{
+	void *pool = fixture_cannot_hold(tasks) ? NULL : fixture_open(1, UNBOUNDED);
+
+	if (pool)
+		fixture_hold(pool, 1);
+	return pool;
+}
+
+static void backlog(void)
+{
+	size_t tasks = bench_arg("tasks", 1);
+	void *pool = open_stuck(tasks);
+	double resident = resident_bytes();
+	int64_t start = now();
+
+	if (!pool)
+		return;
+	fixture_send(pool, TASK_EMPTY, 0, tasks - 1);
+	fixture_send(pool, TASK_SIGNAL, 0, 1);
+	bench_report((double)(now() - start) / (double)tasks, "submit_ns");
+	bench_report((resident_bytes() - resident) / (double)tasks, "task_bytes");
+
+	start = now();
+	fixture_release(1);
+	event_wait(&task_signal, "the last task of the backlog");
+	ledger_settle();
+	bench_report((double)(now() - start) / (double)tasks, "drain_ns");
+	fixture_close(pool);
+}
+
+static void time_submit(void *pool, struct samples *samples)
+{
+	int64_t start = now();
+
+	fixture_send(pool, TASK_EMPTY, samples->count, 1);
+	samples_add(samples, now() - start);
+}
+
+static void grow_stall(void)
+{
+	size_t tasks = bench_arg("tasks", 1);
+	void *pool = open_stuck(tasks);
+	struct samples samples;
+
+	if (!pool)
+		return;
+	samples = samples_create(tasks);
+	while (samples_wanted(&samples))
+		time_submit(pool, &samples);
+	fixture_release(1);
+	fixture_close(pool);
+	samples_report(&samples, "submit_ns");
+}
+
+struct bystander {
+	void *pool;
+	struct samples samples; /* the thread's own until the join */
+	atomic_bool stop;
+};
+
+static void *submit_steadily(void *arg)
+{
+	struct bystander *self = arg;
+
+	time_submit(self->pool, &self->samples);
+	event_post(&task_signal);
+	while (samples_wanted(&self->samples) && !atomic_load(&self->stop)) {
+		nap(US(10));
+		time_submit(self->pool, &self->samples);
+	}
+	return NULL;
+}
+
+/* Storage for a large backlog, an eighth of it still queued, and the capacity cut to fit that. */
+static void shrink_stall(void)
+{
+	size_t tasks = bench_arg("tasks", 1024), left = tasks / 8;
+	struct bystander bystander = { 0 };
+	pthread_t thread;
+	int64_t start;
+
+	if (fixture_cannot_resize(pool_can.set_capacity))
+		return;
+	bystander.pool = open_stuck(tasks);
+	bystander.samples = samples_create(left / 2);
+	fixture_send(bystander.pool, TASK_EMPTY, 0, tasks - left);
+	fixture_send(bystander.pool, TASK_HOLD, 1, 1);
+	fixture_send(bystander.pool, TASK_EMPTY, tasks - left, left);
+	fixture_release(1);
+	event_wait(&task_held, "the backlog to come down");
+
+	thread = thread_start(submit_steadily, &bystander);
+	event_wait(&task_signal, "the first submit");
+	start = now();
+	pool_can.set_capacity(bystander.pool, 2 * left);
+	bench_report((double)(now() - start), "call_ns");
+	nap(5 * DOZE);
+	atomic_store(&bystander.stop, true);
+	thread_join(thread);
+
+	fixture_release(1);
+	fixture_close(bystander.pool);
+	samples_report(&bystander.samples, "submit_ns");
+}
+
+BENCH_CASES static void cases(void)
+{
+	bench_case(grow_stall, "grow_stall/tasks:1000000");
+	bench_case(shrink_stall, "shrink_stall/tasks:1000000");
+	bench_case(backlog, "backlog/tasks:100000");
+	bench_case(backlog, "backlog/tasks:1000000");
+	bench_case(unused, "unused/capacity:1000000000");
+}
