@@ -30,6 +30,7 @@ static void end_cancelled(struct tide_pool *pool, struct tide_future *record)
 	atomic_fetch_add(&record->refs, 1);
 	tide_task_drop(pool, tide_record_item(record), TIDE_CANCELLED, true);
 	tide_crew_settle(pool);
+	tide_race("cancel: settled, still a guest");
 	if (dead > SWEEP_MARGIN && (size_t)dead - SWEEP_MARGIN > tide_gate_held(&channel->gate))
 		tide_store_sweep(channel->store, reap_if_dead, pool);
 	tide_guest_depart(channel);
@@ -43,6 +44,7 @@ int tide_future_cancel(struct tide_future *future)
 	if (err)
 		return err;
 	if (atomic_compare_exchange_strong(&future->phase, &phase, TIDE_DEAD)) {
+		tide_race("cancel: claimed, not a guest");
 		end_cancelled(future->cache->pool, future);
 		return 0;
 	}

@@ -72,6 +72,7 @@ bool tide_channel_pop_slow(struct tide_channel *channel, struct tide_item *item)
 	enum tide_pop result;
 
 	do {
+		tide_race("channel: pop must retry");
 		tide_back_off(&tries);
 		result = tide_store_pop(channel->store, item);
 	} while (result == TIDE_POP_RETRY);

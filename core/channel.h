@@ -47,8 +47,11 @@ static inline bool tide_channel_pop(struct tide_channel *channel, struct tide_it
 /* The caller holds a place, and still does after a failure. */
 static inline int tide_channel_push(struct tide_channel *channel, struct tide_item item)
 {
-	int err = tide_store_push(channel->store, item);
+	int err;
 
+	tide_race("channel: has a place, not pushed");
+	err = tide_store_push(channel->store, item);
+	tide_race("channel: pushed, nobody told");
 	/* Pairs with the waiter's in tide_waitlist_wait(), or the item could lie unnoticed. */
 	tide_waitlist_barrier();
 	tide_waitlist_signal(&channel->consumers);

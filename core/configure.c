@@ -17,6 +17,7 @@ void tide_pool_apply_settings(struct tide_pool *pool)
 					       !atomic_load(&pool->abandoning));
 	/* Before the count of tasks, so that a submit which that misses sees the change. */
 	tide_crew_publish(pool);
+	tide_race("pool: new crew, old limit");
 	tide_channel_set_limit(&pool->channel, limit);
 	/* A thread that cannot be created is counted, and the change stands. */
 	tide_crew_staff(pool, 0);

@@ -113,6 +113,7 @@ static int crew_add(struct tide_pool *pool, struct tide_worker *replaced)
 	if (tide_thread_create(tide_worker_main, worker, config->stack_size))
 		goto failed;
 
+	tide_race("crew: thread runs, not counted");
 	if (replaced)
 		crew_remove(replaced);
 	tide_list_append(&crew->workers, &worker->link);
@@ -153,6 +154,7 @@ static bool can_spare_one(struct tide_pool *pool)
 	 * task, or it sees that we are gone. The caller's publish undoes this if we stay.
 	 */
 	atomic_store(&pool->enough_for, enough_for);
+	tide_race("crew: offered to leave");
 	return tide_gate_held(&pool->channel.gate) <= enough_for;
 }
 

@@ -33,6 +33,7 @@ static int sleep_until_ready(struct tide_future *future, int64_t deadline)
 			return 0;
 		if (tide_has_passed(deadline))
 			return -ETIMEDOUT;
+		tide_race("future: about to sleep");
 		tide_futex_wait(&future->readiness, TIDE_AWAITED, deadline);
 	}
 }

@@ -11,9 +11,9 @@ struct blocked_producer {
 
 void tide_gate_init(struct tide_gate *gate, size_t limit, unsigned int wait_flags)
 {
-	atomic_init(&gate->entered, 0);
-	atomic_init(&gate->left_seen, 0);
-	atomic_init(&gate->left, 0);
+	atomic_init(&gate->entered, TIDE_GATE_ORIGIN);
+	atomic_init(&gate->left_seen, TIDE_GATE_ORIGIN);
+	atomic_init(&gate->left, TIDE_GATE_ORIGIN);
 	atomic_init(&gate->limit, limit);
 	tide_waitlist_init(&gate->blocked, wait_flags);
 }
@@ -28,6 +28,7 @@ static uint64_t look_at_left(struct tide_gate *gate)
 {
 	uint64_t left = atomic_load(&gate->left);
 
+	tide_race("gate: read the exits, not shared them");
 	/* Pairs with the acquires in gate.h, which then find entered no older than this. */
 	atomic_store_explicit(&gate->left_seen, left, memory_order_release);
 	return left;
@@ -54,6 +55,7 @@ int tide_gate_enter_slow(struct tide_gate *gate)
 		uint64_t entered = atomic_load(&gate->entered);
 		size_t limit = atomic_load(&gate->limit);
 
+		tide_race("gate: about to decide");
 		if (entered & TIDE_GATE_CLOSED)
 			return -ESHUTDOWN;
 		if (tide_gate_span(entered, left) >= limit &&
@@ -65,6 +67,7 @@ int tide_gate_enter_slow(struct tide_gate *gate)
 							  entered + TIDE_GATE_STEP)) {
 			return 0;
 		} else {
+			tide_race("gate: lost the swap");
 			tide_spin(CONTENDED_PAUSE);
 		}
 	}
@@ -117,5 +120,6 @@ void tide_gate_set_limit(struct tide_gate *gate, size_t limit)
 void tide_gate_close(struct tide_gate *gate)
 {
 	atomic_fetch_or(&gate->entered, TIDE_GATE_CLOSED);
+	tide_race("gate: closed, nobody told");
 	tide_waitlist_poke(&gate->blocked, SIZE_MAX);
 }

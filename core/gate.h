@@ -15,6 +15,7 @@
 /* The counts go in steps of two and may wrap. The spare bit orders closing against each entry. */
 #define TIDE_GATE_CLOSED UINT64_C(1)
 #define TIDE_GATE_STEP UINT64_C(2)
+#define TIDE_GATE_ORIGIN tide_origin(TIDE_GATE_STEP)
 
 /* All atomic, with no lock. */
 struct tide_gate {
@@ -81,6 +82,7 @@ static inline void tide_gate_leave(struct tide_gate *gate)
 {
 	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
 	atomic_fetch_add(&gate->left, TIDE_GATE_STEP);
+	tide_race("gate: left, nobody told");
 	if (tide_unlikely(tide_waitlist_needs_signal(&gate->blocked)))
 		tide_gate_relay(gate);
 }
@@ -93,12 +95,12 @@ static inline bool tide_gate_is_closed(struct tide_gate *gate)
 /* How many places were ever taken, and given back. */
 static inline uint64_t tide_gate_entries(struct tide_gate *gate)
 {
-	return atomic_load(&gate->entered) / TIDE_GATE_STEP;
+	return tide_gate_span(atomic_load(&gate->entered), TIDE_GATE_ORIGIN);
 }
 
 static inline uint64_t tide_gate_exits(struct tide_gate *gate)
 {
-	return atomic_load(&gate->left) / TIDE_GATE_STEP;
+	return tide_gate_span(atomic_load(&gate->left), TIDE_GATE_ORIGIN);
 }
 
 /* No place was held at some instant of the call. */

@@ -30,7 +30,7 @@ int tide_group_create(struct tide_group **group)
 	*group = malloc(sizeof(**group));
 	if (!*group)
 		return -ENOMEM;
-	atomic_init(&(*group)->state, 0);
+	atomic_init(&(*group)->state, tide_origin(ONE_ROUND));
 	atomic_init(&(*group)->refs, 1);
 	tide_waitlist_init(&(*group)->waiters, 0);
 	return 0;
@@ -59,6 +59,7 @@ void tide_group_leave(struct tide_group *group)
 	while (!atomic_compare_exchange_weak(&group->state, &state,
 					     state - 1 + (last ? ONE_ROUND : 0)));
 	if (last) {
+		tide_race("group: emptied, nobody told");
 		tide_waitlist_poke(&group->waiters, SIZE_MAX);
 		tide_group_release(group);
 	}

@@ -126,6 +126,7 @@ static void discard_oldest(struct tide_pool *pool, struct tide_item item)
 		discard_new(pool, item);
 		return;
 	}
+	tide_race("overflow: evicted, not replaced");
 	/* The eviction cannot be undone, so with no memory for the push, both tasks are dropped. */
 	queued = tide_channel_push(&pool->channel, item) == 0;
 	if (!queued)
@@ -163,6 +164,7 @@ out:
 
 static int apply_policy(struct overflow *overflow)
 {
+	tide_race("overflow: policy read, not applied");
 	tide_count(&overflow->pool->counts.overflowed);
 	switch (overflow->policy) {
 	case TIDE_REJECT:

@@ -78,6 +78,7 @@ static void pool_close(struct tide_pool *pool, bool abandon)
 	tide_lock(&pool->lock);
 	if (tide_pool_is_running(pool)) {
 		tide_gate_close(&pool->channel.gate);
+		tide_race("pool: closed, not stopping");
 		/* Pairs with tide_crew_settle(): it sees this, or we see its task gone. */
 		atomic_store(&pool->state, TIDE_STOPPING);
 	}

@@ -53,6 +53,7 @@ int64_t tide_stopwatch_read(struct tide_stopwatch *watch, struct tide_item *call
 	struct tide_item seen;
 
 	seen.fn = atomic_load(&watch->fn);
+	tide_race("stopwatch: half read");
 	seen.arg = atomic_load(&watch->arg);
 	/* If it has changed, the worker was between tasks at some instant, which is an answer too. */
 	if (!since || atomic_load(&watch->since) != since)

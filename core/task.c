@@ -45,6 +45,7 @@ static void conclude(struct tide_frame *frame, struct tide_item call, enum tide_
 	atomic_fetch_add(&pool->ending, 1);
 	if (placed)
 		tide_gate_leave(&pool->channel.gate);
+	tide_race("task: place freed, nobody told");
 	if (record && record->done)
 		record->done(call.arg, outcome);
 	else if (outcome != TIDE_COMPLETED && pool->on_drop)
@@ -56,6 +57,7 @@ static void conclude(struct tide_frame *frame, struct tide_item call, enum tide_
 		/* The future first, so that whoever waited for the group finds it ready. */
 		tide_future_make_ready(record, outcome);
 		tide_record_put(record);
+		tide_race("task: ready, still in its group");
 		if (group)
 			tide_group_leave(group);
 	}

@@ -44,6 +44,7 @@ static bool search(struct tide_waitlist *list, tide_until_fn *until, void *conte
 		tide_spin(SEARCH_PAUSE);
 		found = until(context) == 0;
 	}
+	tide_race("waitlist: search is over");
 	stop_being(list, TIDE_SEARCHING);
 	return found;
 }
@@ -87,6 +88,7 @@ void tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn *until, void *
 	if ((list->flags & TIDE_SEARCH_FIRST) && search(list, until, context))
 		return;
 
+	tide_race("waitlist: about to lie down");
 	lie_down(list, &waiter);
 	while (!is_chosen(&waiter)) {
 		uint32_t poked = WAITER_POKED;
@@ -97,8 +99,10 @@ void tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn *until, void *
 		deadline = until(context);
 		if (tide_has_passed(deadline))
 			break;
+		tide_race("waitlist: about to sleep");
 		tide_futex_wait(&waiter.word, WAITER_ASLEEP, deadline);
 	}
+	tide_race("waitlist: about to get up");
 	get_up(list, &waiter);
 }
 
@@ -133,8 +137,10 @@ void tide_waitlist_wake(struct tide_waitlist *list, size_t count)
 	_Atomic uint32_t *word;
 
 	for (size_t left = count < asleep ? count : asleep; left && (word = choose(list, count));
-	     left--)
+	     left--) {
+		tide_race("waitlist: has chosen, not woken");
 		tide_futex_wake(word, 1);
+	}
 }
 
 void tide_waitlist_poke(struct tide_waitlist *list, size_t count)

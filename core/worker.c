@@ -60,8 +60,10 @@ static TIDE_COLD bool wait_for_task(struct tide_worker *worker, struct tide_item
 			return true;
 		}
 		if (tide_has_passed(idle_deadline(&spell))) {
+			tide_race("worker: idle for too long");
 			if (tide_crew_retire(worker, tide_now() - spell.since))
 				return false;
+			tide_race("worker: could not be spared");
 			spell.not_before = tide_deadline(RETIRE_RETRY);
 		}
 	}
@@ -75,6 +77,7 @@ static void take_tasks(struct tide_worker *worker)
 	while (!leaves_as_surplus(worker)) {
 		if (!tide_channel_pop(&pool->channel, &item) && !wait_for_task(worker, &item))
 			return;
+		tide_race("worker: popped, not started");
 		tide_task_take(&worker->frame, item);
 	}
 }
@@ -137,6 +140,7 @@ static void worker_exit(struct tide_worker *worker, bool started)
 		worker->on_stop(pool->context, worker->frame.worker_data);
 	tide_frame_pop(&worker->frame);
 	free(worker);
+	tide_race("worker: about to exit");
 	tide_crew_exit(pool);
 }
 

@@ -126,12 +126,14 @@ static void move_to(struct tide_store *store, struct ring *to,
 
 	atomic_fetch_add(&store->moves, 1);
 	ck_pr_fence_memory(); /* pairs with moved_since(): who sees the claim sees the odd count */
+	tide_race("move: announced, not claimed");
 	for (unsigned int i = ring_claim(from); i != tail; i++) {
 		struct tide_item item = from->slots[i & from->ck.mask];
 
 		if (!reap || !reap(item, context))
 			ring_enqueue(to, item);
 	}
+	tide_race("move: copied, not current");
 	atomic_store(&store->current, to);
 	atomic_fetch_add(&store->moves, 1);
 
@@ -166,13 +168,18 @@ struct tide_store *tide_store_create(void)
 
 	if (!store)
 		return NULL;
-	for (int i = 0; i < RING_COUNT; i++)
-		ck_ring_init(&store->rings[i].ck, SMALLEST_SLOTS << i);
+	for (int i = 0; i < RING_COUNT; i++) {
+		struct ck_ring *ck = &store->rings[i].ck;
+
+		ck_ring_init(ck, SMALLEST_SLOTS << i);
+		ck->c_head = ck->p_tail = ck->p_head = tide_origin(1);
+	}
 	if (!ring_map(store->rings)) {
 		free(store);
 		return NULL;
 	}
 	atomic_init(&store->current, store->rings);
+	atomic_init(&store->moves, tide_origin(2));
 	tide_store_resize(store, SIZE_MAX);
 	return store;
 }
@@ -200,6 +207,7 @@ int tide_store_push(struct tide_store *store, struct tide_item item)
 	int err = 0;
 
 	tide_lock(&store->producer_lock);
+	tide_race("push: holds the lock");
 	if (tide_unlikely(!ring_enqueue(atomic_load(&store->current), item)))
 		err = grow_and_enqueue(store, item);
 	tide_unlock(&store->producer_lock);
@@ -221,6 +229,7 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 	struct ring *ring = atomic_load(&store->current);
 	enum tide_pop result = TIDE_POP_ITEM;
 
+	tide_race("pop: has chosen a ring");
 	if (!ring_dequeue(ring, item))
 		result = moved_since(store, moves) ? TIDE_POP_RETRY : TIDE_POP_EMPTY;
 	if (tide_unlikely(ring > atomic_load_explicit(&store->advised, memory_order_relaxed)))

@@ -39,6 +39,7 @@ static TIDE_COLD void tide_lock_contended(struct tide_lock *lock)
 		if (tide_trylock(lock))
 			return;
 	}
+	tide_race("lock: about to sleep");
 	while (atomic_exchange_explicit(&lock->word, TIDE_LOCKED_WITH_SLEEPERS,
 					memory_order_acquire) != TIDE_UNLOCKED)
 		tide_futex_wait(&lock->word, TIDE_LOCKED_WITH_SLEEPERS, INT64_MAX);

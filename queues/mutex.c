@@ -74,6 +74,7 @@ struct tide_store *tide_store_create(void)
 		return NULL;
 	store->head.index = SEGMENT_ITEMS;
 	store->tail.index = SEGMENT_ITEMS;
+	store->pushed = store->popped = store->pushed_seen = tide_origin(1);
 	tide_store_resize(store, SIZE_MAX);
 	return store;
 }
@@ -107,6 +108,7 @@ int tide_store_push(struct tide_store *store, struct tide_item item)
 	}
 	*advance(store, &store->tail) = item;
 	pushed = atomic_load_explicit(&store->pushed, memory_order_relaxed);
+	tide_race("push: stored, not counted");
 	/* Publishes the item and the link; pairs with the acquire in tide_store_pop(). */
 	atomic_store_explicit(&store->pushed, pushed + 1, memory_order_release);
 	tide_unlock(&store->tail_lock);
@@ -130,6 +132,7 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 	}
 	used_up = store->head.index == SEGMENT_ITEMS ? store->head.segment : NULL;
 	*item = *advance(store, &store->head);
+	tide_race("pop: read, not counted");
 	/* Pairs with the acquire in tide_store_is_empty(), which must not see an older pushed. */
 	atomic_store_explicit(&store->popped, popped + 1, memory_order_release);
 	tide_unlock(&store->head_lock);
@@ -144,6 +147,7 @@ bool tide_store_is_empty(struct tide_store *store)
 	/* Pairs with the release in tide_store_pop(). */
 	size_t popped = atomic_load_explicit(&store->popped, memory_order_acquire);
 
+	tide_race("is_empty: between the counts");
 	return popped == atomic_load_explicit(&store->pushed, memory_order_relaxed);
 }
 
@@ -172,6 +176,7 @@ void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item it
 			end++;
 		}
 	}
+	tide_race("sweep: closed up, not counted");
 	emptied = *next_link(store, &store->tail);
 	*next_link(store, &store->tail) = NULL;
 	store->pushed_seen = end;

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "cpu.h"
+#include "race.h"
 
 /* Spelt out, since a C library may come without the kernel's headers. */
 #define TIDE_FUTEX_WAKE_PRIVATE 129
@@ -55,6 +56,8 @@ static inline void tide_futex_wait(_Atomic uint32_t *word, uint32_t value, int64
 	/* The system call takes two longs, even where the C library has a wider time_t. */
 	long until[2] = { (long)(deadline / TIDE_NS_PER_SEC), (long)(deadline % TIDE_NS_PER_SEC) };
 
+	if (tide_wakes_early())
+		return;
 	syscall(SYS_futex, word, TIDE_FUTEX_WAIT_BITSET_PRIVATE, value,
 		deadline / TIDE_NS_PER_SEC < INT32_MAX ? until : NULL, NULL, ~0U);
 }

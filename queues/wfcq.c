@@ -161,6 +161,7 @@ int tide_store_push(struct tide_store *store, struct tide_item item)
 
 	if (tide_unlikely(!node))
 		return -ENOMEM;
+	tide_race("push: has a node, not linked");
 	cds_wfcq_enqueue(__cds_wfcq_head_cast(&store->head), &store->tail, &node->link);
 	return 0;
 }
@@ -182,6 +183,7 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 	} else if (link == CDS_WFCQ_WOULDBLOCK) {
 		result = TIDE_POP_RETRY;
 	} else {
+		tide_race("pop: unlinked, not read");
 		*item = node_item((struct node *)link);
 		node_free(store, (struct node *)link);
 	}
@@ -193,6 +195,7 @@ bool tide_store_is_empty(struct tide_store *store)
 {
 	if (!cds_wfcq_empty(__cds_wfcq_head_cast(&store->head), &store->tail))
 		return false;
+	tide_race("is_empty: between the queues");
 	cmm_smp_rmb(); /* pairs with the swaps in liburcu's splice, which follow has_kept's store */
 	return !atomic_load(&store->has_kept);
 }
@@ -240,6 +243,7 @@ void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item it
 	atomic_store(&store->has_kept, true);
 	splice_all(&head, &tail, &store->kept_head, &store->kept_tail);
 	splice_all(&head, &tail, &store->head, &store->tail);
+	tide_race("sweep: holds every item");
 	while ((link = dequeue(&head, &tail))) {
 		if (link == CDS_WFCQ_WOULDBLOCK)
 			tide_back_off(&tries);
