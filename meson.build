@@ -2,7 +2,9 @@ project('tidepool', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=3', 'buildtype=release'],
+  default_options: [
+    'c_std=c11', 'cpp_std=c++17', 'warning_level=3', 'buildtype=release', 'default_library=both',
+  ],
 )
 
 add_project_arguments('-D_GNU_SOURCE', language: 'c')

@@ -32,12 +32,27 @@ core_sources = files(
 )
 
 public_include = include_directories('include')
+umbrella_header = files('include/tidepool.h')
+topic_headers = files(
+  'include/tidepool/base.h',
+  'include/tidepool/config.h',
+  'include/tidepool/future.h',
+  'include/tidepool/group.h',
+  'include/tidepool/pool.h',
+  'include/tidepool/queue.h',
+  'include/tidepool/stats.h',
+  'include/tidepool/task.h',
+  'include/tidepool/timing.h',
+)
+
+subdir('package')
 
 core = static_library('core', core_sources,
   c_args: '-DTIDE_VERSION="@0@"'.format(meson.project_version()),
   include_directories: [public_include, backend_include],
   dependencies: threads,
   gnu_symbol_visibility: 'hidden',
+  override_options: 'c_std=c11',
   pic: true,
 )
 core_objects = core.extract_all_objects(recursive: false)
@@ -58,10 +73,10 @@ foreach name, parts : backends
   )}
 endforeach
 
-tidepool = library('tidepool', backends[backend]['source'],
+tidepool = build_target('tidepool', backends[backend]['source'],
   objects: core_objects,
   dependencies: [threads, backends[backend]['libraries']],
-  gnu_symbol_visibility: 'hidden',
+  kwargs: public_library,
 )
 
 tidepool_dep = declare_dependency(
@@ -69,3 +84,17 @@ tidepool_dep = declare_dependency(
   include_directories: public_include,
   dependencies: threads,
 )
+meson.override_dependency('tidepool', tidepool_dep)
+
+if installing
+  install_headers(umbrella_header)
+  install_headers(topic_headers, subdir: 'tidepool')
+  # Plain flags: given the target, Meson would require the backend's -dev package of every user.
+  pkgconfig.generate(
+    name: 'tidepool',
+    description: 'A thread pool that is resized while it runs',
+    libraries: ['-L${libdir}', '-ltidepool', '-pthread', static_only ? backend_link_flags : []],
+    libraries_private: backend_link_flags,
+    variables: {'queue_backend': backend},
+  )
+endif
