@@ -31,6 +31,11 @@ programs = {
     'topics': ['sequential', 'concurrent'],
     'support': ['backend/items.c'],
   },
+  'model': {
+    'topics': ['sequences'],
+    'support': fixture + [
+      'model/model.c', 'model/shrink.c', 'model/steps.c', 'model/subject.c', 'model/trial.c'],
+  },
   'torture': {
     'topics': ['pool', 'admission', 'queue'],
     'support': fixture + ['torture/ledger.c', 'torture/torture.c'],
@@ -75,3 +80,5 @@ foreach example, libraries : examples
          suite: ['examples', name], timeout: 180)
   endforeach
 endforeach
+
+subdir('broken')
