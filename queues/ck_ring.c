@@ -5,6 +5,10 @@
  * Producers take turns over the single-producer enqueue. The multi-producer one spins until earlier
  * producers have published, and collapses when one of them is preempted. Consumers take no lock.
  *
+ * ck reads the other side's index in every call, which makes two cache lines cross cores for each
+ * item. So each side has a ck_ring of its own over the one buffer, in which that index is a copy
+ * that is brought up to date only when the ring seems full, or empty.
+ *
  * There is one ring for each power of two. A move claims the whole backlog with one swap of the
  * consumers' index, and enqueues it on another ring. A late consumer may still read the old buffer
  * before its own swap fails, so buffers stay mapped, and only their pages are given back.
@@ -39,9 +43,14 @@ CK_RING_PROTOTYPE(item, tide_item)
 /* The largest backlog that a shrink copies. Beyond it, the move waits until the ring is empty. */
 #define SHRINK_COPY_MAX 1024U
 
+/* How long a consumer that lost a swap stays away, so that the winner gets a run of them. */
+#define CONTENDED_PAUSE 2000
+
+/* in.c_head <= out.c_head <= out.p_tail <= in.p_tail, and the outer two are under the lock. */
 struct ring {
-	TIDE_OWN_LINE struct ck_ring ck;
-	struct tide_item *slots; /* set under the lock, before the ring is first current */
+	TIDE_OWN_LINE struct ck_ring in;       /* the producers'; c_head is the copy */
+	TIDE_OWN_LINE struct ck_ring out;      /* the consumers'; p_tail is the copy */
+	TIDE_OWN_LINE struct tide_item *slots; /* set under the lock, before the ring is current */
 };
 
 /* P: written under producer_lock, and read with no lock. */
@@ -62,16 +71,16 @@ const char *tide_store_name(void)
 
 static size_t ring_bytes(const struct ring *ring)
 {
-	return ring->ck.size * sizeof(struct tide_item);
+	return ring->in.size * sizeof(struct tide_item);
 }
 
 /* Exact for the lock's holder, but for pops in progress, which make it too high. */
 static unsigned int ring_backlog(const struct ring *ring)
 {
-	unsigned int head = ck_pr_load_uint(&ring->ck.c_head);
+	unsigned int head = ck_pr_load_uint(&ring->out.c_head);
 
 	ck_pr_fence_load(); /* a tail older than the head could equal it; as in ck's dequeue */
-	return ck_pr_load_uint(&ring->ck.p_tail) - head;
+	return ck_pr_load_uint(&ring->in.p_tail) - head;
 }
 
 static bool ring_map(struct ring *ring)
@@ -88,10 +97,36 @@ static bool ring_map(struct ring *ring)
 	return true;
 }
 
-static bool ring_enqueue(struct ring *ring, struct tide_item item)
+static inline bool ring_enqueue(struct ring *ring, struct tide_item item)
 {
 	tsan_before_enqueue(ring);
-	return ck_ring_enqueue_spmc_item(&ring->ck, ring->slots, &item);
+	if (tide_likely(ck_ring_enqueue_spmc_item(&ring->in, ring->slots, &item)))
+		return true;
+	ck_pr_store_uint(&ring->in.c_head, ck_pr_load_uint(&ring->out.c_head));
+	return ck_ring_enqueue_spmc_item(&ring->in, ring->slots, &item);
+}
+
+/* After a failed dequeue: false if the ring is empty, or else ready for another try. */
+static TIDE_COLD bool ring_catch_up(struct ring *ring)
+{
+	unsigned int head = ck_pr_load_uint(&ring->out.c_head);
+	unsigned int seen, tail;
+
+	ck_pr_fence_load(); /* this and the next keep the three in their order; as in ck's dequeue */
+	seen = ck_pr_load_uint(&ring->out.p_tail);
+	if (seen != head) {
+		tide_spin(CONTENDED_PAUSE);
+		return true;
+	}
+	ck_pr_fence_load();
+	tail = ck_pr_load_uint(&ring->in.p_tail);
+	if (tail == head)
+		return false;
+	tide_race("ring: tail read, not copied");
+	ck_pr_fence_release(); /* hands the enqueue's store fence on to the dequeue's load fence */
+	/* A swap, since the copy must never go back. */
+	ck_pr_cas_uint(&ring->out.p_tail, seen, tail);
+	return true;
 }
 
 static bool ring_dequeue(struct ring *ring, struct tide_item *item)
@@ -99,19 +134,19 @@ static bool ring_dequeue(struct ring *ring, struct tide_item *item)
 	bool taken;
 
 	tsan_before_dequeue();
-	taken = ck_ring_dequeue_spmc_item(&ring->ck, ring->slots, item);
+	do
+		taken = ck_ring_trydequeue_spmc_item(&ring->out, ring->slots, item);
+	while (tide_unlikely(!taken) && ring_catch_up(ring));
 	tsan_after_dequeue(ring);
 	return taken;
 }
 
-/* Take every item away from the consumers. Returns the index of the first. */
+/* Take every item away from the consumers. Returns the index of the first. Needs the lock. */
 static unsigned int ring_claim(struct ring *ring)
 {
-	unsigned int head = ck_pr_load_uint(&ring->ck.c_head);
-
-	while (!ck_pr_cas_uint_value(&ring->ck.c_head, head, ring->ck.p_tail, &head))
-		;
-	return head;
+	ck_pr_store_uint(&ring->out.p_tail, ring->in.p_tail);
+	ck_pr_fence_store_atomic(); /* pairs with the dequeue's load fence, or head could pass tail */
+	return ck_pr_fas_uint(&ring->out.c_head, ring->in.p_tail);
 }
 
 /*
@@ -122,13 +157,13 @@ static void move_to(struct tide_store *store, struct ring *to,
 		    bool (*reap)(struct tide_item item, void *context), void *context)
 {
 	struct ring *from = atomic_load(&store->current);
-	unsigned int tail = from->ck.p_tail;
+	unsigned int tail = from->in.p_tail;
 
 	atomic_fetch_add(&store->moves, 1);
 	ck_pr_fence_memory(); /* pairs with moved_since(): who sees the claim sees the odd count */
 	tide_race("move: announced, not claimed");
 	for (unsigned int i = ring_claim(from); i != tail; i++) {
-		struct tide_item item = from->slots[i & from->ck.mask];
+		struct tide_item item = from->slots[i & from->in.mask];
 
 		if (!reap || !reap(item, context))
 			ring_enqueue(to, item);
@@ -158,7 +193,7 @@ static void shrink(struct tide_store *store)
 	if (ring <= advised)
 		return;
 	backlog = ring_backlog(ring);
-	if (backlog <= SHRINK_COPY_MAX && backlog < advised->ck.size)
+	if (backlog <= SHRINK_COPY_MAX && backlog < advised->in.size)
 		move_to(store, advised, NULL, NULL);
 }
 
@@ -169,10 +204,11 @@ struct tide_store *tide_store_create(void)
 	if (!store)
 		return NULL;
 	for (int i = 0; i < RING_COUNT; i++) {
-		struct ck_ring *ck = &store->rings[i].ck;
+		struct ring *ring = &store->rings[i];
 
-		ck_ring_init(ck, SMALLEST_SLOTS << i);
-		ck->c_head = ck->p_tail = ck->p_head = tide_origin(1);
+		ck_ring_init(&ring->in, SMALLEST_SLOTS << i);
+		ring->in.c_head = ring->in.p_tail = tide_origin(1);
+		ring->out = ring->in;
 	}
 	if (!ring_map(store->rings)) {
 		free(store);
@@ -249,7 +285,7 @@ void tide_store_resize(struct tide_store *store, size_t capacity)
 	struct ring *advised = store->rings;
 
 	/* A ring holds one item fewer than it has slots. */
-	while (advised->ck.size <= capacity && advised->ck.size < TIDE_STORE_KEEP_MAX)
+	while (advised->in.size <= capacity && advised->in.size < TIDE_STORE_KEEP_MAX)
 		advised++;
 
 	tide_lock(&store->producer_lock);
