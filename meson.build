@@ -14,6 +14,11 @@ threads = dependency('threads')
 subdir('queues')
 subdir('core')
 
+if not meson.is_subproject()
+  subdir('core/single')
+  subdir('docs/man')
+endif
+
 if get_option('tests') and not meson.is_subproject()
   subdir('tests')
 endif

@@ -44,6 +44,7 @@ topic_headers = files(
   'include/tidepool/task.h',
   'include/tidepool/timing.h',
 )
+documented_headers = topic_headers
 
 subdir('package')
 

@@ -1,0 +1,15 @@
+# The library as one source and one header, for projects with a build system of their own.
+alias_target('single-file', custom_target('amalgamation',
+  input: [core_sources, backends[backend]['source']],
+  output: ['tidepool.c', 'tidepool.h'],
+  depfile: 'tidepool.d',
+  command: [
+    find_program('python3'), files('amalgamate.py'),
+    '--version', meson.project_version(),
+    '--backend', backend,
+    '--licence', files('../../LICENSE'),
+    '--header', umbrella_header,
+    '--include', meson.project_source_root() / 'queues',
+    '--output', '@OUTDIR@', '@INPUT@',
+  ],
+))
