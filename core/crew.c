@@ -14,10 +14,10 @@ static unsigned int crew_ceiling(struct tide_pool *pool)
 	return trim_to < settings->max ? trim_to : settings->max;
 }
 
-/* Failing workers are left out where others could otherwise retire in their favour. */
+/* Only these count where a worker could otherwise retire in favour of one that cannot work. */
 static unsigned int crew_able(const struct tide_pool *pool)
 {
-	return pool->crew.threads - pool->crew.failing;
+	return pool->crew.threads - pool->crew.starting - pool->crew.failing;
 }
 
 static int64_t crew_idle_limit(const struct tide_pool *pool)
@@ -42,12 +42,15 @@ void tide_crew_publish(struct tide_pool *pool)
 	unsigned int surplus = able > ceiling ? able - ceiling : 0;
 	int64_t idle_limit = crew_idle_limit(pool);
 
-	if (!surplus)
+	if (able + crew->starting <= ceiling)
 		crew->trim_to = UINT_MAX;
 	atomic_store(&pool->enough_for, tide_settings_enough_for(&pool->settings, crew->threads));
 
-	/* Each swap is a signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
-	if (atomic_exchange(&pool->surplus, surplus) < surplus)
+	/*
+	 * Each swap is a signaller's barrier; pairs with the waiter's in tide_waitlist_wait().
+	 * Only a surplus that has fallen is sure to have enough workers awake for it.
+	 */
+	if (atomic_exchange(&pool->surplus, surplus) <= surplus && surplus)
 		tide_waitlist_poke(&pool->channel.consumers, surplus);
 	if (atomic_exchange(&pool->idle_limit, idle_limit) != idle_limit)
 		tide_waitlist_poke(&pool->channel.consumers, SIZE_MAX);
@@ -93,6 +96,12 @@ static void crew_remove(struct tide_worker *worker)
 	crew->leaving++;
 }
 
+static void take_hooks(struct tide_worker *worker)
+{
+	worker->on_start = worker->pool->settings.given.on_thread_start;
+	worker->on_stop = worker->pool->settings.given.on_thread_stop;
+}
+
 /*
  * The thread is created under the lock, so that no submit counts on a worker that then fails to
  * appear. The worker does not need the lock to get to its first task.
@@ -108,8 +117,7 @@ static int crew_add(struct tide_pool *pool, struct tide_worker *replaced)
 	worker->fitness = config->on_thread_start ? TIDE_STARTING : TIDE_WORKING;
 	worker->pool = pool;
 	worker->number = (unsigned int)crew->started + 1;
-	worker->on_start = config->on_thread_start;
-	worker->on_stop = config->on_thread_stop;
+	take_hooks(worker);
 	if (tide_thread_create(tide_worker_main, worker, config->stack_size))
 		goto failed;
 
@@ -155,6 +163,9 @@ static bool can_spare_one(struct tide_pool *pool)
 	 */
 	atomic_store(&pool->enough_for, enough_for);
 	tide_race("crew: offered to leave");
+	/* The count may be too low, which the last worker cannot afford. */
+	if (!enough_for)
+		return tide_gate_is_vacant(&pool->channel.gate);
 	return tide_gate_held(&pool->channel.gate) <= enough_for;
 }
 
@@ -194,6 +205,7 @@ enum tide_attempt tide_crew_report_start(struct tide_worker *worker, int err)
 	if (err) {
 		pool->crew.failures++;
 		pool->crew.last_error = err < 0 ? err : -ENOMEM;
+		take_hooks(worker); /* or replacing a hook that always fails would not help */
 		result = retire_locked(worker, TIDE_NOT_IDLE) ? TIDE_GAVE_UP : TIDE_TRY_AGAIN;
 	}
 	tide_crew_publish(pool);
@@ -223,7 +235,7 @@ bool tide_crew_all_failing(struct tide_pool *pool)
 	bool all;
 
 	tide_lock(&pool->lock);
-	all = !crew_able(pool);
+	all = pool->crew.failing == pool->crew.threads;
 	tide_unlock(&pool->lock);
 	return all;
 }

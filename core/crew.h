@@ -30,8 +30,8 @@ struct tide_worker {
 	enum tide_fitness fitness;			    /* L */
 	struct tide_pool *pool;				    /* I */
 	unsigned int number;				    /* I */
-	int (*on_start)(void *context, void **worker_data); /* I */
-	void (*on_stop)(void *context, void *worker_data);  /* I */
+	int (*on_start)(void *context, void **worker_data); /* its thread's */
+	void (*on_stop)(void *context, void *worker_data);  /* its thread's */
 	struct tide_frame frame;
 	struct tide_stopwatch stopwatch;
 };

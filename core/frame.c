@@ -6,11 +6,12 @@
 
 static _Thread_local struct tide_frame *innermost;
 
+#define for_each_frame(frame) for ((frame) = innermost; (frame); (frame) = (frame)->outer)
+
 void tide_frame_push(struct tide_frame *frame, struct tide_pool *pool)
 {
 	frame->outer = innermost;
 	frame->pool = pool;
-	frame->worker_data = tide_worker_data();
 	innermost = frame;
 }
 
@@ -18,8 +19,6 @@ void tide_frame_pop(struct tide_frame *frame)
 {
 	innermost = frame->outer;
 }
-
-#define for_each_frame(frame) for ((frame) = innermost; (frame); (frame) = (frame)->outer)
 
 bool tide_inside_pool(const struct tide_pool *pool)
 {
@@ -65,9 +64,27 @@ bool tide_inside_drop(void)
 	return false;
 }
 
+bool tide_inside_drop_of(const struct tide_pool *pool)
+{
+	const struct tide_frame *frame;
+
+	for_each_frame(frame) {
+		if (frame->dropping && frame->pool == pool)
+			return true;
+	}
+	return false;
+}
+
+/* A task that runs inline on another pool's worker would take that pool's data for its own. */
 void *tide_worker_data(void)
 {
-	return innermost ? innermost->worker_data : NULL;
+	const struct tide_frame *frame;
+
+	for_each_frame(frame) {
+		if (frame->is_worker && frame->pool == innermost->pool)
+			return frame->worker_data;
+	}
+	return NULL;
 }
 
 bool tide_should_stop(void)

@@ -14,7 +14,7 @@ struct tide_stopwatch;
 struct tide_frame {
 	struct tide_frame *outer;
 	struct tide_pool *pool;
-	void *worker_data;
+	void *worker_data;		  /* a worker's */
 	struct tide_item running;	  /* fn is NULL outside a task */
 	struct tide_future *record;	  /* of the task that is running or ending, if it has one */
 	struct tide_stopwatch *stopwatch; /* a worker's */
@@ -30,5 +30,6 @@ bool tide_inside_pool(const struct tide_pool *pool);
 bool tide_inside_record(const struct tide_future *record);
 bool tide_inside_group(const struct tide_group *group);
 bool tide_inside_drop(void);
+bool tide_inside_drop_of(const struct tide_pool *pool);
 
 #endif

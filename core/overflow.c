@@ -64,6 +64,16 @@ static int block(struct overflow *overflow)
 	return err ? err : tide_admit_request(pool, overflow->request);
 }
 
+/* The hook called pthread_exit(), or its thread was cancelled. */
+static void hook_unwound(void *arg)
+{
+	struct tide_frame *frame = arg;
+
+	tide_count(&frame->pool->counts.rejected);
+	tide_frame_pop(frame);
+	tide_guest_depart(&frame->pool->channel);
+}
+
 static int call_hook(struct overflow *overflow)
 {
 	struct tide_pool *pool = overflow->pool;
@@ -71,7 +81,9 @@ static int call_hook(struct overflow *overflow)
 	int err;
 
 	tide_frame_push(&frame, pool);
+	pthread_cleanup_push(hook_unwound, &frame);
 	err = overflow->hook(pool->context, &overflow->request->task);
+	pthread_cleanup_pop(0);
 	tide_frame_pop(&frame);
 	return err ? reject(pool, err) : 0;
 }

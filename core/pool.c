@@ -92,15 +92,19 @@ static void pool_close(struct tide_pool *pool, bool abandon)
 int tide_pool_shutdown(struct tide_pool *pool, enum tide_shutdown how)
 {
 	int err = tide_pool_check(pool);
+	bool nested;
 
 	if (err)
 		return err;
 	if (how != TIDE_DRAIN && how != TIDE_ABANDON)
 		return tide_refuse("how (%d) is no enum tide_shutdown", (int)how);
 
+	/* Drop callbacks that each dropped the next task would recurse through the whole queue. */
+	nested = atomic_load(&pool->abandoning) && tide_inside_drop_of(pool);
+
 	tide_guest_arrive(&pool->channel);
 	pool_close(pool, how == TIDE_ABANDON);
-	if (how == TIDE_ABANDON) {
+	if (how == TIDE_ABANDON && !nested) {
 		/* Workers drop what submits that are already through the gate push later. */
 		tide_task_abandon_queued(pool);
 		tide_crew_settle(pool);

@@ -122,7 +122,7 @@ static bool persevere(struct tide_worker *worker,
 static enum tide_attempt call_start_hook(struct tide_worker *worker)
 {
 	void *data = NULL;
-	int err = worker->on_start(worker->pool->context, &data);
+	int err = worker->on_start ? worker->on_start(worker->pool->context, &data) : 0;
 
 	if (!err)
 		worker->frame.worker_data = data;

@@ -31,7 +31,7 @@ struct tide_store {
 
 	TIDE_OWN_LINE struct tide_lock tail_lock;
 	struct cursor tail;    /* T; no segment before the first push */
-	struct segment *first; /* T: written once, by the first push */
+	struct segment *first; /* T: set by a push that finds no segment */
 	_Atomic size_t pushed; /* T */
 
 	TIDE_OWN_LINE struct tide_blocks blocks;

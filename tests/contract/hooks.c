@@ -67,6 +67,36 @@ TEST(a_worker_keeps_the_hooks_that_it_started_with)
 	CHECK_EQ(stops, 1);
 }
 
+static void expect_no_data(void *job)
+{
+	CHECK(tide_worker_data() == NULL);
+	run(job);
+}
+
+static void submit_to_full_pool(void *other)
+{
+	CHECK_OK(tide_submit(other, expect_no_data, &quick));
+	CHECK_EQ(quick.ran_on, gettid());
+	CHECK(tide_worker_data() == &own_data);
+}
+
+TEST(a_task_that_runs_on_another_pools_worker_does_not_get_its_data)
+{
+	struct tide_config full = TIDE_CONFIG_INIT;
+	struct tide_pool *other;
+
+	full.core_threads = 1;
+	full.max_threads = 1;
+	full.queue_capacity = 0;
+	full.overflow = TIDE_CALLER_RUNS;
+	CHECK_OK(tide_pool_create(&other, &full));
+	CHECK_OK(tide_submit(other, hold, &held));
+	open_with_thread_hooks();
+	run_in_pool(submit_to_full_pool, other);
+	release_all(&held);
+	CHECK_OK(tide_pool_destroy(other));
+}
+
 static int hold_at_start(void *job, void **worker_data)
 {
 	(void)worker_data;

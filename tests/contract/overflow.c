@@ -252,3 +252,30 @@ TEST(no_policy_applies_after_shutdown_on_any_thread)
 	pool_close();
 	CHECK_EQ(runs(&quick) + reports(&quick), 0);
 }
+
+static int exit_thread(void *context, const struct tide_task *task)
+{
+	(void)context;
+	(void)task;
+	pthread_exit(NULL);
+}
+
+static void *submit_from_thread(void *job)
+{
+	submit_run(job);
+	return job;
+}
+
+TEST(an_overflow_hook_that_exits_has_refused_its_task)
+{
+	pthread_t thread;
+	void *returned;
+
+	config.overflow = TIDE_CUSTOM;
+	config.on_overflow = exit_thread;
+	pool_open_full(1, 0);
+	CHECK_OK(pthread_create(&thread, NULL, submit_from_thread, &quick));
+	CHECK_OK(pthread_join(thread, &returned));
+	CHECK(returned == NULL);
+	CHECK_EQ(stats().rejected, 1);
+}

@@ -161,3 +161,26 @@ TEST(a_process_may_exit_with_its_pool_running)
 	CHECK_EQ(stats().active, 2);
 	exit(EXIT_SUCCESS);
 }
+
+static void abandon_again(void *arg, enum tide_outcome outcome)
+{
+	static _Thread_local unsigned int depth;
+
+	CHECK_EQ(++depth, 1);
+	CHECK_OK(tide_pool_shutdown(pool, TIDE_ABANDON));
+	report(arg, outcome);
+	depth--;
+}
+
+TEST(abandoning_from_the_callback_of_an_abandoned_task_does_not_recurse)
+{
+	struct tide_task task = task_for(&quick);
+
+	task.done = abandon_again;
+	pool_open(1, 1, 10);
+	occupy(1);
+	for (int i = 0; i < 10; i++)
+		CHECK_OK(tide_submit_task(pool, &task, NULL));
+	CHECK_OK(tide_pool_shutdown(pool, TIDE_ABANDON));
+	CHECK_EQ(quick.reported[TIDE_ABANDONED], 10);
+}

@@ -88,6 +88,44 @@ TEST(a_failed_start_hook_takes_no_task_and_tries_again)
 	CHECK_EQ(runs(&stops), 1);
 }
 
+TEST(a_failing_worker_takes_up_new_hooks)
+{
+	open_with_failing_hook(1);
+	CHECK_OK(submit_run(&quick));
+	AWAIT(stats().thread_failures >= 1);
+	config.on_thread_start = NULL;
+	config.on_thread_stop = NULL;
+	CHECK_OK(tide_pool_configure(pool, &config, TIDE_SET_THREAD_HOOKS));
+	latch_wait(&quick.finished, 1);
+	pool_close();
+	CHECK_EQ(runs(&stops), 0);
+}
+
+static struct job starting;
+
+static int hold_then_fail(void *context, void **worker_data)
+{
+	(void)context;
+	(void)worker_data;
+	hold(&starting);
+	return -ECONNREFUSED;
+}
+
+TEST(no_worker_retires_in_favour_of_one_that_is_still_starting)
+{
+	pool_open(2, 2, 10);
+	occupy(1);
+	config.on_thread_start = hold_then_fail;
+	CHECK_OK(tide_pool_configure(pool, &config, TIDE_SET_THREAD_HOOKS));
+	CHECK_OK(submit_run(&quick));
+	latch_wait(&starting.started, 1);
+	CHECK_OK(tide_pool_resize(pool, 1, 1, 10));
+	release_all(&held);
+	latch_wait(&quick.finished, 1);
+	CHECK_EQ(quick.ran_on, held.ran_on);
+	release_all(&starting);
+}
+
 TEST(a_failed_start_hook_backs_off)
 {
 	int64_t start = now();

@@ -31,7 +31,8 @@ enum tide_outcome {
  * @size: the size of this struct in the caller's build
  * @fn: what to run
  * @arg: the argument of @fn and @done
- * @done: if set, called once with the outcome, whatever it is, in place of the pool's on_drop
+ * @done: if set, called once with the outcome, whatever it is, in place of the pool's on_drop.
+ *	It must return, and must not wait for other tasks of the pool.
  * @group: if set, the group that the task joins when it is accepted
  * @reserved: zero
  * @submit_timeout: 0 leaves a full pool to its overflow policy. Any other value waits so long for
@@ -104,7 +105,8 @@ TIDE_API TIDE_MUST_CHECK int tide_submit_task(struct tide_pool *pool, const stru
 /**
  * tide_worker_data() - get the calling worker's own data
  *
- * Return: what on_thread_start stored for this worker, or NULL on a thread that is no worker.
+ * Return: what on_thread_start stored for this worker, or NULL on a thread that is no worker of
+ * the pool whose task or hook is calling.
  */
 TIDE_API void *tide_worker_data(void);
 
