@@ -14,6 +14,11 @@ threads = dependency('threads')
 subdir('queues')
 subdir('core')
 
+admin = get_option('admin').disable_auto_if(meson.is_subproject())
+if admin.allowed()
+  subdir('core/admin')
+endif
+
 if not meson.is_subproject()
   subdir('core/single')
   subdir('docs/man')

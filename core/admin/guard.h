@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* Who may read and who may change. */
+#ifndef TIDE_ADMIN_GUARD_H
+#define TIDE_ADMIN_GUARD_H
+
+#include <microhttpd.h>
+#include <stdbool.h>
+
+#define TIDE_TOKEN_MAX 256
+
+struct tide_guard {
+	char token[TIDE_TOKEN_MAX + 1]; /* "" for a read-only server */
+	bool loopback;
+};
+
+int tide_guard_init(struct tide_guard *guard, const struct sockaddr *address, const char *token);
+
+/* MHD_HTTP_OK, or the status of the refusal that tide_last_error() words. */
+unsigned int tide_guard_judge(const struct tide_guard *guard, struct MHD_Connection *connection,
+			      bool changes);
+
+#endif

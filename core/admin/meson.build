@@ -1,0 +1,89 @@
+# Each pkg-config module that the library needs, and its Debian package.
+admin_modules = {
+  'libmicrohttpd': 'libmicrohttpd-dev',
+  'jansson': 'libjansson-dev',
+  'inih': 'libinih-dev',
+  'libcurl': 'libcurl4-openssl-dev',
+}
+admin_libraries = []
+foreach module, package : admin_modules
+  library = dependency(module, required: false)
+  admin = admin.require(library.found(),
+    error_message: 'it needs the pkg-config module @0@: install @1@'.format(module, package))
+  admin_libraries += library
+endforeach
+if not admin.allowed()
+  subdir_done()
+endif
+
+admin_sources = files(
+  'admin.c',
+  'alarms.c',
+  'change.c',
+  'document.c',
+  'events.c',
+  'file.c',
+  'guard.c',
+  'keys.c',
+  'listener.c',
+  'loop.c',
+  'metrics.c',
+  'routes.c',
+  'sample.c',
+  'server.c',
+  'text.c',
+  'value.c',
+  'webhook.c',
+  'writers.c',
+)
+
+admin_page = custom_target('page',
+  input: ['page/index.html', 'page/page.css', 'page/page.js'],
+  output: 'page.c',
+  command: [find_program('python3'), files('embed.py'), '@OUTPUT@', '@INPUT@'],
+)
+
+admin_include = include_directories('include')
+admin_header = files('include/tidepool/admin.h')
+documented_headers += admin_header
+
+admin_parts = static_library('admin', admin_sources, admin_page,
+  include_directories: [admin_include, public_include],
+  dependencies: [threads, admin_libraries],
+  gnu_symbol_visibility: 'hidden',
+  override_options: 'c_std=c11',
+  pic: true,
+)
+
+# With no core linked, so that a test can choose its backend.
+admin_alone = declare_dependency(
+  link_with: admin_parts,
+  include_directories: [admin_include, public_include],
+  dependencies: [threads, admin_libraries],
+)
+
+tidepool_admin = build_target('tidepool-admin',
+  objects: admin_parts.extract_all_objects(recursive: false),
+  dependencies: [tidepool_dep, admin_libraries],
+  kwargs: public_library,
+)
+
+tidepool_admin_dep = declare_dependency(
+  link_with: tidepool_admin,
+  include_directories: admin_include,
+  dependencies: tidepool_dep,
+)
+meson.override_dependency('tidepool-admin', tidepool_admin_dep)
+
+if installing
+  install_headers(admin_header, subdir: 'tidepool')
+  # Plain flags, so that users of the shared library need none of the -dev packages.
+  admin_link_flags = ['-lmicrohttpd', '-ljansson', '-linih', '-lcurl']
+  pkgconfig.generate(
+    name: 'tidepool-admin',
+    description: 'Metrics, alarms, a config file and an admin page for tidepool',
+    requires: 'tidepool',
+    libraries: ['-L${libdir}', '-ltidepool-admin', static_only ? admin_link_flags : []],
+    libraries_private: admin_link_flags,
+  )
+endif

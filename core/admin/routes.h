@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* What each URL answers. */
+#ifndef TIDE_ADMIN_ROUTES_H
+#define TIDE_ADMIN_ROUTES_H
+
+#include "state.h"
+
+struct tide_request {
+	const struct tide_route *route;
+	char pool[TIDE_NAME_MAX + 1]; /* the NAME in the path, decoded */
+	char allow[32];		      /* the methods that the path takes */
+	bool writable;		      /* the server has a token */
+	char *body;
+	size_t length;
+};
+
+struct tide_reply {
+	unsigned int status;
+	const char *type;
+	char *body; /* to free(); NULL if there was no memory */
+};
+
+/* Fill in the route. Returns MHD_HTTP_OK, or a status that tide_last_error() words. */
+unsigned int tide_route_find(struct tide_request *request, const char *method, const char *path);
+
+/* The page's own files hold no data, and a browser cannot send a token for them. */
+bool tide_route_is_public(const struct tide_route *route);
+bool tide_route_changes(const struct tide_route *route);
+
+struct tide_reply tide_route_answer(struct tide_admin *admin, const struct tide_request *request);
+
+/* A reply with tide_last_error(). @field may be NULL. */
+struct tide_reply tide_reply_error(unsigned int status, const char *field);
+
+#endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* The HTTP server. */
+#ifndef TIDE_ADMIN_SERVER_H
+#define TIDE_ADMIN_SERVER_H
+
+struct tide_server;
+
+/* Close every connection and free the server, which may be NULL. With no lock held. */
+void tide_server_stop(struct tide_server *server);
+
+#endif

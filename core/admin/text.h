@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/* Words, numbers and JSON, written the same in every locale of the host program. */
+#ifndef TIDE_ADMIN_TEXT_H
+#define TIDE_ADMIN_TEXT_H
+
+#include <errno.h>
+#include <jansson.h>
+#include <tidepool.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+#define TIDE_BLANKS " \t"
+#define TIDE_DIGITS "0123456789"
+
+/* Room for a message, and for a number with its unit. */
+#define TIDE_MESSAGE_SIZE 512
+#define TIDE_NUMBER_SIZE 32
+
+/* Word tide_last_error(), which may be among the arguments. */
+__attribute__((format(printf, 1, 2))) void tide_explain(const char *format, ...);
+
+#define tide_fail(err, ...) (tide_explain(__VA_ARGS__), (err))
+#define tide_no_memory() tide_fail(-ENOMEM, "out of memory")
+
+/* Return -errno, worded as "cannot @action @object: the reason". */
+int tide_fail_errno(const char *action, const char *object);
+
+/* What follows @prefix in @text, or NULL. These two ignore the case of ASCII letters. */
+const char *tide_after(const char *text, const char *prefix);
+bool tide_same_word(const char *one, const char *other);
+
+/* Cut the blanks from both ends, in place. */
+char *tide_strip(char *text);
+
+/* Write @value / @scale exactly; @scale is a power of ten. Returns @text. */
+char *tide_decimal(char text[TIDE_NUMBER_SIZE], uint64_t value, uint64_t scale);
+
+/* One line of valid UTF-8, with '?' for the bytes that stand in the way of that. */
+json_t *tide_json_line(const char *text);
+
+json_t *tide_json_seconds(int64_t nanoseconds);
+json_t *tide_json_now(void);
+
+/* These take @value. If it is NULL or does not fit, the container is freed and becomes NULL. */
+void tide_json_put(json_t **object, const char *key, json_t *value);
+void tide_json_push(json_t **array, json_t *value);
+
+/* A string to free(), whatever allocator the program gave jansson; or NULL. */
+char *tide_json_write(const json_t *json);
+
+#endif
