@@ -82,3 +82,4 @@ foreach example, libraries : examples
 endforeach
 
 subdir('broken')
+subdir('tuner')

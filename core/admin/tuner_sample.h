@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* What the tuner knows of a pool: the difference between two readings of it. */
+#ifndef TIDE_TUNER_SAMPLE_H
+#define TIDE_TUNER_SAMPLE_H
+
+#include <tidepool.h>
+
+struct tide_tuner_reading {
+	int64_t time;
+	uint64_t busy; /* nanoseconds spent in tasks, unfinished ones included; modulo 2^64 */
+	struct tide_stats stats;
+	struct tide_timing timing;
+};
+
+/* One control interval. Times are in seconds; gauges are those at its end. */
+struct tide_tuner_sample {
+	double elapsed;
+	double arrived;	    /* whether or not there was room */
+	double turned_away; /* found no room, or expired */
+	double finished;    /* on workers */
+	double busy;	    /* thread-seconds spent in tasks */
+	double spread;	    /* the variance of run times, over their mean squared */
+	double wait;	    /* the 95th percentile, of the tasks that started */
+	double oldest;	    /* the age of the oldest queued task */
+	double queued;
+	double active;
+	double threads;
+};
+
+static inline double tide_tuner_seconds(int64_t nanoseconds)
+{
+	return (double)nanoseconds / 1e9;
+}
+
+struct tide_tuner_sample tide_tuner_sample(const struct tide_tuner_reading *before,
+					   const struct tide_tuner_reading *after);
+
+#endif
