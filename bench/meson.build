@@ -27,14 +27,26 @@ pool_workloads = static_library('pool_workloads',
   'workloads/storage.c', 'workloads/peak.c')
 queue_workloads = static_library('queue_workloads', 'workloads/queue.c')
 
-basic_targets = []
+allocators = ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'mmap64']
+tidepool_adapter = static_library('tidepool_adapter',
+  'subjects/tidepool.c', 'subjects/tidepool_queue.c', 'harness/allocations.c',
+  'workloads/await.c', 'workloads/watched.c', 'subjects/tidepool_watcher.c',
+  c_args: '-DTIDEPOOL_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: public_include)
+
+# The subjects of a plain run, and those that --peers adds: name -> program.
+basic = {}
+peers = {}
 foreach name, variant : variants
-  basic_targets += executable('bench-' + name,
-    'subjects/tidepool.c', 'subjects/tidepool_queue.c', 'workloads/await.c',
-    c_args: '-DTIDEPOOL_VERSION="@0@"'.format(meson.project_version()),
-    link_whole: [pool_workloads, queue_workloads],
-    dependencies: [harness, variant])
+  basic += {name: executable('bench-' + name,
+    link_whole: [pool_workloads, queue_workloads, tidepool_adapter],
+    link_args: '-Wl,--wrap=' + ',--wrap='.join(allocators),
+    dependencies: [harness, variant])}
 endforeach
+
+# A pool that is wrong on purpose, for the tests of the benchmark's own check.
+faulty = executable('faulty-pool', '../tests/bench/faulty.c',
+                    link_whole: pool_workloads, dependencies: harness)
 
 not_found = dependency('', required: false)
 
@@ -62,7 +74,6 @@ others = {
   'plain': ['plain.c', [], [], true],
 }
 
-peer_targets = []
 missing = []
 foreach name, other : others
   present = other[3]
@@ -78,9 +89,9 @@ foreach name, other : others
   binary = executable('bench-' + name, 'subjects' / other[0],
                       link_whole: other[1], dependencies: [harness, libraries])
   if name == 'glib'
-    basic_targets += binary
+    basic += {name: binary}
   else
-    peer_targets += binary
+    peers += {name: binary}
   endif
 endforeach
 
@@ -92,16 +103,23 @@ if javac.found()
                    'Storage', 'Throughput']
     java_sources += 'subjects/java' / class + '.java'
   endforeach
-  peer_targets += custom_target('java', input: java_sources, output: 'Main.class',
-    command: [javac, '-Xlint:all', '-d', '@OUTDIR@', '@INPUT@'])
+  peers += {'java': custom_target('java', input: java_sources, output: 'Main.class',
+    command: [javac, '-Xlint:all', '-d', '@OUTDIR@', '@INPUT@'])}
 else
   missing += 'java'
 endif
 
 configure_file(input: 'build.json.in', output: 'build.json', configuration: {
   'compiler': cc.get_id() + ' ' + cc.version(),
+  'basic': '", "'.join(basic.keys()),
+  'peers': '", "'.join(peers.keys()),
   'missing': ', '.join(missing),
 })
 
-alias_target('bench-basic', basic_targets)
-alias_target('bench-peers', basic_targets, peer_targets)
+foreach group, programs : {'basic': basic, 'peers': basic + peers}
+  targets = []
+  foreach name, program : programs
+    targets += program
+  endforeach
+  alias_target('bench-' + group, targets)
+endforeach

@@ -82,7 +82,7 @@ static uint64_t resized_for(int64_t wanted, uint64_t tasks, int64_t took)
  * One slow batch may be no more than a late wake-up, so it takes two to end the search. The size
  * only doubles, since in some pools a task costs more the more are queued.
  */
-uint64_t batch_calibrate(batch_fn *batch, void *context, uint64_t least)
+static uint64_t calibrate(batch_fn *batch, void *context, uint64_t least)
 {
 	int64_t wanted = bench_scaled(BATCH_TIME), before = 0, took;
 	uint64_t tasks = least;
@@ -96,7 +96,7 @@ uint64_t batch_calibrate(batch_fn *batch, void *context, uint64_t least)
 
 void batch_measure(batch_fn *batch, void *context, uint64_t least)
 {
-	uint64_t tasks = batch_calibrate(batch, context, least);
+	uint64_t tasks = calibrate(batch, context, least);
 	int64_t took, wanted = bench_scaled(BATCH_TIME);
 
 	/* A disturbed calibration must not leave a batch too short to be preempted. */
@@ -105,6 +105,27 @@ void batch_measure(batch_fn *batch, void *context, uint64_t least)
 	bench_report_time(took);
 	bench_report(per_second(tasks, took), "tasks_per_s");
 	bench_report((double)tasks, "tasks");
+}
+
+/* Steady, disturbed, disturbed, steady: a drift in the machine's speed weighs on both alike. */
+void batch_compare(struct producers *producers, struct disturbance disturbance,
+		   unsigned int stretch)
+{
+	uint64_t tasks = stretch * calibrate(producers_run, producers, producers->count);
+	int64_t steady, disturbed;
+
+	/* Or the first batch alone would pay for the storage of so large a backlog. */
+	producers_run(producers, tasks);
+	steady = producers_run(producers, tasks);
+	disturbance.start(disturbance.context);
+	disturbed = producers_run(producers, tasks);
+	disturbed += producers_run(producers, tasks);
+	disturbance.stop(disturbance.context);
+	steady += producers_run(producers, tasks);
+
+	bench_report(per_second(2 * tasks, steady), "steady_per_s");
+	bench_report(per_second(2 * tasks, disturbed), "tasks_per_s");
+	bench_report((double)steady / (double)disturbed, "kept_ratio");
 }
 
 static void list_shape(void (*workload)(void), const char *prefix, unsigned int producers,

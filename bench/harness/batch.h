@@ -30,11 +30,22 @@ struct placement batch_placement(void);
 /* The batch_fn of a struct producers: its threads share the tasks out. */
 int64_t producers_run(void *producers, uint64_t tasks);
 
-/* Warms up with growing batches, and returns a size that lasts long enough to be measured. */
-uint64_t batch_calibrate(batch_fn *batch, void *context, uint64_t least);
-
-/* Calibrates, then times one batch and reports tasks_per_s. */
+/* Warms up with batches that grow from @least, then times one batch and reports tasks_per_s. */
 void batch_measure(batch_fn *batch, void *context, uint64_t least);
+
+/* Something that goes on beside a batch, between a call of @start and one of @stop. */
+struct disturbance {
+	void (*start)(void *context);
+	void (*stop)(void *context);
+	void *context;
+};
+
+/*
+ * Reports steady_per_s without the disturbance, tasks_per_s with it, and kept_ratio. Each batch is
+ * @stretch times the usual length.
+ */
+void batch_compare(struct producers *producers, struct disturbance disturbance,
+		   unsigned int stretch);
 
 /* Lists "@prefix/producers:P/workers:W" for the four usual shapes and this machine's own. */
 void batch_list_shapes(void (*workload)(void), const char *prefix);

@@ -11,7 +11,7 @@
 #define SEC(n) (MS(1000) * (n))
 
 /* A wait this long, with nothing happening, fails the run. */
-#define WATCHDOG SEC(30)
+#define WATCHDOG SEC(20)
 
 /* Time for a thread that has run out of work to stop searching and fall asleep. */
 #define DOZE MS(1)

@@ -75,6 +75,8 @@ struct churn {
 	resize_fn *resize;
 	void *target;
 	size_t sizes[2];
+	size_t steady;
+	pthread_t thread;
 	atomic_bool stop;
 	double calls_per_s; /* read after the join */
 };
@@ -92,24 +94,27 @@ static void *keep_resizing(void *arg)
 	return NULL;
 }
 
-/* Steady, churned, churned, steady: a drift in the machine's speed weighs on both alike. */
-void resizing_time_churn(resize_fn *resize, struct producers *producers, size_t low, size_t steady,
+static void start_churn(void *context)
+{
+	struct churn *churn = context;
+
+	churn->thread = thread_start(keep_resizing, churn);
+}
+
+static void stop_churn(void *context)
+{
+	struct churn *churn = context;
+
+	atomic_store(&churn->stop, true);
+	thread_join(churn->thread);
+	churn->resize(churn->target, churn->steady);
+}
+
+void resizing_time_churn(resize_fn *resize, struct producers *producers, size_t steady, size_t low,
 			 size_t high)
 {
-	struct churn churn = { resize, producers->target, .sizes = { high, low } };
-	uint64_t tasks = batch_calibrate(producers_run, producers, producers->count);
-	int64_t calm = producers_run(producers, tasks), churned;
-	pthread_t thread = thread_start(keep_resizing, &churn);
+	struct churn churn = { resize, producers->target, { high, low }, .steady = steady };
 
-	churned = producers_run(producers, tasks);
-	churned += producers_run(producers, tasks);
-	atomic_store(&churn.stop, true);
-	thread_join(thread);
-	resize(producers->target, steady);
-	calm += producers_run(producers, tasks);
-
-	bench_report(per_second(2 * tasks, calm), "steady_per_s");
-	bench_report(per_second(2 * tasks, churned), "tasks_per_s");
-	bench_report((double)calm / (double)churned, "kept_ratio");
+	batch_compare(producers, (struct disturbance){ start_churn, stop_churn, &churn }, 1);
 	bench_report(churn.calls_per_s, "resizes_per_s");
 }

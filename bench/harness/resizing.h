@@ -15,7 +15,7 @@ void resizing_time_calls(resize_fn *resize, void *target, size_t low, size_t hig
 void resizing_time_unblock(resize_fn *resize, send_fn *send, void *target, size_t capacity);
 
 /* Reports throughput at the size @steady, and during a thousand changes a second. */
-void resizing_time_churn(resize_fn *resize, struct producers *producers, size_t low, size_t steady,
+void resizing_time_churn(resize_fn *resize, struct producers *producers, size_t steady, size_t low,
 			 size_t high);
 
 #endif

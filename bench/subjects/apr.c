@@ -3,7 +3,9 @@
 #include <apr_thread_pool.h>
 #include <apu_version.h>
 
+#include "harness/clock.h"
 #include "harness/shim.h"
+#include "harness/thread.h"
 #include "subjects/subject.h"
 
 const struct subject subject = { "peer", APU_VERSION_STRING,
@@ -12,7 +14,23 @@ const struct subject subject = { "peer", APU_VERSION_STRING,
 static void *APR_THREAD_FUNC run(apr_thread_t *thread, void *token)
 {
 	(void)thread;
-	task_run(token);
+	if (token)
+		task_run(token);
+	return NULL;
+}
+
+/*
+ * Lowering the maximum can stop every thread, and only a push starts another. So a pool that has
+ * been resized gets an empty push now and then, which turns a hang into a delay.
+ */
+static pthread_t nudger;
+static atomic_bool nudging;
+
+static void *keep_nudging(void *pool)
+{
+	for (; atomic_load(&nudging); nap(MS(20)))
+		if (apr_thread_pool_tasks_count(pool))
+			apr_thread_pool_top(pool, run, NULL, APR_THREAD_TASK_PRIORITY_NORMAL, NULL);
 	return NULL;
 }
 
@@ -25,6 +43,7 @@ void *pool_create(const struct pool_settings *settings)
 	bench_check(apr_pool_create(&memory, NULL), "apr_pool_create");
 	bench_check(apr_thread_pool_create(&pool, settings->workers, settings->workers, memory),
 		    "apr_thread_pool_create");
+	apr_thread_pool_idle_max_set(pool, SIZE_MAX);
 	return pool;
 }
 
@@ -38,6 +57,8 @@ void pool_submit(void *pool, void *token)
 
 void pool_destroy(void *pool)
 {
+	if (atomic_exchange(&nudging, false))
+		thread_join(nudger);
 	bench_check(apr_thread_pool_destroy(pool), "apr_thread_pool_destroy");
 	apr_terminate();
 }
@@ -45,7 +66,8 @@ void pool_destroy(void *pool)
 static void set_threads(void *pool, size_t threads)
 {
 	apr_thread_pool_thread_max_set(pool, threads);
-	apr_thread_pool_idle_max_set(pool, threads);
+	if (!atomic_exchange(&nudging, true))
+		nudger = thread_start(keep_nudging, pool);
 }
 
 const struct pool_abilities pool_can = { .nested = true, .set_threads = set_threads };

@@ -2,13 +2,20 @@
 #include <asio/post.hpp>
 #include <asio/thread_pool.hpp>
 #include <asio/version.hpp>
+#include <cstdio>
 
 #include "subjects/subject.h"
 
-#define TEXT_OF(macro) TEXT(macro)
-#define TEXT(number) #number
+static const char *version() noexcept
+{
+	static char text[16];
 
-const struct subject subject = { "peer", TEXT_OF(ASIO_VERSION), "asio::post() to a thread_pool" };
+	snprintf(text, sizeof(text), "%d.%d.%d", ASIO_VERSION / 100000, ASIO_VERSION / 100 % 1000,
+		 ASIO_VERSION % 100);
+	return text;
+}
+
+const struct subject subject = { "peer", version(), "asio::post() to a thread_pool" };
 
 const pool_abilities pool_can = []() noexcept {
 	pool_abilities can{};

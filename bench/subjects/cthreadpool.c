@@ -4,7 +4,7 @@
 #include "harness/shim.h"
 #include "subjects/subject.h"
 
-const struct subject subject = { "peer", "unversioned", "C-Thread-Pool's thpool_add_work()" };
+const struct subject subject = { "peer", "", "C-Thread-Pool's thpool_add_work()" };
 
 const struct pool_abilities pool_can = { .nested = true, .deep_backlog = true };
 

@@ -5,7 +5,7 @@
 #include "subjects/subject.h"
 
 const struct subject subject = {
-	"peer", "unversioned",
+	"peer", "",
 	"BlockingConcurrentQueue, which is unbounded and keeps no order between producers"
 };
 

@@ -3,7 +3,7 @@
 #include "harness/batch.h"
 #include "harness/shim.h"
 
-const struct subject subject = { "limit", "unversioned", "plain threads, with no queue" };
+const struct subject subject = { "limit", "", "plain threads, with no queue" };
 
 static void run_inline(void *unused, enum task_kind kind, uint64_t first, uint64_t count)
 {

@@ -22,9 +22,9 @@ extern "C" {
 #define VERSION_TEXT(major, minor, patch) #major "." #minor "." #patch
 
 struct subject {
-	const char *role; /* "backend", "baseline", "peer" or "limit" */
-	const char *version;
-	const char *note; /* the calls and settings used, for the reader of the results */
+	const char *role;    /* "backend", "baseline", "peer" or "limit" */
+	const char *version; /* empty if it has none */
+	const char *note;    /* the calls and settings used, for the reader of the results */
 };
 
 extern const struct subject subject;

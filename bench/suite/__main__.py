@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""What bench/run does once the binaries are built."""
+"""What bench/run does."""
 
 import os
 import sys
@@ -7,48 +7,84 @@ from contextlib import ExitStack
 from datetime import datetime, timezone
 from pathlib import Path
 
-from . import drivers, environment, plan, results, tables
+from . import build, compare, drivers, environment, markdown, plan, results, tables, terminal
 from .options import Options, parse
+from .results import BenchError, Run
 
 
-def measure(build: Path, options: Options, started: datetime) -> results.Run:
-    machine, versions = environment.machine(), environment.versions(build)
+def check_writable(*paths: Path | None) -> None:
+    """Before the measuring, which a failure to save would waste."""
+    for path in filter(None, paths):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise BenchError(f"cannot write {path}")
+
+
+def list_cases(options: Options) -> None:
+    built = build.make(options.build_dir, options.peers, options.backend)
     with ExitStack() as stack:
-        found = drivers.discover(build, options, stack)
+        for jobs in plan.make(drivers.discover(built, options, stack), options):
+            print(jobs[0][1].case)
+
+
+def measure(options: Options, started: datetime) -> Run:
+    machine = environment.machine()
+    built = build.make(options.build_dir, options.peers, options.backend)
+    with ExitStack() as stack:
+        found = drivers.discover(built, options, stack)
         jobs = plan.make(found, options)
         plan.execute(jobs, options.repetitions)
     measurements = [measurement for case in jobs for _, measurement in case]
     measured = {each.subject for each in measurements}
-    return results.Run(
-        format_version=results.FORMAT_VERSION, started=started.isoformat(timespec="seconds"),
-        arguments=sys.argv[1:], scale=options.scale, own_load=options.load is not None,
-        machine=machine, versions=versions, measurements=measurements,
-        subjects=[each.subject for each in found if each.subject.name in measured])
+    return Run(format_version=results.FORMAT_VERSION,
+               started=started.isoformat(timespec="seconds"), arguments=sys.argv[1:],
+               scale=options.scale, own_load=options.load is not None, machine=machine,
+               versions=environment.versions(built), measurements=measurements,
+               subjects=[each.subject for each in found if each.subject.name in measured])
 
 
-def measure_and_save(options: Options) -> None:
-    build = Path(os.environ.get("BENCH_BUILD_DIR", "build-bench"))
+def report(run: Run, options: Options, html: Path | None) -> None:
+    document = tables.document_of(run)
+    terminal.show(document)
+    if options.markdown:
+        options.markdown.write_text(markdown.render(document), encoding="utf-8")
+    if html or options.plot:
+        # Matplotlib takes a second to load, which --help should not.
+        from . import page, plots
+        if html:
+            html.write_text(page.render(document, plots.all_of(run)), encoding="utf-8")
+            print(f"\nReport: {html}", file=sys.stderr)
+        if options.plot:
+            plots.save_headline(run, options.plot)
+
+
+def measure_and_report(options: Options) -> None:
     started = datetime.now(timezone.utc)
-    path = options.output or build / "results" / f"{started:%Y%m%d-%H%M%S}.json"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise results.BenchError(f"cannot write the results to {path}")
-    run = measure(build, options, started)
-    results.save(run, path)
-    print(f"Saved as {path}\n", file=sys.stderr)
-    tables.print_run(run)
+    saved = options.output or options.build_dir / "results" / f"{started:%Y%m%d-%H%M%S}.json"
+    html = options.html or saved.with_name(saved.name.removesuffix(".json") + ".html")
+    check_writable(saved, html)
+    run = measure(options, started)
+    results.save(run, saved)
+    report(run, options, html)
+    print(f"Saved:  {saved}", file=sys.stderr)
+    failed = [f"{each.subject} in {each.case}" for each in run.measurements if each.failure]
+    if failed:
+        raise BenchError(f"failed: {', '.join(failed)}")
 
 
 def main() -> None:
     options = parse(sys.argv[1:])
     try:
-        if options.build_target:
-            print("none" if options.show else "bench-peers" if options.peers else "bench-basic")
+        check_writable(options.html, options.markdown, options.plot)
+        if options.compare:
+            terminal.show(compare.document_of(*map(results.load, options.compare)))
         elif options.show:
-            tables.print_run(results.load(options.show))
+            report(results.load(options.show), options, options.html)
+        elif options.list_cases:
+            list_cases(options)
         else:
-            measure_and_save(options)
-    except (results.BenchError, OSError) as error:
+            measure_and_report(options)
+    except (BenchError, OSError) as error:
         sys.exit(f"bench/run: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -2,7 +2,6 @@
 """Finding the subjects that were built, and having one run a case."""
 
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -10,12 +9,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Protocol
 
-from .environment import build_fact
+from .build import Build, program_of
 from .options import Options
-from .results import BenchError, Repetition, Subject, workload_of
+from .results import BESIDE, BenchError, Repetition, Subject, workload_of
 
 CANNOT = "cannot: "
-ROLES = ["backend", "baseline", "peer", "limit"]
+ROLES = ["backend", "beside", "baseline", "peer", "limit"]
 
 # What Google Benchmark says of every case, beside the counters.
 NOT_COUNTERS = {"name", "family_index", "per_family_instance_index", "run_name", "run_type",
@@ -49,11 +48,10 @@ def to_repetition(counters: Iterable[tuple[str, float]]) -> Repetition:
 class Native:
     """Starts a process for each case, so that none inherits the heap or threads of another."""
 
-    def __init__(self, binary: Path, scale: float) -> None:
+    def __init__(self, name: str, binary: Path, scale: float) -> None:
         self.binary = binary
         self.scale = scale
-        self.subject = Subject(binary.name.removeprefix("bench-"),
-                               *self.call("--describe").splitlines())
+        self.subject = Subject(name, *self.call("--describe").splitlines())
         self.cases = [line.partition("/iterations:")[0]
                       for line in self.call("--benchmark_list_tests").splitlines()]
         self.workloads = set(map(workload_of, self.cases))
@@ -61,8 +59,7 @@ class Native:
     def call(self, *arguments: str) -> str:
         done = subprocess.run([self.binary, *arguments], capture_output=True, text=True)
         if done.returncode:
-            raise BenchError(f"{self.binary} {' '.join(arguments)} ended with status "
-                             f"{done.returncode}\n{done.stderr.strip()}")
+            raise BenchError(done.stderr.strip() or f"exit status {done.returncode}")
         return done.stdout
 
     def measure(self, case: str) -> Repetition | str:
@@ -80,40 +77,58 @@ class Java:
     FLAGS = ["-XX:+UseParallelGC", "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"]
 
     def __init__(self, classes: Path, scale: float, stack: ExitStack) -> None:
-        self.jvm = stack.enter_context(subprocess.Popen(
-            ["java", *self.FLAGS, "-cp", str(classes), "Main", str(scale)],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True))
-        version, note, workloads = self.read_answer("starting")
+        self.command = ["java", *self.FLAGS, "-cp", str(classes), "Main", str(scale)]
+        self.stack = stack
+        version, note, workloads = self.start()
         self.subject = Subject("java", "peer", version, note)
         self.cases: list[str] = []
         self.workloads = set(workloads.split())
 
-    def read_answer(self, doing: str) -> list[str]:
+    def start(self) -> list[str]:
+        self.jvm = self.stack.enter_context(subprocess.Popen(
+            self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True))
+        return self.read_answer()
+
+    def read_answer(self) -> list[str]:
         lines: list[str] = []
         for line in self.jvm.stdout or ():
             if line == "\n":
                 return lines
             lines.append(line.strip())
-        raise BenchError(f"Java ended with status {self.jvm.wait()}: {doing}")
+        raise BenchError(f"Java ended with status {self.jvm.wait()}")
 
     def measure(self, case: str) -> Repetition | str:
+        if self.jvm.poll() is not None:
+            self.start()
         print(case, file=self.jvm.stdin, flush=True)
-        lines = self.read_answer(case)
+        lines = self.read_answer()
         if lines[0].startswith(CANNOT):
             return lines[0].removeprefix(CANNOT)
         return to_repetition((name, float(value)) for name, value in map(str.split, lines))
 
 
-def discover(build: Path, options: Options, stack: ExitStack) -> list[Driver]:
+def backends_beside(folder: Path, backends: list[str], scale: float) -> list[Driver]:
+    found: list[Driver] = [Native(name + BESIDE, program_of(name, folder), scale)
+                           for name in backends if program_of(name, folder).is_file()]
+    if not found:
+        raise BenchError(f"--beside {folder} has no benchmark of {' or '.join(backends)}")
+    for each in found:
+        each.subject.role, each.subject.note = "beside", f"as built in {folder}"
+    return found
+
+
+def discover(build: Build, options: Options, stack: ExitStack) -> list[Driver]:
     """Every subject of this kind of run, with the backends first."""
-    folder = build / "bench"
-    found: list[Driver] = [Native(path, options.scale) for path in sorted(folder.glob("bench-*"))
-                           if path.is_file() and os.access(path, os.X_OK)]
-    if options.peers:
-        if missing := build_fact(build, "missing"):
-            print(f"Left out, since what they need is not installed: {missing}", file=sys.stderr)
-        if (folder / "Main.class").exists():
-            found.insert(0, Java(folder, options.scale, stack))
-    else:
-        found = [each for each in found if each.subject.role in ("backend", "baseline")]
+    if options.peers and build.missing:
+        print(f"Left out, since what they need is not installed: {build.missing}", file=sys.stderr)
+    found: list[Driver] = [
+        Java(build.folder / "bench", options.scale, stack) if name == "java"
+        else Native(name, program_of(name, build.folder), options.scale)
+        for name in build.basic + (build.peers if options.peers else [])]
+    backends = [each.subject for each in found if each.subject.role == "backend"]
+    for backend in backends:
+        if options.backend and backend.name == options.backend.stem:
+            backend.source = str(options.backend)
+    if options.beside:
+        found += backends_beside(options.beside, [each.name for each in backends], options.scale)
     return sorted(found, key=lambda each: ROLES.index(each.subject.role))

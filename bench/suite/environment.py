@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: MIT
 """The machine and the versions that a run is recorded with."""
 
-import json
 import os
 import platform
 import re
 import subprocess
 from pathlib import Path
 
+from .build import ROOT, Build
 from .results import Machine
 
 
@@ -29,16 +29,10 @@ def output_of(*command: str) -> str:
     return done.stdout.strip()
 
 
-def build_fact(build: Path, name: str) -> str:
-    """What Meson noted: the "compiler", or the subjects that are "missing" their library."""
-    return str(json.loads((build / "bench/build.json").read_text())[name])
-
-
-def versions(build: Path) -> dict[str, str]:
-    found = {"commit": output_of("git", "-C", str(Path(__file__).parent), "describe", "--always",
-                                 "--dirty"),
-             "compiler": build_fact(build, "compiler"),
-             "libc": " ".join(platform.libc_ver()).strip()}
+def versions(build: Build) -> dict[str, str]:
+    found = {"commit": output_of("git", "-C", str(ROOT), "describe", "--always", "--dirty"),
+             "compiler": build.compiler,
+             "glibc": platform.libc_ver()[1]}
     for module in ("ck", "liburcu-cds", "benchmark"):
         found[module] = output_of("pkg-config", "--modversion", module)
     # These two have no version of their own to report.

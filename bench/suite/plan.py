@@ -36,14 +36,23 @@ def make(drivers: list[Driver], options: Options) -> list[list[Job]]:
     plan = [[(driver, Measurement(driver.subject.name, case))
              for driver in chosen if workload_of(case) in driver.workloads] for case in cases]
     if not any(plan):
-        raise BenchError(f"--filter {options.cases.pattern!r} matches no case of these subjects")
-    return plan
+        raise BenchError(f"--filter {options.cases.pattern!r} matches no case of these "
+                         "subjects; --list names them all")
+    return list(filter(None, plan))
 
 
 def run_job(driver: Driver, measurement: Measurement) -> None:
-    if measurement.cannot:
+    """A peer's failure is recorded, so that it does not cost the rest of the run."""
+    if measurement.cannot or measurement.failure:
         return
-    result = driver.measure(measurement.case)
+    try:
+        result = driver.measure(measurement.case)
+    except BenchError as error:
+        if driver.subject.role == "backend":
+            raise BenchError(f"{measurement.subject} failed in {measurement.case}\n{error}")
+        measurement.failure = str(error)
+        measurement.repetitions.clear()
+        return
     if isinstance(result, str):
         measurement.cannot = result
     else:
@@ -60,7 +69,7 @@ def execute(plan: list[list[Job]], repetitions: int) -> None:
                   disable=not console.is_terminal) as progress:
         bar = progress.add_task("", total=repetitions * len(plan))
         for repetition in range(1, repetitions + 1):
-            for jobs in filter(None, plan):
+            for jobs in plan:
                 progress.update(bar, description=jobs[0][1].case, advance=1, refresh=True)
                 for job in random.sample(jobs, len(jobs)):
                     run_job(*job)

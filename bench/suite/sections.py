@@ -10,8 +10,9 @@ from .units import spell
 @dataclass(frozen=True)
 class Section:
     title: str
-    workloads: list[str]
+    workload: str
     rows: dict[str, str]  # the value's name, and its label
+    note: str = ""
 
 
 def tail(value: str, label: str = "") -> dict[str, str]:
@@ -21,37 +22,41 @@ def tail(value: str, label: str = "") -> dict[str, str]:
 RATE = {"tasks_per_s": ""}
 CALLS = tail("up_ns", "up") | tail("down_ns", "down")
 CHURN = {"steady_per_s": "none", "tasks_per_s": "resized", "kept_ratio": "kept"}
+ROUND = tail("round_ns") | {"allocations": "allocations"}
+OURS_ONLY = "Measured for tidepool only."
 
 SECTIONS = [
-    Section("Tasks a second, at producers x workers", ["throughput"], RATE),
-    Section("Tasks a second, submitted by tasks", ["nested"], RATE),
-    Section("Wake latency: submit to start on an idle pool", ["wake"], tail("start_ns")),
-    Section("Fixed arrival rates: due to start, and CPU time per task", ["arrival"],
+    Section("Tasks a second, at producers x workers", "throughput", RATE),
+    Section("Tasks a second, submitted by tasks", "nested", RATE),
+    Section("Wake latency: submit to start on an idle pool", "wake", tail("start_ns")),
+    Section("Fixed arrival rates: due to start, and CPU time per task", "arrival",
             {"start_ns.p50": "p50", "start_ns.p99": "p99", "start_ns.p99.9": "p99.9",
              "cpu_ns": "CPU"}),
-    Section("Wake-ups a second while idle", ["idle"], {"wakeups_per_s": ""}),
-    Section("Resize: the call", ["resize_call"], CALLS),
-    Section("Capacity up: until a blocked submitter is through", ["unblock"], tail("unblock_ns")),
-    Section("Threads up: until a new worker runs. Down: until one is gone", ["resize_threads"],
+    Section("Wake-ups a second while idle", "idle", {"wakeups_per_s": ""}),
+    Section("Resize: the call", "resize_call", CALLS),
+    Section("Capacity up: until a blocked submitter is through", "unblock", tail("unblock_ns")),
+    Section("Threads up: until a new worker runs. Down: until one is gone", "resize_threads",
             tail("started_ns", "up") | tail("gone_ns", "down")),
-    Section("Tasks a second with no resizes, and with a thousand a second", ["churn"], CHURN),
-    Section("Submits while storage grows", ["grow_stall"], tail("submit_ns")),
-    Section("Submits while storage shrinks, and the call that shrinks it", ["shrink_stall"],
+    Section("Tasks a second with no resizes, and with a thousand a second", "churn", CHURN),
+    Section("Submits while storage grows", "grow_stall", tail("submit_ns")),
+    Section("Submits while storage shrinks, and the call that shrinks it", "shrink_stall",
             tail("submit_ns") | {"call_ns": "call"}),
-    Section("Cost per task of a backlog", ["backlog"],
+    Section("Cost per task of a backlog", "backlog",
             {"submit_ns": "submit", "drain_ns": "drain", "task_bytes": "memory"}),
-    Section("Memory of an unused pool", ["unused"],
+    Section("Memory of an unused pool", "unused",
             {"resident_bytes": "resident", "mapped_bytes": "mapped"}),
-    Section("Threads at a peak, and after 2.5 keep-alives of light load", ["peak"],
+    Section("Threads at a peak, and after 2.5 keep-alives of light load", "peak",
             {"peak_threads": "peak", "final_threads": "after"}),
-    Section("Round trip of a future, and of a group of tasks", ["future", "group"],
-            tail("round_ns")),
-    Section("Queue alone: items a second, at producers x consumers", ["queue_throughput"], RATE),
-    Section("Queue alone: the resize call", ["queue_resize_call"], CALLS),
-    Section("Queue alone: capacity up until a blocked put is through", ["queue_unblock"],
+    Section("Tasks a second with timing off, and with it on and a scrape every second", "watched",
+            {"steady_per_s": "off", "tasks_per_s": "on", "kept_ratio": "kept"}, OURS_ONLY),
+    Section("A future: submit, wait and release", "future", ROUND, OURS_ONLY),
+    Section("A group: submit its tasks and wait for all", "group", ROUND, OURS_ONLY),
+    Section("Queue alone: items a second, at producers x consumers", "queue_throughput", RATE),
+    Section("Queue alone: the resize call", "queue_resize_call", CALLS),
+    Section("Queue alone: capacity up until a blocked put is through", "queue_unblock",
             tail("unblock_ns")),
     Section("Queue alone: items a second with no resizes, and with a thousand a second",
-            ["queue_churn"], CHURN),
+            "queue_churn", CHURN),
 ]
 
 WORDING = {"backlog": "{} queued", "tasks": "{} tasks", "capacity": "capacity {}", "per_s": "{}/s",
@@ -61,13 +66,13 @@ WORDING = {"backlog": "{} queued", "tasks": "{} tasks", "capacity": "capacity {}
 def label_of(case: str) -> str:
     """A case's arguments in few words, such as "1us 4x4 apart"."""
     arguments = arguments_of(case)
-    if "producers" in arguments:
+    if {"producers", "workers"} <= arguments.keys():
         arguments["producers"] += "x" + arguments.pop("workers")
     words = []
     for key, text in arguments.items():
         if key == "task_ns":
             text = spell(key, int(text)) if int(text) else "empty"
-        elif text.isdecimal():
+        elif text.isdecimal() and int(text) % 1000 == 0:
             text = spell("_per_s", int(text))
         words.append(WORDING.get(key, "{}").format(text.replace("_", " ")))
     return " ".join(filter(None, words))

@@ -1,117 +1,101 @@
 # SPDX-License-Identifier: MIT
-"""A run as tables that fit the terminal."""
+"""A run as a document: what was measured, the tables, the targets and the recommendation."""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Callable, Iterator
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-
-from . import targets
-from .results import Run, workload_of
+from . import recommend, targets
+from .document import Cell, Document, Table
+from .results import Run
 from .sections import SECTIONS, Section, label_of
-from .units import spell
+from .units import merit, spell
 
-Column = list[str]  # the heading, then the cells
-
-# Each column is as wide as its text and this much more.
-GAP = 2
+# From a subject, a case and the name of a value.
+CellMaker = Callable[[str, str, str], Cell]
 
 
-def cell(run: Run, subject: str, case: str, value: str) -> str:
-    figure = run.figure(subject, case, value)
-    if not figure:
-        return "cannot" if run.find(subject, case) else "-"
+def has_too_few_samples(run: Run, subject: str, case: str, value: str) -> bool:
     quantity, _, rank = value.partition(".")
     samples = run.figure(subject, case, f"{quantity}.count")
-    if rank == "p99.9" and samples and samples.median < 1000:
-        return "too few"
+    return rank == "p99.9" and samples is not None and samples.median < 1000
+
+
+def is_best(run: Run, subject: str, case: str, value: str) -> bool:
+    merits = {name: merit(value, figure.median) for name in run.names()
+              if name not in run.names("limit") and (figure := run.figure(name, case, value))}
+    return len(set(merits.values())) > 1 and merits.get(subject) == max(merits.values())
+
+
+def cell_of(run: Run, subject: str, case: str, value: str) -> Cell:
+    found, figure = run.find(subject, case), run.figure(subject, case, value)
+    if found and found.failure:
+        return Cell("failed", "bad")
+    if not figure:
+        return Cell("cannot" if found and found.cannot else "-")
+    if has_too_few_samples(run, subject, case, value):
+        return Cell("too few")
     spread = f" ±{min(figure.spread, 9.99):.0%}" if len(figure.values) > 1 else ""
-    return spell(value, figure.median) + spread
+    return Cell(spell(value, figure.median) + spread,
+                "good" if is_best(run, subject, case, value) else "")
 
 
-def width_of(column: Column) -> int:
-    return max(map(len, column)) + GAP
-
-
-def side_by_side(columns: list[Column], width: int) -> Iterator[list[Column]]:
-    """As many columns at a time as fit."""
-    group: list[Column] = []
-    for column in columns:
-        if group and sum(map(width_of, [*group, column])) > width:
-            yield group
-            group = []
-        group.append(column)
-    if group:
-        yield group
-
-
-def print_table(console: Console, columns: list[Column]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-    for index, column in enumerate(columns):
-        table.add_column(column[0], justify="right" if index else "left")
-    for row in list(zip(*columns))[1:]:
-        table.add_row(*row)
-    console.print(table)
-
-
-def print_reasons(console: Console, run: Run, cases: list[str]) -> None:
+def reasons_in(run: Run, section: Section) -> Iterator[str]:
+    cases = run.cases(section.workload)
     reasons: dict[str, dict[str, None]] = {}
     for each in run.measurements:
-        if each.cannot and each.case in cases:
-            reasons.setdefault(each.cannot, {})[each.subject] = None
+        if each.case in cases and (each.cannot or each.failure):
+            reason = f"Cannot ({each.cannot})" if each.cannot else f"Failed ({each.failure})"
+            reasons.setdefault(reason, {})[each.subject] = None
     for reason, subjects in reasons.items():
-        console.print(f"cannot, {reason}: {', '.join(subjects)}", style="dim")
+        yield f"{reason}: {', '.join(subjects)}."
 
 
-def print_section(console: Console, run: Run, section: Section) -> None:
-    cases = [case for case in run.cases() if workload_of(case) in section.workloads]
-    if not cases:
-        return
-    rows = [(case, value) for case in cases for value in section.rows]
-    labels = ["", *(f"{label_of(case)} {section.rows[value]}".strip() for case, value in rows)]
-    columns = [[subject, *(cell(run, subject, *row) for row in rows)] for subject in run.names()
-               if any(run.figure(subject, *row) for row in rows)]
-    console.print(f"\n{section.title}", style="bold")
-    for group in side_by_side(columns, console.width - width_of(labels)):
-        print_table(console, [labels, *group])
-    print_reasons(console, run, cases)
+def table_of(run: Run, section: Section, cell: CellMaker) -> Table | None:
+    """A column for each subject that has a figure. A note names those that cannot have one."""
+    rows = [(case, value) for case in run.cases(section.workload) for value in section.rows]
+    if not rows:
+        return None
+    subjects = [name for name in run.names() if any(run.figure(name, *row) for row in rows)]
+    return Table(section.title, ["", *subjects],
+                 [[Cell(f"{label_of(case)} {section.rows[value]}".strip()),
+                   *(cell(subject, case, value) for subject in subjects)] for case, value in rows],
+                 [*filter(None, [section.note]), *reasons_in(run, section)])
 
 
-def print_heading(console: Console, run: Run) -> None:
-    machine = run.machine
-    repetitions = max(len(each.repetitions) for each in run.measurements)
-    console.print(f"{machine.cpus} CPUs, {machine.cpu}, {machine.system}, "
-                  f"load {machine.load_average:.1f} before the run")
-    console.print(", ".join(f"{name} {version}" for name, version in run.versions.items()))
-    for subject in run.subjects:
-        if subject.role != "backend":
-            console.print(f"{subject.name} {subject.version}: {subject.note}")
-    console.print(f"Medians of {repetitions} ± half the distance between the quartiles. A subject "
-                  "that a table leaves out has no such interface, or is named below it.")
-    if run.scale < 0.1:
-        console.print("This run only shows that the benchmarks work: its figures mean nothing.")
-
-
-def print_targets(console: Console, run: Run) -> None:
-    verdicts = targets.judge(run)
+def table_of_targets(run: Run) -> Table | None:
+    verdicts = [] if run.own_load else targets.judge(run)
     if not verdicts:
-        return
-    console.print("\nTargets, each by its worst case", style="bold")
-    table = Table("", "target", "measured", "where", box=box.SIMPLE_HEAD, show_edge=False)
-    for verdict in verdicts:
-        table.add_row("met" if verdict.met else "MISSED", verdict.target, verdict.measured,
-                      verdict.where, style=None if verdict.met else "red")
-    console.print(table)
-    if len(verdicts) < len(targets.TARGETS):
-        console.print(f"{len(targets.TARGETS) - len(verdicts)} more need cases or subjects that "
-                      "this run lacks; --peers with no filter has them all.", style="dim")
+        return None
+    lacking = len(targets.applying_to(run)) - len(verdicts)
+    return Table("Targets, each by its worst case", ["", "target", "measured", "where"],
+                 [[Cell("met", "good") if each.met else Cell("MISSED", "bad"),
+                   Cell(each.target), Cell(each.measured), Cell(each.where)] for each in verdicts],
+                 [f"Not judged, for want of a case or a subject: {lacking}. --peers with no "
+                  "filter has them all."] if lacking else [], prose=True)
 
 
-def print_run(run: Run) -> None:
-    console = Console(highlight=False, markup=False)
-    print_heading(console, run)
-    for section in SECTIONS:
-        print_section(console, run, section)
-    if not run.own_load:
-        print_targets(console, run)
+def summary_of(run: Run) -> str:
+    return f"{shlex.join(['bench/run', *run.arguments])}, started {run.started}"
+
+
+def facts_of(run: Run) -> Iterator[str]:
+    machine = run.machine
+    yield summary_of(run)
+    yield (f"{machine.cpus} CPUs, {machine.cpu}, {spell('_bytes', machine.memory_bytes)}, "
+           f"{machine.system}, load {machine.load_average:.1f} before the run")
+    yield ", ".join(f"{name} {version}" for name, version in run.versions.items())
+    alike: dict[tuple[str, str], list[str]] = {}
+    for subject in run.subjects:
+        alike.setdefault((subject.version, subject.note), []).append(subject.name)
+    for (version, note), names in alike.items():
+        yield f"{', '.join(names)} {version}".strip() + f": {note}"
+    if run.scale < 0.1:
+        yield "This run only shows that the benchmarks work: its figures mean nothing."
+
+
+def document_of(run: Run) -> Document:
+    tables = (table_of(run, section, lambda *at: cell_of(run, *at)) for section in SECTIONS)
+    legend = (f"Each figure is the median of {run.repetitions()}, ± half the distance between the "
+              "quartiles. The best median of a row is marked, however small its lead.")
+    return Document(list(facts_of(run)), legend, list(filter(None, tables)),
+                    table_of_targets(run), recommend.advice_from(run))

@@ -4,9 +4,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
-from statistics import geometric_mean
+from statistics import StatisticsError, geometric_mean
 
-from .results import Run
+from .results import BESIDE, RATE, Run
 from .sections import label_of
 from .units import spell, three_digits
 
@@ -16,7 +16,8 @@ TEN_US = [f"throughput/task_ns:10000/{shape}" for shape in SHAPES]
 QUEUE = [f"queue_throughput/{shape}" for shape in SHAPES]
 CHURN = [f"churn/of:capacity/{shape}" for shape in (SHAPES[0], SHAPES[2])]
 WAKE = "wake/workers:4"
-RATE = "tasks_per_s"
+WATCHED = "watched/task_ns:10000/producers:4/workers:4"
+AWAITED = ["future/workers:4", "group/tasks:16/workers:4", "group/tasks:1000/workers:4"]
 NATIVE_PEERS = ["glib", "apr", "asio", "cthreadpool", "libuv", "tbb"]
 PEERS = ["java", *NATIVE_PEERS]
 
@@ -93,9 +94,17 @@ def unused_memory(median: Medians) -> Findings:
         yield median(backend, "unused/capacity:1000000000", f"{kind}_bytes"), f"{backend}, {kind}"
 
 
-def kept_in_churn(median: Medians) -> Findings:
-    for backend, case in product(median.backends, CHURN):
-        yield median(backend, case, "kept_ratio"), f"{backend}, {label_of(case)}"
+def value_in(cases: list[str], value: str) -> Callable[[Medians], Findings]:
+    def findings(median: Medians) -> Findings:
+        for backend, case in product(median.backends, cases):
+            yield median(backend, case, value), f"{backend}, {label_of(case)}"
+    return findings
+
+
+def against_other_build(median: Medians) -> Findings:
+    for other in median.run.names("beside"):
+        backend = other.removesuffix(BESIDE)
+        yield median.mean(backend, EMPTY) / median.mean(other, EMPTY), backend
 
 
 def deep_resize(median: Medians) -> Findings:
@@ -114,7 +123,7 @@ class Target:
     findings: Callable[[Medians], Findings]
     least: float | None = None
     most: float | None = None
-    unit: str = ""  # a ratio has none
+    unit: str = "x"
 
 
 TARGETS = [
@@ -138,11 +147,21 @@ TARGETS = [
            most=1.1),
     Target("CPU per task at 1,000/s within 1.25x GLib",
            cost_against(["glib"], "arrival/per_s:1000/workers:4", "cpu_ns"), most=1.25),
-    Target("0.9x throughput at 1,000 capacity changes/s", kept_in_churn, least=0.9),
+    Target("0.9x throughput at 1,000 capacity changes/s", value_in(CHURN, "kept_ratio"),
+           least=0.9),
     Target("Resize p99 with a million queued within 3x that with ten", deep_resize, most=3),
     Target("Queue, best backend: 2x oneTBB in every shape",
            against(["tbb"], QUEUE, best_only=True), least=2),
+    Target("Futures and groups allocate nothing", value_in(AWAITED, "allocations"), most=0,
+           unit="allocations"),
+    Target("10 us tasks: 0.98x with timing on and scraped", value_in([WATCHED], "kept_ratio"),
+           least=0.98),
 ]
+NO_SLOWER = Target("Empty tasks: mean 0.95x the other build", against_other_build, least=0.95)
+
+
+def applying_to(run: Run) -> list[Target]:
+    return [*TARGETS, NO_SLOWER] if run.names("beside") else TARGETS
 
 
 @dataclass(frozen=True)
@@ -155,16 +174,16 @@ class Verdict:
 
 def verdict_on(target: Target, run: Run) -> Verdict | None:
     try:
-        findings = list(target.findings(Medians(run)))
-    except NotMeasured:
+        findings = target.findings(Medians(run))
+        worst, where = min(findings) if target.most is None else max(findings)
+    except (NotMeasured, StatisticsError, ZeroDivisionError):
         return None
-    worst, where = min(findings) if target.most is None else max(findings)
     met = (target.least is None or worst >= target.least) and \
         (target.most is None or worst <= target.most)
-    measured = spell(target.unit, worst) if target.unit else three_digits(worst) + "x"
+    measured = three_digits(worst) + "x" if target.unit == "x" else spell(target.unit, worst)
     return Verdict(target.text, met, measured, where)
 
 
 def judge(run: Run) -> list[Verdict]:
     """A verdict on each target for which the run has every figure."""
-    return list(filter(None, (verdict_on(target, run) for target in TARGETS)))
+    return list(filter(None, (verdict_on(target, run) for target in applying_to(run))))

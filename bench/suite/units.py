@@ -15,7 +15,16 @@ def three_digits(number: float) -> str:
 def spell(name: str, number: float) -> str:
     quantity = name.partition(".")[0]
     if quantity.endswith("_ratio"):
-        return f"{number:.0%}"
+        return f"{number:.1%}"
     steps = next((steps for unit, steps in PREFIXES.items() if quantity.endswith(unit)), [(1, "")])
     size, suffix = next((step for step in steps if abs(number) >= step[0]), steps[-1])
     return three_digits(number / size) + suffix
+
+
+def more_is_better(name: str) -> bool:
+    return name in ("tasks_per_s", "steady_per_s", "kept_ratio")
+
+
+def merit(name: str, number: float) -> float:
+    """Higher for the better of two figures."""
+    return number if more_is_better(name) else -number

@@ -2,6 +2,7 @@
 /* Waiting for tasks with tidepool's futures and groups. */
 #include <tidepool.h>
 
+#include "harness/allocations.h"
 #include "harness/clock.h"
 #include "harness/samples.h"
 #include "harness/shim.h"
@@ -30,6 +31,8 @@ static void await_future(const struct round *round)
 
 	submit(round, 0, &future);
 	bench_check(tide_future_wait(future, WATCHDOG, &outcome), "tide_future_wait");
+	if (outcome != TIDE_COMPLETED)
+		bench_fail("a task ended without running");
 	tide_future_release(future);
 }
 
@@ -44,9 +47,13 @@ static void time_rounds(struct round *round, void (*await)(const struct round *)
 {
 	struct samples samples = samples_create(bench_scaled(50000));
 	int64_t deadline, busy = 0;
+	uint64_t allocations;
 
 	round->pool = fixture_open(bench_arg("workers", 1), UNBOUNDED);
-	await(round);
+	/* Long enough to reach the deepest backlog, and to go round the backend's first blocks. */
+	for (deadline = now() + bench_scaled(MS(60)); now() < deadline;)
+		await(round);
+	allocations = allocation_count();
 	deadline = now() + bench_scaled(MS(60));
 	do {
 		int64_t start = now();
@@ -57,6 +64,7 @@ static void time_rounds(struct round *round, void (*await)(const struct round *)
 		if (ledger_pending())
 			bench_fail("a wait returned before its tasks had run");
 	} while (samples_wanted(&samples) && now() < deadline);
+	bench_report((double)(allocation_count() - allocations), "allocations");
 	fixture_close(round->pool);
 	bench_report(per_second(samples.count * round->tasks, busy), "tasks_per_s");
 	samples_report(&samples, "round_ns");

@@ -10,12 +10,13 @@
 
 static void wake(void)
 {
-	void *pool = fixture_open(bench_arg("workers", 1), UNBOUNDED);
+	size_t workers = bench_arg("workers", 1);
+	void *pool = fixture_open(workers, UNBOUNDED);
 	struct samples samples;
 
 	if (!pool)
 		return;
-	samples = samples_create(bench_scaled(200));
+	samples = samples_create(bench_scaled(workers < 1000 ? 450 : 150));
 	while (samples_wanted(&samples)) {
 		int64_t start;
 
@@ -71,7 +72,7 @@ static void arrival(void)
 
 	if (!pool)
 		return;
-	samples = samples_create(bench_scaled(rate > 1000 ? rate / 8 : rate / 4));
+	samples = samples_create(bench_scaled(rate < 100000 ? rate / 5 : rate / 10));
 	task_setup.custom = record_delay;
 	task_setup.context = samples.ns;
 	nap(DOZE);
@@ -102,7 +103,7 @@ static long switches_of_other_threads(void)
 static void idle(void)
 {
 	void *pool = fixture_open(bench_arg("workers", 1), UNBOUNDED);
-	int64_t span = bench_scaled(MS(150));
+	int64_t span = bench_scaled(MS(100));
 	long before, woken;
 
 	if (!pool)

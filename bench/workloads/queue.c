@@ -109,8 +109,8 @@ static void queue_churn(void)
 		return;
 	producers = producers_of_new_queue();
 	consumers = consumers_start(producers.target, bench_arg("workers", 1));
-	resizing_time_churn(queue_set_capacity, &producers, capacity / 2, capacity,
-			    capacity / 2 * 3);
+	resizing_time_churn(queue_set_capacity, &producers, capacity, capacity / 2,
+			    capacity * 3 / 2);
 	consumers_finish(consumers);
 }
 

@@ -162,23 +162,20 @@ static void churn(void)
 	if (threads)
 		resizing_time_churn(resize, &producers, workers, workers, workers + 1);
 	else
-		resizing_time_churn(resize, &producers, capacity / 2, capacity, capacity / 2 * 3);
+		resizing_time_churn(resize, &producers, capacity, capacity / 2, capacity * 3 / 2);
 	fixture_close(producers.target);
-}
-
-static void list_calls(const char *of)
-{
-	static const int backlogs[] = { 0, 10, 1000, 100000, 1000000 };
-
-	for (size_t i = 0; i < ARRAY_SIZE(backlogs); i++)
-		bench_case(resize_call, "resize_call/of:%s/backlog:%d", of, backlogs[i]);
-	bench_case(resize_call, "resize_call/of:%s/pool:loaded", of);
 }
 
 BENCH_CASES static void cases(void)
 {
-	list_calls("capacity");
-	list_calls("threads");
+	static const int backlogs[] = { 0, 10, 1000, 100000, 1000000 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(backlogs); i++)
+		bench_case(resize_call, "resize_call/of:capacity/backlog:%d", backlogs[i]);
+	bench_case(resize_call, "resize_call/of:capacity/pool:loaded");
+	for (size_t i = 0; i < ARRAY_SIZE(backlogs); i += 2)
+		bench_case(resize_call, "resize_call/of:threads/backlog:%d", backlogs[i]);
+	bench_case(resize_call, "resize_call/of:threads/pool:loaded");
 	bench_case(unblock, "unblock/pool:idle");
 	bench_case(unblock, "unblock/pool:loaded");
 	bench_case(resize_threads, "resize_threads/pool:idle");

@@ -6,7 +6,7 @@ import java.util.Map;
 /** One case's arguments and results; the counterpart of shim.h and samples.h. */
 final class Case {
 	static final long US = 1000, MS = 1000 * US, SEC = 1000 * MS;
-	static final long DOZE = MS, WATCHDOG = 30 * SEC;
+	static final long DOZE = MS, WATCHDOG = 20 * SEC;
 
 	private static final double[] CURVE = { 0, 1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 98,
 		99, 99.5, 99.9, 99.99, 100 };

@@ -14,7 +14,7 @@ final class Latency {
 
 	static void wake(Case run) throws Exception {
 		Pool pool = Pool.open(run.number("workers"), Pool.UNBOUNDED);
-		long[] samples = run.samples(200);
+		long[] samples = run.samples(run.number("workers") < 1000 ? 450 : 150);
 
 		for (int i = 0; i < samples.length; i++) {
 			Runner.nap(Case.DOZE);
@@ -55,7 +55,7 @@ final class Latency {
 	static void arrival(Case run) throws Exception {
 		int rate = run.number("per_s");
 		Pool pool = Pool.open(run.number("workers"), Pool.UNBOUNDED);
-		long[] samples = run.samples(rate > 1000 ? rate / 8 : rate / 4);
+		long[] samples = run.samples(rate < 100000 ? rate / 5 : rate / 10);
 
 		Runner.nap(Case.DOZE);
 		long cpu = -cpuOfWorkers(pool) + submitOnSchedule(pool, samples, Case.SEC / rate);
@@ -77,7 +77,7 @@ final class Latency {
 
 	static void idle(Case run) throws Exception {
 		Pool pool = Pool.open(run.number("workers"), Pool.UNBOUNDED);
-		long span = run.scaled(150 * Case.MS);
+		long span = run.scaled(100 * Case.MS);
 		Queue<Path> workers = new ConcurrentLinkedQueue<>();
 
 		pool.send(index -> {

@@ -26,7 +26,10 @@ final class Main {
 		Map.entry("resize_threads", Resizing::threads),
 		Map.entry("peak", Resizing::peak),
 		Map.entry("backlog", Storage::backlog),
-		Map.entry("grow_stall", Storage::growStall));
+		Map.entry("grow_stall", Storage::growStall),
+		Map.entry("unused", Storage::unused),
+		Map.entry("unblock", Case::cannotResize),
+		Map.entry("shrink_stall", Case::cannotResize));
 
 	/** The compiler takes several times longer to settle than any one case runs. */
 	private static final double FIRST_WARM_UP = 8;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
+import java.util.Arrays;
 import java.util.Objects;
 
 /** As storage.c, with live heap in place of resident memory. */
@@ -10,6 +11,16 @@ final class Storage {
 		return ManagementFactory.getMemoryPoolMXBeans().stream()
 			.map(MemoryPoolMXBean::getCollectionUsage).filter(Objects::nonNull)
 			.mapToLong(usage -> usage.getUsed()).sum();
+	}
+
+	static void unused(Case run) {
+		Pool[] pools = new Pool[64];
+		long live = liveBytes();
+
+		Arrays.setAll(pools, i -> new Pool(4, 4, 0, run.number("capacity")));
+		run.report("resident_bytes", (double) (liveBytes() - live) / pools.length);
+		for (Pool pool : pools)
+			pool.executor.shutdown();
 	}
 
 	private static Pool openStuck() throws InterruptedException {

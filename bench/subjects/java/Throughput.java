@@ -125,7 +125,10 @@ final class Throughput {
 		Pool pool = Pool.open(run.number("workers"), run.number("capacity", Pool.UNBOUNDED));
 		Batch batch = producers(run, pool);
 		AtomicBoolean stop = new AtomicBoolean();
-		long tasks = calibrate(run, batch, run.number("producers")), calm = batch.run(tasks);
+		long tasks = calibrate(run, batch, run.number("producers"));
+
+		batch.run(tasks);
+		long calm = batch.run(tasks);
 		Runner resizer = keepResizing(run, pool, stop);
 		long churned = batch.run(tasks) + batch.run(tasks);
 
