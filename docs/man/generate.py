@@ -46,9 +46,7 @@ def synopsis(entry: Entry) -> str:
 def related(entry: Entry, everything: list[Entry]) -> list[str]:
     """What the entry names, and for a type also the functions that take it."""
     def names_in(other: Entry) -> set[str]:
-        return set(re.findall(r"\w+", " ".join([
-            other.declaration, other.returns, *other.paragraphs,
-            *(text for _, text in other.members + other.errors)])))
+        return set(re.findall(r"\w+", other.text + other.declaration))
 
     return sorted(other.name for other in everything if other is not entry and (
         other.name in names_in(entry)

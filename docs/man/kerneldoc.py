@@ -19,6 +19,7 @@ class Entry:
     paragraphs: list[str]
     returns: str
     errors: list[tuple[str, str]]
+    text: str  # the whole comment
     declaration: str
     header: Path
 
@@ -40,7 +41,7 @@ def parse_entry(comment: str, declaration: str, header: Path) -> Entry:
             paragraphs.append(block)
     return Entry(match[1] or "function", match[2], match[3],
                  [member.partition(": ")[::2] for member in members], paragraphs, returns.strip(),
-                 [error.partition(" - ")[::2] for error in errors], declaration, header)
+                 [error.partition(" - ")[::2] for error in errors], text, declaration, header)
 
 
 def entries(header: Path) -> list[Entry]:
