@@ -19,19 +19,19 @@ def page_quotes_the_example() -> None:
 
 
 def tests_and_benchmark(work: Path) -> None:
-    """The page's commands, but unoptimised, and building no more than is run."""
-    setup = OWN_BACKEND.take("sh")[0].splitlines()[0].replace("/path/to", str(work))
+    """The page's commands, cut down to what shows that they work."""
+    commands = OWN_BACKEND.take("sh")[0].replace("/path/to", str(work)).splitlines()
     shutil.copy(SIMPLE, work)
-    sh(f"{setup} -Doptimization=0 -Dwerror=true -Dbench=enabled", work / "repository")
+    sh(f"{commands[0]} -Doptimization=0 -Dwerror=true -Dbench=disabled", work / "repository")
     build = work / "repository/build-simple"
-    sh("ninja tests/backend-simple tests/contract-simple bench/bench-simple", build)
+    sh("ninja tests/backend-simple tests/contract-simple", build)
 
     tests = [each["name"] for each in json.loads(sh("meson introspect --tests", build))]
     chosen = [name for name in tests if re.match("simple/(backend|contract)/", name)]
     expect(chosen, "no test is defined for the backend")
     sh(f"meson test --no-rebuild --print-errorlogs {' '.join(chosen)}", build)
-    report = sh("/usr/bin/python3 -B -m suite --smoke --filter '^throughput/'",
-                build, PYTHONPATH=work / "repository/bench", BENCH_BUILD_DIR=build)
+    measure = commands[2] + " --smoke --subjects simple --filter ^throughput/task_ns:0/"
+    report = sh(measure, work / "repository")
     expect("simple" in report, f"the benchmark does not report on the backend:\n{report}")
 
 
