@@ -30,9 +30,10 @@ queue_workloads = static_library('queue_workloads', 'workloads/queue.c')
 allocators = ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'mmap64']
 tidepool_adapter = static_library('tidepool_adapter',
   'subjects/tidepool.c', 'subjects/tidepool_queue.c', 'harness/allocations.c',
-  'workloads/await.c', 'workloads/watched.c', 'subjects/tidepool_watcher.c',
+  'workloads/await.c', admin.allowed() ? 'workloads/watched.c' : [],
   c_args: '-DTIDEPOOL_VERSION="@0@"'.format(meson.project_version()),
-  include_directories: public_include)
+  include_directories: public_include,
+  dependencies: admin.allowed() ? admin_alone : [])
 
 # The subjects of a plain run, and those that --peers adds: name -> program.
 basic = {}

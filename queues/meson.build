@@ -41,7 +41,7 @@ foreach name, needs : known_backends
   endif
   libraries = []
   if 'module' in needs
-    libraries = [dependency(needs['module'], required: false)]
+    libraries = [dependency(needs['module'], required: false, include_type: 'system')]
     if not libraries[0].found()
       if name == backend
         error('queue_backend=@0@ needs the pkg-config module @1@: install @2@'.format(

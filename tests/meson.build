@@ -82,4 +82,5 @@ foreach example, libraries : examples
 endforeach
 
 subdir('broken')
+subdir('install')
 subdir('tuner')

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* What it costs to have timing on and the pool scraped every second. */
+#include <stdlib.h>
+#include <tidepool/admin.h>
+
 #include "harness/clock.h"
 #include "harness/shim.h"
-#include "subjects/watcher.h"
 #include "workloads/fixture.h"
 
 /* The difference is a percent or so, which a batch of the usual length cannot show. */
@@ -10,6 +12,7 @@
 
 struct scraper {
 	struct tide_pool *pool;
+	struct tide_admin *admin;
 	pthread_t thread;
 	sem_t stop;
 };
@@ -22,9 +25,11 @@ static void *keep_scraping(void *arg)
 
 	for (int64_t due = now() + bench_scaled(MS(60)); !stopped; due += SEC(1)) {
 		struct timespec time = to_timespec(due);
+		char *text;
 
 		stopped = !sem_clockwait(&scraper->stop, CLOCK_MONOTONIC, &time);
-		watcher_scrape(scraper->pool);
+		bench_check(tide_admin_metrics(scraper->admin, &text), "tide_admin_metrics");
+		free(text);
 	}
 	return NULL;
 }
@@ -33,7 +38,8 @@ static void start_watching(void *context)
 {
 	struct scraper *scraper = context;
 
-	watcher_attach(scraper->pool);
+	bench_check(tide_admin_create(&scraper->admin), "tide_admin_create");
+	bench_check(tide_admin_add(scraper->admin, scraper->pool), "tide_admin_add");
 	sem_init(&scraper->stop, 0, 0);
 	scraper->thread = thread_start(keep_scraping, scraper);
 }
@@ -41,13 +47,12 @@ static void start_watching(void *context)
 static void stop_watching(void *context)
 {
 	struct scraper *scraper = context;
-	struct tide_config off = TIDE_CONFIG_INIT;
 	struct tide_timing timing = TIDE_TIMING_INIT;
 
 	sem_post(&scraper->stop);
 	thread_join(scraper->thread);
-	watcher_detach(scraper->pool);
-	bench_check(tide_pool_configure(scraper->pool, &off, TIDE_SET_TIMING), "timing off");
+	bench_check(tide_admin_remove(scraper->admin, scraper->pool), "tide_admin_remove");
+	tide_admin_destroy(scraper->admin);
 	bench_check(tide_pool_timing(scraper->pool, &timing), "tide_pool_timing");
 	if (!timing.run.count)
 		bench_fail("no task was timed");

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 #include <limits.h>
-#include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -9,12 +8,16 @@
 #include "process.h"
 #include "threads.h"
 
+/* Spelt out, since musl comes without the kernel's headers. */
+#define WAIT_PRIVATE 128
+#define WAKE_PRIVATE 129
+
 unsigned int latch_add(struct latch *latch, unsigned int amount)
 {
 	unsigned int count = atomic_fetch_add(&latch->count, amount) + amount;
 
 	if (latch->waiters)
-		syscall(SYS_futex, &latch->count, FUTEX_WAKE_PRIVATE, INT_MAX);
+		syscall(SYS_futex, &latch->count, WAKE_PRIVATE, INT_MAX);
 	return count;
 }
 
@@ -25,7 +28,7 @@ static bool latch_sleep(struct latch *latch, unsigned int count, const struct ti
 	latch->waiters++; /* before the look, so that latch_add() sees us or we see it */
 	seen = latch->count;
 	if (seen < count)
-		syscall(SYS_futex, &latch->count, FUTEX_WAIT_PRIVATE, seen, timeout);
+		syscall(SYS_futex, &latch->count, WAIT_PRIVATE, seen, timeout);
 	latch->waiters--;
 	return latch->count >= count;
 }

@@ -11,7 +11,9 @@ COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 
 
 def headers_by_library(prefix: Path) -> dict[str, list[Path]]:
-    return {"libtidepool": sorted((prefix / "include/tidepool").glob("*.h"))}
+    admin = prefix / "include/tidepool/admin.h"
+    return {"libtidepool": sorted(set(admin.parent.glob("*.h")) - {admin}),
+            "libtidepool-admin": [admin]}
 
 
 def code_of(headers: list[Path]) -> str:

@@ -115,6 +115,11 @@ class User:
         expect_greetings(sh(build, folder), self.backend.name)
         expect_same("libraries", needed(folder / "hello"), self.backend.libraries)
 
+    def admin(self) -> None:
+        folder = self.project("The admin library")
+        output = sh("".join(self.scripts("The admin library")), folder, **self.variables)
+        expect(re.search(r"^tidepool_\w+\{.*orders", output, re.MULTILINE), f"no metric: {output}")
+
     def pkg_config(self) -> None:
         folder = self.follow("pkg-config", programs=2)
         expect_same("libraries", needed(folder / "hello"), {"libtidepool"})
