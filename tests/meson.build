@@ -83,4 +83,6 @@ endforeach
 
 subdir('broken')
 subdir('install')
-subdir('tuner')
+if is_variable('admin_alone')
+  subdir('tuner')
+endif

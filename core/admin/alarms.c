@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "state.h"
+#include "tuning_report.h"
 #include "value.h"
 
 static int64_t queue_usage(const struct tide_member *member)
@@ -29,18 +30,31 @@ static int64_t queue_age(const struct tide_member *member)
 	return member->latest.timing.oldest_queued;
 }
 
+/* A stalled pool starts no task, and so has no percentile. */
+static int64_t recent_wait(const struct tide_member *member)
+{
+	const struct tide_timing *timing = &member->latest.timing;
+	int64_t wait = tide_percentile(&member->previous.timing.wait, &timing->wait, 95);
+
+	return wait < 0 ? timing->oldest_queued : wait;
+}
+
 static const struct {
 	const char *name;
 	int key; /* of its threshold */
 	int64_t (*measure)(const struct tide_member *member);
 	double scale; /* to a ratio, a count or seconds */
+	/* If given, it fires while this finds a cause, and not by its threshold. */
+	const char *(*find_cause)(const struct tide_member *member);
 } rules[TIDE_ALARMS] = {
 	[TIDE_ALARM_QUEUE_USAGE] = { "queue_usage", TIDE_KEY_ALARM_QUEUE_USAGE, queue_usage,
-				     TIDE_WHOLE },
-	[TIDE_ALARM_ACTIVITY] = { "activity", TIDE_KEY_ALARM_ACTIVITY, activity, TIDE_WHOLE },
-	[TIDE_ALARM_OVERFLOWS] = { "overflows", TIDE_KEY_ALARM_OVERFLOWS, overflows, 1 },
-	[TIDE_ALARM_RUN_TIME] = { "run_time", TIDE_KEY_ALARM_RUN_TIME, run_time, 1e9 },
-	[TIDE_ALARM_QUEUE_AGE] = { "queue_age", TIDE_KEY_ALARM_QUEUE_AGE, queue_age, 1e9 },
+				     TIDE_WHOLE, NULL },
+	[TIDE_ALARM_ACTIVITY] = { "activity", TIDE_KEY_ALARM_ACTIVITY, activity, TIDE_WHOLE, NULL },
+	[TIDE_ALARM_OVERFLOWS] = { "overflows", TIDE_KEY_ALARM_OVERFLOWS, overflows, 1, NULL },
+	[TIDE_ALARM_RUN_TIME] = { "run_time", TIDE_KEY_ALARM_RUN_TIME, run_time, 1e9, NULL },
+	[TIDE_ALARM_QUEUE_AGE] = { "queue_age", TIDE_KEY_ALARM_QUEUE_AGE, queue_age, 1e9, NULL },
+	[TIDE_ALARM_TARGET_WAIT] = { "target_wait", TIDE_KEY_TUNE_TARGET_WAIT, recent_wait, 1e9,
+				     tide_tuning_obstacle },
 };
 
 const char *tide_alarm_name(int id)
@@ -59,10 +73,15 @@ static void word_firing(char message[TIDE_MESSAGE_SIZE], const struct tide_alarm
 			uint64_t held_back)
 {
 	char value[TIDE_NUMBER_SIZE], threshold[TIDE_NUMBER_SIZE];
-	int length = snprintf(message, TIDE_MESSAGE_SIZE, "%s is %s, at or over %s", rules[id].name,
-			      show_value(value, id, alarm->value),
-			      tide_value_format(threshold, rules[id].key, alarm->threshold));
+	const char *limit = tide_value_format(threshold, rules[id].key, alarm->threshold);
+	int length;
 
+	if (alarm->cause)
+		length = snprintf(message, TIDE_MESSAGE_SIZE, "%s of %s cannot be met: %s",
+				  rules[id].name, limit, alarm->cause);
+	else
+		length = snprintf(message, TIDE_MESSAGE_SIZE, "%s is %s, at or over %s",
+				  rules[id].name, show_value(value, id, alarm->value), limit);
 	if (held_back)
 		snprintf(message + length, TIDE_MESSAGE_SIZE - (size_t)length,
 			 " (%" PRIu64 " held back)", held_back);
@@ -142,6 +161,15 @@ static void end(struct tide_admin *admin, struct tide_member *member, int id, co
 	reset(alarm);
 }
 
+static const char *how_it_ended(const struct tide_member *member, int id)
+{
+	if (member->settings.of[rules[id].key] == TIDE_OFF)
+		return "was turned off";
+	if (id == TIDE_ALARM_TARGET_WAIT && !member->tuning.decision.threads)
+		return "is not judged while the tuner is paused or starting";
+	return "has recovered";
+}
+
 void tide_alarms_check(struct tide_admin *admin, struct tide_member *member)
 {
 	const int64_t *settings = member->settings.of;
@@ -151,9 +179,10 @@ void tide_alarms_check(struct tide_admin *admin, struct tide_member *member)
 		int64_t threshold = settings[rules[id].key];
 
 		alarm->value = rules[id].measure(member);
-		if (threshold == TIDE_OFF || alarm->value < threshold) {
-			end(admin, member, id,
-			    threshold == TIDE_OFF ? "was turned off" : "has recovered");
+		alarm->cause = rules[id].find_cause ? rules[id].find_cause(member) : NULL;
+		if (threshold == TIDE_OFF ||
+		    (rules[id].find_cause ? !alarm->cause : alarm->value < threshold)) {
+			end(admin, member, id, how_it_ended(member, id));
 			continue;
 		}
 		alarm->threshold = threshold;

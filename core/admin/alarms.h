@@ -14,6 +14,7 @@ enum tide_alarm_id {
 	TIDE_ALARM_OVERFLOWS,
 	TIDE_ALARM_RUN_TIME,
 	TIDE_ALARM_QUEUE_AGE,
+	TIDE_ALARM_TARGET_WAIT,
 	TIDE_ALARMS
 };
 
@@ -23,6 +24,7 @@ struct tide_alarm {
 	int64_t holds_since; /* 0 while the condition does not hold */
 	int64_t reported_at; /* 0 if never */
 	uint64_t held_back;  /* checks that found it firing since then, and said nothing */
+	const char *cause;   /* while it holds, for a rule that gives one */
 	bool firing;
 	bool owes_recovery;
 	json_t *since, *sample; /* of the check that raised it, while it fires */

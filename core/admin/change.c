@@ -10,6 +10,7 @@ static const char *const sources[] = {
 	[TIDE_BY_PROGRAM] = "program",
 	[TIDE_BY_FILE] = "file",
 	[TIDE_BY_HTTP] = "http",
+	[TIDE_BY_TUNER] = "tuner",
 };
 
 static void report(struct tide_admin *admin, const struct tide_member *member,
@@ -48,6 +49,8 @@ static void record(struct tide_admin *admin, struct tide_member *member,
 		tide_values_take(&member->own, values, values->given);
 	if (news & TIDE_KEY_BIT(TIDE_KEY_INTERVAL))
 		tide_loop_wake(&admin->checker);
+	if (source != TIDE_BY_TUNER)
+		tide_tuning_follow(admin, member, values, news);
 }
 
 void tide_member_sync(struct tide_admin *admin, struct tide_member *member)
@@ -84,8 +87,10 @@ static void undo(const struct tide_change *change)
 static int offer_all(struct tide_change *changes, size_t count, bool dry_run)
 {
 	for (size_t i = 0; i < count; i++) {
-		int err = offer(changes[i].member, &changes[i].values, dry_run);
+		int err = dry_run ? tide_tuning_vet(changes[i].member, &changes[i].values) : 0;
 
+		if (!err)
+			err = offer(changes[i].member, &changes[i].values, dry_run);
 		if (!err)
 			continue;
 		changes[i].refused = true;

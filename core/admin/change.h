@@ -8,7 +8,8 @@
 enum tide_source {
 	TIDE_BY_PROGRAM,
 	TIDE_BY_FILE,
-	TIDE_BY_HTTP
+	TIDE_BY_HTTP,
+	TIDE_BY_TUNER
 };
 
 struct tide_change {

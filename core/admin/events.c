@@ -17,6 +17,7 @@ static const struct {
 	[TIDE_EVENT_CHANGE] = { "change", false },
 	[TIDE_EVENT_FILE_ERROR] = { "file_error", false },
 	[TIDE_EVENT_WEBHOOK_ERROR] = { "webhook_error", false },
+	[TIDE_EVENT_DECISION] = { "decision", false },
 };
 
 /* An event on its way to the callback, with copies of all that it points to. */

@@ -42,6 +42,9 @@ static const struct tide_word overflows[] = {
 
 #define HOUR TIDE_SEC(3600)
 
+/* A decision takes time in proportion to the threads that it considers. */
+#define MOST_TUNED 100000
+
 /* clang-format off */
 const struct tide_key tide_keys[TIDE_KEYS] = {
 	[TIDE_KEY_CORE_THREADS] = {
@@ -98,6 +101,21 @@ const struct tide_key tide_keys[TIDE_KEYS] = {
 	[TIDE_KEY_ALARM_QUIET] = {
 		KEPT("alarm.quiet", TIDE_SEC(60)), NUMBER(DURATION, 0, TIDE_FOREVER, no_words),
 		.help = "The least time between two reports of one alarm" },
+	[TIDE_KEY_TUNE_TARGET_WAIT] = {
+		KEPT("tune.target_wait", TIDE_OFF), NUMBER(DURATION, 1, HOUR, off),
+		.help = "Size the pool so that 95% of tasks wait less than this" },
+	[TIDE_KEY_TUNE_MIN_THREADS] = {
+		KEPT("tune.min_threads", 1), NUMBER(COUNT, 1, MOST_TUNED, no_words),
+		.help = "The fewest core threads that the tuner sets" },
+	[TIDE_KEY_TUNE_MAX_THREADS] = {
+		KEPT("tune.max_threads", 200), NUMBER(COUNT, 1, MOST_TUNED, no_words),
+		.help = "The most core threads that the tuner sets" },
+	[TIDE_KEY_TUNE_ADVISE_ONLY] = {
+		KEPT("tune.advise_only", false), WORD(BOOLEAN, booleans),
+		.help = "Show what the tuner would do, and change nothing" },
+	[TIDE_KEY_TUNE_PAUSED] = {
+		KEPT("tune.paused", false), WORD(BOOLEAN, booleans),
+		.help = "Keep the threads as they are; your own change to them sets this" },
 
 	[TIDE_KEY_INTERVAL] = {
 		KEPT("interval", TIDE_SEC(1)), NUMBER(DURATION, TIDE_MS(10), HOUR, no_words) },

@@ -5,7 +5,7 @@ admin_modules = {
   'inih': 'libinih-dev',
   'libcurl': 'libcurl4-openssl-dev',
 }
-admin_libraries = []
+admin_libraries = [meson.get_compiler('c').find_library('m')]
 foreach module, package : admin_modules
   library = dependency(module, required: false)
   admin = admin.require(library.found(),
@@ -32,6 +32,12 @@ admin_sources = files(
   'sample.c',
   'server.c',
   'text.c',
+  'tuner.c',
+  'tuner_limit.c',
+  'tuner_load.c',
+  'tuner_sample.c',
+  'tuning.c',
+  'tuning_report.c',
   'value.c',
   'webhook.c',
   'writers.c',
@@ -78,7 +84,7 @@ meson.override_dependency('tidepool-admin', tidepool_admin_dep)
 if installing
   install_headers(admin_header, subdir: 'tidepool')
   # Plain flags, so that users of the shared library need none of the -dev packages.
-  admin_link_flags = ['-lmicrohttpd', '-ljansson', '-linih', '-lcurl']
+  admin_link_flags = ['-lmicrohttpd', '-ljansson', '-linih', '-lcurl', '-lm']
   pkgconfig.generate(
     name: 'tidepool-admin',
     description: 'Metrics, alarms, a config file and an admin page for tidepool',

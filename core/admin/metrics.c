@@ -16,6 +16,8 @@ struct row {
 	char label[2 * TIDE_NAME_MAX + 1];
 	struct tide_sample sample;
 	bool firing[TIDE_ALARMS];
+	enum tide_tuning_mode tuning;
+	unsigned int tuned_threads;
 };
 
 struct scrape {
@@ -55,6 +57,8 @@ static int gather(struct scrape *scrape, struct tide_admin *admin)
 		tide_sample_take(&row->sample, member->pool, &member->settings);
 		for (int id = 0; id < TIDE_ALARMS; id++)
 			row->firing[id] = member->alarms[id].firing;
+		row->tuning = member->tuning.mode;
+		row->tuned_threads = member->tuning.decision.threads;
 	}
 	scrape->watching = admin->file;
 	scrape->file_ok = admin->file && tide_file_is_applied(admin->file);
@@ -143,6 +147,20 @@ static void write_gauges(struct scrape *scrape)
 	}
 }
 
+static void write_tuning(struct scrape *scrape)
+{
+	const struct row *row;
+
+	begin(scrape, "tuner_threads", "gauge", "The size that the tuner has chosen or advises.");
+	for_each_row(row, scrape)
+	{
+		if (row->tuned_threads)
+			put(scrape, row, row->tuned_threads, 1);
+	}
+	begin(scrape, "tuner_paused", "gauge", "Whether the tuner waits to be resumed.");
+	for_each_row(row, scrape) put(scrape, row, row->tuning == TIDE_TUNING_PAUSED, 1);
+}
+
 static void put_histogram(struct scrape *scrape, const struct row *row,
 			  const struct tide_histogram *histogram)
 {
@@ -197,6 +215,7 @@ static int write_all(struct scrape *scrape, struct tide_events *events, char **t
 		return tide_no_memory();
 	write_figures(scrape);
 	write_gauges(scrape);
+	write_tuning(scrape);
 	write_histograms(scrape);
 	write_own(scrape, events);
 	failed = ferror(scrape->out);

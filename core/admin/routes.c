@@ -8,10 +8,8 @@
 #include "change.h"
 #include "file.h"
 #include "page.h"
+#include "tuning_report.h"
 #include "value.h"
-
-/* Workers that may start between counting them and listing them. */
-#define SPARE_WORKERS 16
 
 struct call {
 	struct tide_admin *admin;
@@ -52,7 +50,8 @@ static json_t *pool_json(struct tide_admin *admin, struct tide_member *member)
 		tide_json_put(&settings, tide_keys[id].name,
 			      tide_value_json(&member->settings, id));
 	tide_sample_take(&sample, member->pool, &member->settings);
-	json = json_pack("{ss so}", "name", member->name, "settings", settings);
+	json = json_pack("{ss so so}", "name", member->name, "settings", settings, "tuner",
+			 tide_tuning_json(member));
 	if (!json_object_update_new(json,
 				    tide_sample_json(&sample, &member->previous, &member->latest)))
 		return json;
@@ -63,19 +62,14 @@ static json_t *pool_json(struct tide_admin *admin, struct tide_member *member)
 /* Addresses of functions and arguments stay in the process. */
 static json_t *workers_json(struct tide_pool *pool)
 {
-	struct tide_worker_info *workers;
-	size_t count = 0, room;
+	size_t count;
+	struct tide_worker_info *workers = tide_workers_read(pool, &count);
 	json_t *list;
 
-	tide_pool_workers(pool, NULL, &count);
-	count = room = count + SPARE_WORKERS;
-	workers = calloc(room, sizeof(*workers));
 	if (!workers)
 		return NULL;
-	workers->size = sizeof(*workers);
-	tide_pool_workers(pool, workers, &count);
 	list = json_array();
-	for (size_t i = 0; i < count && i < room; i++) {
+	for (size_t i = 0; i < count; i++) {
 		json_t *time =
 			workers[i].fn ? tide_json_seconds(workers[i].running_for) : json_null();
 

@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "sample.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "loop.h"
+
+/* Workers that may start between counting them and listing them. */
+#define SPARE_WORKERS 16
 
 #define STAT(member) \
 #member, offsetof(struct tide_stats, member), sizeof(((struct tide_stats *)0)->member)
@@ -75,6 +79,23 @@ void tide_sample_take(struct tide_sample *sample, struct tide_pool *pool,
 	tide_pool_timing(pool, &sample->timing);
 	sample->queue_usage = queue_usage(&sample->stats);
 	sample->activity = activity(&sample->stats, settings->of[TIDE_KEY_GROWTH]);
+}
+
+struct tide_worker_info *tide_workers_read(struct tide_pool *pool, size_t *count)
+{
+	struct tide_worker_info *workers;
+	size_t room = 0;
+
+	tide_pool_workers(pool, NULL, &room);
+	*count = room += SPARE_WORKERS;
+	workers = calloc(room, sizeof(*workers));
+	if (!workers)
+		return NULL;
+	workers->size = sizeof(*workers);
+	tide_pool_workers(pool, workers, count);
+	if (*count > room)
+		*count = room;
+	return workers;
 }
 
 int64_t tide_percentile(const struct tide_histogram *before, const struct tide_histogram *after,

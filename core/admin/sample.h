@@ -15,6 +15,9 @@ struct tide_sample {
 void tide_sample_take(struct tide_sample *sample, struct tide_pool *pool,
 		      const struct tide_values *settings);
 
+/* An array to free(), of *@count workers; or NULL. */
+struct tide_worker_info *tide_workers_read(struct tide_pool *pool, size_t *count);
+
 /* The @percent-th percentile of what @after holds beyond @before, or -1 if that is nothing. */
 int64_t tide_percentile(const struct tide_histogram *before, const struct tide_histogram *after,
 			unsigned int percent);

@@ -20,6 +20,7 @@
 #include "document.h"
 #include "events.h"
 #include "loop.h"
+#include "tuning.h"
 
 /* L: a pool under the admin. The admin's own settings are in one too, with no pool or name. */
 struct tide_member {
@@ -32,6 +33,7 @@ struct tide_member {
 	struct tide_values filed;	     /* as the watched file last set them */
 	struct tide_sample previous, latest; /* of the last two checks */
 	struct tide_alarm alarms[TIDE_ALARMS];
+	struct tide_tuning tuning;
 };
 
 struct tide_admin {

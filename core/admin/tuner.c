@@ -114,6 +114,11 @@ static struct proposal follow_load(const struct tide_tuner *tuner)
 	return (struct proposal){ tuner->size, TIDE_TUNER_STEADY };
 }
 
+static bool all_are_of_use(const struct tide_tuner_limit *limit, double most)
+{
+	return limit->phase == TIDE_TUNER_HOLDING && limit->threads >= most;
+}
+
 static struct proposal keep_to_limit(const struct tide_tuner_limit *limit, double most)
 {
 	static const enum tide_tuner_reason reasons[] = {
@@ -122,7 +127,7 @@ static struct proposal keep_to_limit(const struct tide_tuner_limit *limit, doubl
 		[TIDE_TUNER_RETRYING] = TIDE_TUNER_RETRY,
 	};
 
-	if (limit->phase == TIDE_TUNER_HOLDING && limit->threads >= most)
+	if (all_are_of_use(limit, most))
 		return (struct proposal){ most, TIDE_TUNER_AT_MAX };
 	return (struct proposal){ limit->threads, reasons[limit->phase] };
 }
@@ -149,11 +154,18 @@ static void judge_target(struct tide_tuner *tuner, const struct tide_tuner_goal 
 	bool at_most = tuner->history.samples[0].threads >= goal->max_threads ||
 		       (!goal->advise_only && tuner->size >= goal->max_threads);
 	bool missing = tuner->misses >= LASTING || (tuner->surprises & 1 && has_bursts(tuner));
+	const struct tide_tuner_limit *limit = &tuner->limit;
 
-	if (tuner->limit.phase != TIDE_TUNER_FREE || (at_most && missing))
+	if (limit->phase != TIDE_TUNER_FREE) {
 		tuner->unmet = true;
-	else if (tuner->calm >= LASTING && !tuner->misses && !(at_most && has_bursts(tuner)))
+		tuner->obstacle = all_are_of_use(limit, goal->max_threads) ? TIDE_TUNER_AT_MAX
+									   : TIDE_TUNER_SATURATED;
+	} else if (at_most && missing) {
+		tuner->unmet = true;
+		tuner->obstacle = TIDE_TUNER_AT_MAX;
+	} else if (tuner->calm >= LASTING && !tuner->misses && !(at_most && has_bursts(tuner))) {
 		tuner->unmet = false;
+	}
 }
 
 struct tide_tuner_decision tide_tuner_step(struct tide_tuner *tuner,
@@ -199,8 +211,9 @@ struct tide_tuner_decision tide_tuner_step(struct tide_tuner *tuner,
 	return (struct tide_tuner_decision){
 		.threads = (unsigned int)tuner->size,
 		.reason = next.reason,
-		.capped = limit->phase != TIDE_TUNER_FREE && tuner->size < range.most,
+		.saturated = limit->phase != TIDE_TUNER_FREE && !all_are_of_use(limit, range.most),
 		.unmet = tuner->unmet,
+		.obstacle = tuner->obstacle,
 		.load = load,
 	};
 }

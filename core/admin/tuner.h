@@ -36,8 +36,9 @@ enum tide_tuner_reason {
 struct tide_tuner_decision {
 	unsigned int threads;
 	enum tide_tuner_reason reason;
-	bool capped; /* the pool must not grow beyond @threads on its own, either */
-	bool unmet;  /* the target cannot be met */
+	bool saturated; /* more threads are of no use, so the pool must not grow on its own, either */
+	bool unmet;	/* the target cannot be met */
+	enum tide_tuner_reason obstacle; /* if so: TIDE_TUNER_SATURATED or TIDE_TUNER_AT_MAX */
 	struct tide_tuner_load load;
 };
 
@@ -51,6 +52,7 @@ struct tide_tuner {
 	unsigned int misses; /* intervals in a row that missed the target */
 	unsigned int calm;   /* intervals in a row that ended with no backlog */
 	bool unmet;
+	enum tide_tuner_reason obstacle;
 };
 
 void tide_tuner_init(struct tide_tuner *tuner, unsigned int threads);

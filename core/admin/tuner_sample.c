@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#define PERCENTILE 0.95
+#include "sample.h"
 
 /* Counters are read while tasks move between them, so a difference can dip below zero. */
 static double rise(uint64_t before, uint64_t after)
@@ -21,20 +21,6 @@ static double bucket_width(size_t bucket)
 	if (tide_histogram_bound(bucket) == TIDE_FOREVER)
 		return 0;
 	return tide_tuner_seconds(tide_histogram_bound(bucket)) - bucket_low(bucket);
-}
-
-static double percentile(const struct tide_histogram *before, const struct tide_histogram *after)
-{
-	double rank = PERCENTILE * rise(before->count, after->count);
-
-	for (size_t i = 0; i < TIDE_HISTOGRAM_BUCKETS; i++) {
-		double count = rise(before->buckets[i], after->buckets[i]);
-
-		if (count > 0 && rank <= count)
-			return bucket_low(i) + bucket_width(i) * rank / count;
-		rank -= count;
-	}
-	return 0;
 }
 
 static double spread(const struct tide_histogram *before, const struct tide_histogram *after)
@@ -62,6 +48,7 @@ struct tide_tuner_sample tide_tuner_sample(const struct tide_tuner_reading *befo
 					   const struct tide_tuner_reading *after)
 {
 	const struct tide_stats *old = &before->stats, *new = &after->stats;
+	int64_t wait = tide_percentile(&before->timing.wait, &after->timing.wait, 95);
 
 	return (struct tide_tuner_sample){
 		.elapsed = tide_tuner_seconds(after->time - before->time),
@@ -70,7 +57,7 @@ struct tide_tuner_sample tide_tuner_sample(const struct tide_tuner_reading *befo
 		.finished = rise(before->timing.run.count, after->timing.run.count),
 		.busy = rise(before->busy, after->busy) / 1e9,
 		.spread = spread(&before->timing.run, &after->timing.run),
-		.wait = percentile(&before->timing.wait, &after->timing.wait),
+		.wait = fmax(tide_tuner_seconds(wait), 0),
 		.oldest = tide_tuner_seconds(after->timing.oldest_queued),
 		.queued = (double)new->queued,
 		.active = new->active,

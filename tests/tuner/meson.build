@@ -1,8 +1,10 @@
-# The controller touches no pool, so one backend will do.
-scenarios = executable('tuner', 'scenarios.c', 'simulator.c',
-  '../../core/admin/tuner.c', '../../core/admin/tuner_limit.c', '../../core/admin/tuner_load.c',
-  '../../core/admin/tuner_sample.c',
+# The tuner sees only the public API, so one backend will do.
+runner = executable('tuner',
+  'scenarios.c', 'simulator.c', 'operator.c', 'sharing.c', 'steering.c',
+  '../harness/fixture.c', '../harness/futures.c',
   include_directories: include_directories('../../core/admin'),
-  dependencies: [harness, variants[backend], meson.get_compiler('c').find_library('m')],
+  dependencies: [harness, admin_alone, variants[backend]],
 )
-test('tuner/scenarios', scenarios, protocol: 'tap', suite: 'tuner', timeout: 0)
+foreach topic : ['scenarios', 'sharing', 'steering']
+  test('tuner' / topic, runner, args: topic + '/*', protocol: 'tap', suite: 'tuner', timeout: 0)
+endforeach

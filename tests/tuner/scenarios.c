@@ -299,6 +299,7 @@ static void check_saturated(void)
 	CHECK_LE(settled.largest, 2 * width);
 	CHECK_GE(settled.throughput, 0.9 * width / scenario->run_time);
 	CHECK_EQ(settled.alarms, 105 - 35);
+	CHECK_EQ(run->intervals[100].decision.obstacle, TIDE_TUNER_SATURATED);
 	CHECK_EQ(summarize(120, 130).alarms, 0);
 	CHECK_GE(percent_met(120, 130), 80);
 }
@@ -382,6 +383,7 @@ static void check_at_max(void)
 	CHECK_EQ(settled.smallest, scenario->max_threads);
 	CHECK_EQ(settled.alarms, 100 - 15);
 	CHECK(gave_reason(TIDE_TUNER_AT_MAX));
+	CHECK_EQ(run->intervals[99].decision.obstacle, TIDE_TUNER_AT_MAX);
 }
 
 TEST(too_few_threads_allowed)

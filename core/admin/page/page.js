@@ -161,7 +161,7 @@ const CHARTS = [{
 	],
 }, {
 	title: "Wait time", format: duration, least: 1e-3,
-	detail: () => "in the queue",
+	detail: ({ tuner }) => tuner ? `target ${duration(tuner.target_wait)}` : "in the queue",
 	series: [
 		{ label: "p95", ink: "first", value: s => s.timing.wait.p95 },
 		{ label: "p50", ink: "second", value: s => s.timing.wait.p50 },
@@ -285,7 +285,7 @@ class Chart {
 
 // The settings form. The server lists the keys and parses the values.
 
-const GROUP_TITLES = new Map([["", "Settings"], ["alarm", "Alarms"]]);
+const GROUP_TITLES = new Map([["", "Settings"], ["alarm", "Alarms"], ["tune", "Tuner"]]);
 const EXAMPLES = new Map([["duration", "250ms or 30s"], ["percent", "80%"]]);
 
 function helpFor({ type, choices, help }) {
@@ -472,6 +472,13 @@ class SettingsForm {
 		return `Applied ${Object.keys(sent).join(", ")}.`;
 	}
 
+	pauseTuner(paused) {
+		this.#act(async () => {
+			this.show((await request(this.path, "PATCH", { "tune.paused": paused })).settings);
+			return paused ? "The tuner is paused." : "The tuner is resumed.";
+		});
+	}
+
 	async #trim() {
 		await request(`${this.path}/trim`, "POST");
 		return "Trimmed. Busy workers leave after their task.";
@@ -499,6 +506,36 @@ function eventView(event) {
 	return { element };
 }
 
+function describeTuner({ mode, decision }) {
+	if (mode === "paused")
+		return ["Tuner paused", "The threads stay as they are until it is resumed."];
+	if (!decision)
+		return ["Tuner", "Measuring the load."];
+	const size = `${count(decision.threads)} ${decision.threads === 1 ? "thread" : "threads"}`;
+
+	return [mode === "advising" ? "Tuner advises" : "Tuner", `${size}: ${decision.message}.`];
+}
+
+class TunerView {
+	constructor(element, form) {
+		this.element = element;
+		this.button = find("button", element);
+		this.button.addEventListener("click", () => form.pauseTuner(element.dataset.mode !== "paused"));
+	}
+
+	show(tuner) {
+		this.element.hidden = !tuner;
+		if (!tuner)
+			return;
+		const [title, text] = describeTuner(tuner);
+
+		this.element.dataset.mode = tuner.mode;
+		setText(find("strong", this.element), title);
+		setText(find("span", this.element), text);
+		setText(this.button, tuner.mode === "paused" ? "Resume" : "Pause");
+	}
+}
+
 class PoolView {
 	element = clone("pool");
 	#samples = [];
@@ -514,6 +551,7 @@ class PoolView {
 		setText(find("h2 bdi", this.element), name);
 		find(".charts", this.element).append(...this.#charts.map(chart => chart.element));
 		this.form = new SettingsForm(find(".settings", this.element), name, settings);
+		this.tuner = new TunerView(find(".tuner", this.element), this.form);
 	}
 
 	show(sample, alarms, events) {
@@ -525,6 +563,7 @@ class PoolView {
 		this.#record(sample);
 		this.#charts.forEach(chart => chart.show(this.#samples));
 		this.#showAlarms(alarms);
+		this.tuner.show(sample.tuner);
 		this.#history.show([...events].reverse());
 		this.form.show(sample.settings);
 	}
@@ -592,6 +631,7 @@ function showState({ time, version, backend, writable, file, pools }, { alarms }
 
 		view.show({ ...pools[i], time }, alarms.filter(own), events.filter(own));
 		view.form.setWritable(writable);
+		view.tuner.button.disabled = !writable;
 	});
 }
 

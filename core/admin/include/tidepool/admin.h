@@ -17,13 +17,15 @@ struct tide_admin;
  * @TIDE_EVENT_CHANGE: a setting has changed
  * @TIDE_EVENT_FILE_ERROR: the watched file was not applied
  * @TIDE_EVENT_WEBHOOK_ERROR: the webhook has started to fail
+ * @TIDE_EVENT_DECISION: the tuner has chosen or advised a size, or has paused
  */
 enum tide_event_kind {
 	TIDE_EVENT_ALARM,
 	TIDE_EVENT_RECOVERY,
 	TIDE_EVENT_CHANGE,
 	TIDE_EVENT_FILE_ERROR,
-	TIDE_EVENT_WEBHOOK_ERROR
+	TIDE_EVENT_WEBHOOK_ERROR,
+	TIDE_EVENT_DECISION
 };
 
 /**
@@ -32,10 +34,10 @@ enum tide_event_kind {
  * @kind: an enum tide_event_kind
  * @reserved: zero
  * @pool: the pool's name, or NULL if the event concerns no pool
- * @subject: the alarm's name, the setting's key, the file's path or "webhook"
+ * @subject: the alarm's name, the setting's key, the decision's reason, the file's path or "webhook"
  * @message: one line for a log
  * @json: the whole event, as in /events and for the webhook
- * @stats: the sample behind an alarm or a recovery, and otherwise NULL
+ * @stats: the sample behind an alarm, a recovery or a decision, and otherwise NULL
  * @timing: the rest of that sample, or NULL
  */
 struct tide_event {
