@@ -6,18 +6,38 @@ harness = declare_dependency(
   include_directories: harness_include,
   link_whole: static_library('harness',
     'harness/faults.c', 'harness/harness.c', 'harness/main.c', 'harness/process.c',
-    'harness/threads.c',
+    'harness/races.c', 'harness/threads.c',
     dependencies: threads,
   ),
   # The functions in harness/faults.c.
   link_args: '-Wl,--wrap=' + ',--wrap='.join(
-    'malloc', 'calloc', 'realloc', 'aligned_alloc', 'strdup', 'mmap64', 'pthread_create'),
+    'malloc', 'calloc', 'realloc', 'aligned_alloc', 'strdup', 'free', 'mmap64', 'munmap', 'madvise',
+    'pthread_create', 'pthread_join'),
   dependencies: threads,
 )
 
+# The library once more, with the handles of queues/race.h.
+racy_core = static_library('racy-core', core_sources,
+  c_args: ['-DTIDE_RACES', '-DTIDE_VERSION="@0@"'.format(meson.project_version())],
+  include_directories: harness_include,
+  dependencies: headers_only,
+  build_by_default: false,
+)
+racy_variants = {}
+foreach name, parts : backends
+  racy_store = static_library('racy-' + name, parts['source'],
+    c_args: '-DTIDE_RACES',
+    include_directories: harness_include,
+    dependencies: parts['libraries'],
+    build_by_default: false,
+  )
+  racy_variants += {name: declare_dependency(link_with: [racy_core, racy_store])}
+endforeach
+
 fixture = ['harness/fixture.c', 'harness/futures.c']
 
-# Each program is a folder: its topics, each a file of cases, and its other sources.
+# Each program is a folder: its topics, each a file of cases, and its other sources. It is linked
+# with the library as shipped, unless 'links' gives a library for each name that it goes by.
 programs = {
   'contract': {
     'topics': [
@@ -38,7 +58,15 @@ programs = {
   },
   'torture': {
     'topics': ['pool', 'admission', 'queue'],
-    'support': fixture + ['torture/ledger.c', 'torture/torture.c'],
+    'support': fixture + [
+      'torture/control.c', 'torture/ledger.c', 'torture/tasks.c', 'torture/torture.c',
+    ],
+    'links': {'torture': variants, 'racy-torture': racy_variants},
+  },
+  'fault': {
+    'topics': ['exhaustion', 'frozen', 'interruption', 'wrap'],
+    'support': fixture + ['fault/line.c'],
+    'links': {'fault': racy_variants},
   },
 }
 
@@ -52,12 +80,14 @@ foreach program, parts : programs
     include_directories: harness_include,
     dependencies: headers_only,
   )
-  foreach name, variant : variants
-    runner = executable(program + '-' + name, link_whole: cases, dependencies: [harness, variant])
-    foreach topic : parts['topics']
-      # The harness has a watchdog of its own.
-      test('/'.join(name, program, topic), runner, args: topic + '/*',
-           protocol: 'tap', suite: [program, name], timeout: 0)
+  foreach title, libraries : parts.get('links', {program: variants})
+    foreach name, variant : libraries
+      runner = executable(title + '-' + name, link_whole: cases, dependencies: [harness, variant])
+      foreach topic : parts['topics']
+        # The harness has a watchdog of its own.
+        test('/'.join(name, title, topic), runner, args: topic + '/*',
+             protocol: 'tap', suite: [program, name], timeout: 0)
+      endforeach
     endforeach
   endforeach
 endforeach

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "harness.h"
+#include "process.h"
 #include "threads.h"
 
 #define SECOND INT64_C(1000000000)
@@ -56,9 +57,18 @@ void test_note(const char *format, ...)
 	printf("# %s\n", text);
 }
 
-void test_fail(const char *file, int line, const char *format, ...)
+void test_dump(void)
 {
 	void (*dump)(void) = atomic_exchange(&fixture_dump, NULL);
+
+	if (!dump)
+		return;
+	note_threads();
+	dump();
+}
+
+void test_fail(const char *file, int line, const char *format, ...)
+{
 	char text[400];
 	va_list args;
 
@@ -68,8 +78,7 @@ void test_fail(const char *file, int line, const char *format, ...)
 	test_note("%s:%d: %s", basename(file), line, text);
 
 	alarm(DUMP_SECONDS); /* the dump may need the very lock that is stuck */
-	if (dump)
-		dump();
+	test_dump();
 	_exit(EXIT_FAILURE);
 }
 

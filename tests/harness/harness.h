@@ -59,6 +59,9 @@ void test_run(const struct test_case *test);
 /* @teardown runs after the case has passed, and @dump when it fails or hangs. */
 void test_set_fixture(void (*teardown)(void), void (*dump)(void));
 
+/* What a failure or a hang prints: where each thread is, and then the fixture's dump, once. */
+void test_dump(void);
+
 /* A long case calls this to restart the watchdog. */
 void test_progress(void);
 
@@ -120,6 +123,17 @@ void test_pause(int64_t since, const char *text, const char *file, int line);
 		CHECK_EQ(call, -ETIMEDOUT);             \
 		CHECK_GE(now() - check_since, timeout); \
 	} while (0)
+
+/* Relaxed, so that a test's bookkeeping hides no race. tally() returns the new count. */
+static inline uint64_t tally(_Atomic uint64_t *counter, int64_t amount)
+{
+	return atomic_fetch_add_explicit(counter, amount, memory_order_relaxed) + (uint64_t)amount;
+}
+
+static inline uint64_t peek(_Atomic uint64_t *counter)
+{
+	return atomic_load_explicit(counter, memory_order_relaxed);
+}
 
 /* A number below @bound, from the sequence that the caller seeded *@state with. */
 uint64_t random_below(uint64_t *state, uint64_t bound);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "process.h"
+#include "races.h"
 
 #define PROC_FILE_MAX 8192
 
@@ -36,16 +37,39 @@ static const char *value_of(const char *text, const char *key)
 	return found + strspn(found, " \t");
 }
 
-static void count_thread(struct census *census, long id, const char *prefix)
+/* Give @visit the status file of every other thread, or NULL for one that has just gone. */
+static void visit_threads(void (*visit)(const char *status, void *context), void *context)
 {
+	DIR *threads = opendir("/proc/self/task");
 	char path[64], status[PROC_FILE_MAX];
+	struct dirent *entry;
 
-	snprintf(path, sizeof(path), "/proc/self/task/%ld/status", id);
-	if (!read_proc_file(path, status)) {
+	CHECK(threads != NULL);
+	while ((entry = readdir(threads))) {
+		long id = strtol(entry->d_name, NULL, 10);
+
+		snprintf(path, sizeof(path), "/proc/self/task/%ld/status", id);
+		if (id > 0 && id != gettid())
+			visit(read_proc_file(path, status) ? status : NULL, context);
+	}
+	closedir(threads);
+}
+
+struct count {
+	const char *prefix;
+	struct census census;
+};
+
+static void count_thread(const char *status, void *context)
+{
+	struct count *count = context;
+	struct census *census = &count->census;
+
+	if (!status) {
 		census->awake++; /* it was, a moment ago */
 		return;
 	}
-	if (strncmp(value_of(status, "Name:"), prefix, strlen(prefix)) != 0)
+	if (strncmp(value_of(status, "Name:"), count->prefix, strlen(count->prefix)) != 0)
 		return;
 	census->threads++;
 	census->awake += *value_of(status, "\nState:") != 'S';
@@ -54,19 +78,31 @@ static void count_thread(struct census *census, long id, const char *prefix)
 
 struct census take_census(const char *prefix)
 {
-	DIR *threads = opendir("/proc/self/task");
-	struct census census = { 0 };
-	struct dirent *entry;
+	struct count count = { .prefix = prefix };
 
-	CHECK(threads != NULL);
-	while ((entry = readdir(threads))) {
-		long id = strtol(entry->d_name, NULL, 10);
+	visit_threads(count_thread, &count);
+	return count.census;
+}
 
-		if (id > 0 && id != gettid())
-			count_thread(&census, id, prefix);
-	}
-	closedir(threads);
-	return census;
+static void note_thread(const char *status, void *unused)
+{
+	const char *name, *point;
+	pid_t id;
+
+	(void)unused;
+	if (!status)
+		return;
+	id = (pid_t)strtol(value_of(status, "\nPid:"), NULL, 10);
+	name = value_of(status, "Name:");
+	point = race_last_of(id);
+	test_note("thread %d (%.*s) is %s%s%s", id, (int)strcspn(name, "\n"), name,
+		  *value_of(status, "\nState:") == 'S' ? "asleep" : "awake",
+		  point ? ", last seen at " : "", point ? point : "");
+}
+
+void note_threads(void)
+{
+	visit_threads(note_thread, NULL);
 }
 
 /* One census is not a snapshot. Two that agree prove that nobody ran between them. */

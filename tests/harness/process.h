@@ -17,6 +17,9 @@ struct census {
 /* Of the threads, other than the caller, whose names start with @prefix. */
 struct census take_census(const char *prefix);
 
+/* Print whether each other thread sleeps, and the last racy point that it came to. */
+void note_threads(void);
+
 /* Wait until every other thread sleeps: what has not happened by then is waiting for something. */
 void await_quiet(void);
 

@@ -68,7 +68,7 @@ void call_start_blocked(struct call *call, int (*fn)(void *arg), void *arg)
 
 int call_join(struct call *call)
 {
-	CHECK_OK(pthread_join(call->thread, NULL));
+	CHECK_OK(real_pthread_join(call->thread, NULL));
 	return call->result;
 }
 

@@ -61,5 +61,5 @@ static void play_round(void)
 
 TEST(what_fits_is_never_refused)
 {
-	torture(play_round, paths);
+	torture(&(struct ordeal){ .round = play_round, .paths = paths });
 }

@@ -55,6 +55,10 @@ static void meddle(void)
 	dawdle();
 	if (one_in(20))
 		CHECK_OK(tide_queue_resize(queue, 1 + roll(capacity_max)));
+	if (one_in(20)) {
+		CHECK_LE(tide_queue_length(queue), capacity_max);
+		CHECK_LE(tide_queue_capacity(queue), capacity_max);
+	}
 	if (!patient && one_in(10 * ITEMS))
 		tide_queue_close(queue);
 }
@@ -107,6 +111,12 @@ static void take_all(unsigned int taker)
 	}
 }
 
+static void queue_dump(void)
+{
+	test_note("%s queue: length %zu, capacity %zu, %d put and not taken", tide_backend(),
+		  tide_queue_length(queue), tide_queue_capacity(queue), untaken);
+}
+
 static void play_round(void)
 {
 	unsigned int putter_count = 1 + roll(SIDE_MAX), taker_count = 1 + roll(SIDE_MAX);
@@ -116,6 +126,7 @@ static void play_round(void)
 	capacity_max = (size_t)1 << roll(11);
 	patient = one_in(3);
 	CHECK_OK(tide_queue_create(&queue, capacity_max));
+	test_set_fixture(NULL, queue_dump);
 	actors_start(takers, taker_count, take_all);
 	actors_start(putters, putter_count, put_all);
 	actors_join(putters, putter_count);
@@ -125,6 +136,7 @@ static void play_round(void)
 	actors_join(takers, taker_count);
 
 	CHECK_EQ(tide_queue_length(queue), 0);
+	test_set_fixture(NULL, NULL);
 	tide_queue_destroy(queue);
 	for (unsigned int putter = 0; putter < putter_count; putter++)
 		for (unsigned int i = 0; i < ITEMS; i++)
@@ -133,5 +145,5 @@ static void play_round(void)
 
 TEST(every_item_is_taken_once_and_in_order)
 {
-	torture(play_round, paths);
+	torture(&(struct ordeal){ .round = play_round, .paths = paths });
 }

@@ -12,12 +12,24 @@
 struct path {
 	const char *name;
 	_Atomic uint64_t hits; /* relaxed, so as to hide no race */
+	bool optional;
 };
 
 void hit(struct path *path);
 
-/* Repeat @round for --seconds, and beyond that until every path has been hit. Print the counts. */
-void torture(void (*round)(void), struct path *paths);
+struct ordeal {
+	void (*round)(void);
+	struct path *paths;
+	bool meets_every_race; /* each racy point of the library is a path too */
+	void (*open)(void);    /* if set, makes what the rounds share */
+	void (*close)(void);
+};
+
+/*
+ * Repeat a round for --seconds, and beyond that until every path has been hit. Print the counts.
+ * Each round has its own delays and spurious wake-ups, and nothing may leak or pile up.
+ */
+void torture(const struct ordeal *ordeal);
 
 /* From the calling thread's own sequence. A seed fixes the choices, but not the interleaving. */
 uint64_t roll(uint64_t bound);

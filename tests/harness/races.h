@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/* Control of the points that the library marks with tide_race(). As shipped, it has none. */
+#ifndef TEST_RACES_H
+#define TEST_RACES_H
+
+#include <sys/types.h>
+
+#include "harness.h"
+#include "race_hooks.h"
+
+struct race {
+	const char *name;
+
+	/* Relaxed, so as to hide no race from ThreadSanitizer. */
+	_Atomic uint64_t arrivals, delays;
+	_Atomic uint64_t delay_one_in;	 /* 0: never */
+	_Atomic uint64_t freeze_all_but; /* a thread's id, while a freeze waits for its victim */
+};
+
+/* Constant from main() on. */
+extern struct race races[];
+extern size_t race_count;
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name */
+#define for_each_race(race) for (struct race *race = races; race < races + race_count; race++)
+
+/* One sleep in so many ends before it has begun, and is counted. 0: none. */
+extern _Atomic uint64_t early_wake_one_in, early_wakes;
+
+/* Freeze the next thread to arrive, other than the caller. One thread is frozen at a time. */
+void race_freeze(struct race *race);
+
+/* Freeze the calling thread. Safe in a signal handler. */
+void freeze(void);
+
+void await_frozen(void);
+void thaw(void);
+
+/* The name of the last point that a thread came to, or NULL. */
+const char *race_last_of(pid_t thread);
+
+#endif
