@@ -124,3 +124,7 @@ foreach group, programs : {'basic': basic, 'peers': basic + peers}
   endforeach
   alias_target('bench-' + group, targets)
 endforeach
+
+if is_variable('admin_alone')
+  subdir('tuner')
+endif
