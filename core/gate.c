@@ -48,20 +48,24 @@ size_t tide_gate_recount(struct tide_gate *gate)
 	return held_between(entered, look_at_left(gate));
 }
 
+/*
+ * The limit is read between the two counts, so either answer is true of that instant. Room needs
+ * exits that were read before it, and a refusal needs exits that were read after it.
+ */
 int tide_gate_enter_slow(struct tide_gate *gate)
 {
+	uint64_t left = atomic_load_explicit(&gate->left_seen, memory_order_acquire);
+
 	for (;;) {
-		uint64_t left = atomic_load_explicit(&gate->left_seen, memory_order_acquire);
 		uint64_t entered = atomic_load(&gate->entered);
 		size_t limit = atomic_load(&gate->limit);
 
 		tide_race("gate: about to decide");
 		if (entered & TIDE_GATE_CLOSED)
 			return -ESHUTDOWN;
-		if (tide_gate_span(entered, left) >= limit &&
-		    held_between(entered, look_at_left(gate)) >= limit) {
-			/* The count must have been too high for the limit of its own moment. */
-			if (atomic_load(&gate->limit) == limit)
+		if (tide_gate_span(entered, left) >= limit) {
+			left = look_at_left(gate);
+			if (held_between(entered, left) >= limit)
 				return -EAGAIN;
 		} else if (atomic_compare_exchange_strong(&gate->entered, &entered,
 							  entered + TIDE_GATE_STEP)) {

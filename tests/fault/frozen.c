@@ -158,6 +158,26 @@ TEST(a_canceller_in_a_sweep)
 	at_each("@(sweep|move|cancel):*", freeze_canceller);
 }
 
+/* The pool is full throughout: two of two places are held, then two of one, then one of one. */
+static void shrink_past_submitter(struct race *race)
+{
+	struct call submitter;
+
+	pool_open_full(1, 1);
+	start_frozen(race, &submitter, submit_run, &quick);
+	CHECK_OK(tide_pool_resize(pool, 1, 1, 0));
+	release(&held, 1);
+	latch_wait(&held.started, 2);
+	thaw();
+	CHECK_EQ(call_join(&submitter), -EAGAIN);
+	pool_close();
+}
+
+TEST(a_submit_does_not_match_an_old_limit_with_a_new_count)
+{
+	at_each("gate: about to decide", shrink_past_submitter);
+}
+
 static enum tide_shutdown how;
 
 static int shut_down_and_wait(void *unused)
