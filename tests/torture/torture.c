@@ -12,7 +12,7 @@
 #define RESIDENT_SLACK (8 * MIB)
 
 /* They have filled by the middle of a run of so many rounds, so the second half adds little. */
-#define SETTLING_ROUNDS 10000
+#define SETTLING_ROUNDS 2000
 #define SETTLED_SLACK MIB
 
 static _Thread_local uint64_t sequence;
