@@ -112,6 +112,7 @@ foreach example, libraries : examples
 endforeach
 
 subdir('broken')
+subdir('sanitizers')
 subdir('install')
 if is_variable('admin_alone')
   subdir('tuner')

@@ -1,0 +1,5 @@
+# The library exactly as users build it. The script "run" builds these and judges what they print.
+foreach name, variant : variants
+  executable('user-' + name, 'correct.c', 'wrong.c',
+             dependencies: [harness, variant], build_by_default: false)
+endforeach

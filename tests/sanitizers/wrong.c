@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: MIT */
+/* A user's mistakes, which the library must not hide. Without a sanitizer, each case passes. */
+#include "stage.h"
+
+static volatile int contested;
+static atomic_uint step;
+
+static void write_and_stay(void *unused)
+{
+	(void)unused;
+	contested = 1;
+	CHECK(!tide_should_stop());
+	stay(&step);
+}
+
+static void write_late(void *unused)
+{
+	(void)unused;
+	contested = 2;
+	cue(&step);
+}
+
+static void read_late(void *unused)
+{
+	(void)unused;
+	CHECK_EQ(contested, 1);
+	cue(&step);
+}
+
+/* The second is submitted after the first's write, so each atomic on its way could hide the race. */
+static void overlap(struct tide_pool *pool, tide_fn *second, struct tide_group *group)
+{
+	struct tide_task task = TIDE_TASK_INIT;
+
+	task.group = group;
+	task.fn = write_and_stay;
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	await_cue(&step, 1);
+	task.fn = second;
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	CHECK_OK(tide_pool_destroy(pool));
+}
+
+TEST(race_of_two_writes)
+{
+	overlap(pool_of(2, 8, TIDE_REJECT), write_late, NULL);
+}
+
+TEST(race_of_a_write_and_a_read_in_one_group)
+{
+	struct tide_group *group;
+
+	CHECK_OK(tide_group_create(&group));
+	overlap(pool_of(2, 8, TIDE_REJECT), read_late, group);
+	tide_group_release(group);
+}
+
+static void count(void *counter)
+{
+	cue(counter);
+}
+
+TEST(race_between_workers_that_have_worked_and_slept)
+{
+	struct tide_pool *pool = pool_of(2, TIDE_UNBOUNDED, TIDE_REJECT);
+	static atomic_uint counter;
+
+	CHECK_OK(tide_pool_prestart(pool));
+	for (int i = 0; i < BACKLOG; i++)
+		CHECK_OK(tide_submit(pool, count, &counter));
+	CHECK_OK(tide_pool_wait_idle(pool, TIDE_FOREVER));
+	overlap(pool, read_late, NULL);
+}
+
+static void stay_and_read(void *blocker)
+{
+	stay(blocker);
+	read_late(NULL);
+}
+
+static void write_and_end(void *unused)
+{
+	(void)unused;
+	contested = 1;
+}
+
+TEST(race_with_a_task_that_has_ended_since_this_one_started)
+{
+	struct tide_pool *pool = pool_of(2, 8, TIDE_REJECT);
+	static atomic_uint blocker;
+
+	CHECK_OK(tide_submit(pool, stay_and_read, &blocker));
+	await_cue(&blocker, 1);
+	CHECK_OK(tide_submit(pool, write_and_end, NULL));
+	/* The other worker runs this too, so the write is over by then. */
+	CHECK_OK(tide_submit(pool, count, &blocker));
+	CHECK_OK(tide_pool_destroy(pool));
+}
+
+TEST(race_with_a_write_after_the_submit)
+{
+	struct tide_pool *pool = pool_of(1, 8, TIDE_REJECT);
+	static atomic_uint blocker;
+
+	CHECK_OK(tide_submit(pool, stay, &blocker));
+	await_cue(&blocker, 1);
+	CHECK_OK(tide_submit(pool, read_late, NULL));
+	contested = 1;
+	cue(&blocker);
+	await_cue(&step, 1);
+	CHECK_OK(tide_pool_destroy(pool));
+}
+
+TEST(leak_of_a_future)
+{
+	struct tide_pool *pool = pool_of(1, 8, TIDE_REJECT);
+	struct tide_task task = TIDE_TASK_INIT;
+	struct tide_future *future;
+
+	task.fn = count;
+	task.arg = &step;
+	/* Several, since a stale pointer to the last may lie on the stack. */
+	for (int i = 0; i < 8; i++)
+		CHECK_OK(tide_submit_task(pool, &task, &future));
+	CHECK_OK(tide_pool_destroy(pool));
+}
