@@ -153,8 +153,9 @@ static void judge(struct tide_file *file, bool being_written)
 static int64_t look(void *arg)
 {
 	struct tide_file *file = arg;
-	struct reading reading = read_file(file->path);
+	/* In this order, or a writer could finish in between and its half would pass for whole. */
 	bool being_written = tide_writers_busy(&file->writers, file->path);
+	struct reading reading = read_file(file->path);
 	int64_t interval;
 
 	if (!same_reading(&reading, &file->last)) {

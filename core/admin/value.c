@@ -55,6 +55,19 @@ static const char *word_for(const struct tide_key *key, int64_t value)
 	return word->text;
 }
 
+static const char *format_number(char text[TIDE_NUMBER_SIZE], const struct tide_key *key,
+				 int64_t value)
+{
+	const struct tide_word *unit = types[key->type].units;
+	size_t length;
+
+	while (key->type == TIDE_TYPE_DURATION && value % unit->value)
+		unit++;
+	length = strlen(tide_decimal(text, (uint64_t)value, (uint64_t)unit->value));
+	snprintf(text + length, TIDE_NUMBER_SIZE - length, "%s", unit->text);
+	return text;
+}
+
 static int refuse_form(const struct tide_key *key, const char *text)
 {
 	tide_explain("%s is \"%.64s\", but must be %s", key->name, text, types[key->type].expected);
@@ -73,7 +86,7 @@ static int refuse_bound(int id, const char *text, const char *side, int64_t boun
 	char number[TIDE_NUMBER_SIZE];
 
 	return tide_fail(-EINVAL, "%s is %.64s, but must be at %s %s", tide_keys[id].name, text,
-			 side, tide_value_format(number, id, bound));
+			 side, format_number(number, &tide_keys[id], bound));
 }
 
 /* The worth of the digits after a point, or -1 if it is no whole number of the least unit. */
@@ -166,18 +179,9 @@ int tide_value_parse(struct tide_values *values, int id, const char *text)
 
 const char *tide_value_format(char text[TIDE_NUMBER_SIZE], int id, int64_t value)
 {
-	const struct tide_key *key = &tide_keys[id];
-	const struct tide_word *unit = types[key->type].units;
-	const char *word = word_for(key, value);
-	size_t length;
+	const char *word = word_for(&tide_keys[id], value);
 
-	if (word)
-		return word;
-	while (key->type == TIDE_TYPE_DURATION && value % unit->value)
-		unit++;
-	length = strlen(tide_decimal(text, (uint64_t)value, (uint64_t)unit->value));
-	snprintf(text + length, TIDE_NUMBER_SIZE - length, "%s", unit->text);
-	return text;
+	return word ? word : format_number(text, &tide_keys[id], value);
 }
 
 const char *tide_value_show(char text[TIDE_NUMBER_SIZE], const struct tide_values *values, int id)
