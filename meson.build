@@ -22,6 +22,9 @@ endif
 if not meson.is_subproject()
   subdir('core/single')
   subdir('docs/man')
+  if admin.allowed()
+    subdir('docs/demo')
+  endif
 endif
 
 if get_option('tests') and not meson.is_subproject()

@@ -115,5 +115,6 @@ subdir('broken')
 subdir('sanitizers')
 subdir('install')
 if is_variable('admin_alone')
+  subdir('admin')
   subdir('tuner')
 endif

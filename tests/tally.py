@@ -36,6 +36,8 @@ def verdicts_of_log(log: Path) -> Iterator[Verdict]:
         # This test needs the most: the backend's library, and libuv.
         if f"{backend}/examples/server" not in dict(verdicts):
             yield f"{backend} was not tested in full: its library or libuv is missing", False
+    if not any("/admin/" in name for name, _ in verdicts):
+        yield "tidepool-admin was not tested: a library that it needs is missing", False
 
 
 def main() -> int:

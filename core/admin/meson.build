@@ -83,6 +83,7 @@ meson.override_dependency('tidepool-admin', tidepool_admin_dep)
 
 if installing
   install_headers(admin_header, subdir: 'tidepool')
+  install_data('prometheus-rules.yml')
   # Plain flags, so that users of the shared library need none of the -dev packages.
   admin_link_flags = ['-lmicrohttpd', '-ljansson', '-linih', '-lcurl', '-lm']
   pkgconfig.generate(

@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: MIT
+# Alerts for the metrics of tidepool-admin. List this file under rule_files in prometheus.yml.
+groups:
+  - name: tidepool
+    rules:
+      - alert: TidepoolQueueNearlyFull
+        expr: tidepool_queue_usage_ratio >= 0.8
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: The queue of {{ $labels.pool }} is {{ $value | humanizePercentage }} full.
+
+      - alert: TidepoolSaturated
+        expr: avg_over_time(tidepool_activity_ratio[5m]) >= 0.9
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The workers of {{ $labels.pool }} are {{ $value | humanizePercentage }} busy.
+
+      - alert: TidepoolRejectingTasks
+        expr: increase(tidepool_tasks_rejected_total[5m]) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: The pool {{ $labels.pool }} refuses tasks for lack of room.
+
+      - alert: TidepoolDroppingTasks
+        expr: increase(tidepool_tasks_ended_total{outcome=~"discarded|expired"}[5m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Tasks of {{ $labels.pool }} end as {{ $labels.outcome }} without running.
+
+      - alert: TidepoolStalled
+        expr: >
+          tidepool_oldest_queued_seconds > 60
+          and increase(tidepool_task_run_seconds_count[2m]) == 0
+        labels:
+          severity: critical
+        annotations:
+          summary: Tasks wait in {{ $labels.pool }}, and its workers have finished none.
+
+      - alert: TidepoolCannotStartThreads
+        expr: increase(tidepool_thread_failures_total[5m]) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: Workers of {{ $labels.pool }} fail to start.
+
+      # The pool's own thresholds. The first rule covers queue_usage.
+      - alert: TidepoolAlarm
+        expr: tidepool_alarm_firing{alarm!="queue_usage"} == 1
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: The {{ $labels.alarm }} alarm of {{ $labels.pool }} is firing.
+
+      - alert: TidepoolConfigFileRefused
+        expr: tidepool_config_file_ok == 0
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: The config file was not applied, and would be refused at the next start.
+
+      - alert: TidepoolEventsLost
+        expr: increase(tidepool_events_lost_total[5m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Events do not reach the {{ $labels.sink }}.

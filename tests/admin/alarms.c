@@ -1,0 +1,215 @@
+/* SPDX-License-Identifier: MIT */
+/* When alarms fire, repeat and recover, and how they reach the callback. */
+#include "client.h"
+
+static const struct heard *await_alarm(const char *name, unsigned int nth)
+{
+	return await_event(TIDE_EVENT_ALARM, name, nth);
+}
+
+static const struct heard *await_recovery(const char *name)
+{
+	return await_event(TIDE_EVENT_RECOVERY, name, 1);
+}
+
+static void check_silent(void)
+{
+	await_checks(2);
+	CHECK_EQ(count_events(TIDE_EVENT_ALARM, NULL), 0);
+}
+
+TEST(queue_usage_fires_at_80_percent_and_recovers_on_a_resize)
+{
+	const struct heard *alarm;
+
+	admin_open(1, 1, 10);
+	admin_listen();
+	occupy(1);
+	submit_many(run, &quick, 7);
+	check_silent();
+	submit_many(run, &quick, 1);
+	alarm = await_alarm("queue_usage", 1);
+	CHECK_TEXT(alarm->message, "orders: queue_usage is 80%, at or over 80%");
+	CHECK_EQ(alarm->stats.queued, 8);
+
+	submit_many(run, &quick, 1);
+	await_checks(2);
+	CHECK_EQ(get("/alarms"), 200);
+	CHECK_TEXT(field("alarms/0/pool"), "orders");
+	CHECK_TEXT(field("alarms/0/value"), "0.9");
+	CHECK_TEXT(field("alarms/0/sample/stats/queued"), "8");
+	CHECK_EQ(metric("tidepool_alarm_firing{pool=\"orders\",alarm=\"queue_usage\"}"), 1);
+
+	CHECK_EQ(patch("{\"queue_capacity\": 100}"), 200);
+	CHECK_TEXT(await_recovery("queue_usage")->message,
+		   "orders: queue_usage has recovered, at 9%");
+	CHECK_EQ(get("/alarms"), 200);
+	CHECK_TEXT(field("alarms"), "[]");
+}
+
+TEST(with_no_queue_usage_is_whether_every_place_is_taken)
+{
+	admin_open(2, 2, 0);
+	occupy(1);
+	check_silent();
+	occupy(1);
+	CHECK_HAS(await_alarm("queue_usage", 1)->message, "is 100%");
+}
+
+TEST(an_unbounded_queue_is_never_full_but_can_stall)
+{
+	admin_open(1, 4, TIDE_UNBOUNDED);
+	set("alarm.queue_usage = 0.01%\nalarm.overflows = 1");
+	occupy(1);
+	submit_many(run, &quick, 1000);
+	check_silent();
+	set("alarm.queue_age = 20ms\nalarm.activity = 100%");
+	CHECK_GE(await_alarm("queue_age", 1)->oldest_queued, TIDE_MS(20));
+	CHECK_EQ(await_alarm("activity", 1)->stats.active, 1); /* it cannot grow beyond its core */
+	release_all(&held);
+	await_recovery("queue_age");
+}
+
+TEST(activity_is_a_share_of_max_threads)
+{
+	admin_open(3, 4, 10);
+	set("alarm.activity = 75%");
+	occupy(2);
+	check_silent();
+	occupy(1);
+	CHECK_HAS(await_alarm("activity", 1)->message, "is 75%");
+	release(&held, 1);
+	CHECK_EQ(await_recovery("activity")->stats.active, 2);
+}
+
+TEST(overflows_count_under_any_policy_and_end_by_themselves)
+{
+	admin_open(1, 1, 0);
+	set("overflow = caller_runs\nalarm.overflows = 1\nalarm.queue_usage = off");
+	occupy(1);
+	check_silent();
+	submit_many(run, &quick, 1);
+	CHECK_EQ(await_alarm("overflows", 1)->stats.overflowed, 1);
+	await_recovery("overflows");
+}
+
+TEST(run_time_fires_while_the_task_still_runs)
+{
+	admin_open(1, 1, 1);
+	set("alarm.run_time = 1h");
+	occupy(1);
+	check_silent();
+	set("alarm.run_time = 50ms");
+	CHECK_GE(await_alarm("run_time", 1)->longest_running, TIDE_MS(50));
+	release_all(&held);
+	await_recovery("run_time");
+}
+
+TEST(a_condition_can_be_required_to_last)
+{
+	int64_t start;
+
+	admin_open(1, 1, 0);
+	set("alarm.for = 1h");
+	occupy(1);
+	check_silent();
+	release(&held, 1);
+	pool_wait_idle();
+	check_silent();
+	CHECK_EQ(count_events(TIDE_EVENT_RECOVERY, NULL), 0);
+
+	set("alarm.for = 50ms");
+	start = now();
+	occupy(1);
+	await_alarm("queue_usage", 1);
+	CHECK_GE(now() - start, TIDE_MS(50));
+}
+
+static long held_back(const struct heard *alarm)
+{
+	return strtol(json_at(alarm->json, "held_back"), NULL, 10);
+}
+
+TEST(a_repeat_counts_those_held_back)
+{
+	admin_open(1, 1, 0);
+	set("alarm.quiet = 1h");
+	occupy(1);
+	CHECK_EQ(held_back(await_alarm("queue_usage", 1)), 0);
+	await_checks(3);
+	CHECK_EQ(count_events(TIDE_EVENT_ALARM, NULL), 1);
+	set("alarm.quiet = 0s");
+	CHECK_GE(held_back(await_alarm("queue_usage", 2)), 3);
+	CHECK_HAS(await_alarm("queue_usage", 2)->message, " held back)");
+	CHECK_EQ(held_back(await_alarm("queue_usage", 3)), 0);
+}
+
+TEST(flapping_is_no_louder_than_firing)
+{
+	admin_open(1, 1, 0);
+	set("alarm.quiet = 1h");
+	for (int i = 0; i < 2; i++) {
+		occupy(1);
+		await_checks(1);
+		CHECK_EQ(metric("tidepool_alarm_firing{pool=\"orders\",alarm=\"queue_usage\"}"), 1);
+		release(&held, 1);
+		pool_wait_idle();
+		await_checks(1);
+	}
+	CHECK_EQ(count_events(TIDE_EVENT_ALARM, NULL), 1);
+	CHECK_EQ(count_events(TIDE_EVENT_RECOVERY, NULL), 1);
+}
+
+TEST(an_alarm_ends_when_turned_off_or_when_its_pool_leaves)
+{
+	admin_open(1, 1, 0);
+	set("alarm.activity = 50%");
+	occupy(1);
+	await_alarm("activity", 1);
+	set("alarm.activity = off");
+	CHECK_HAS(await_recovery("activity")->message, "turned off");
+	CHECK_OK(tide_admin_remove(admin, pool));
+	CHECK_HAS(await_recovery("queue_usage")->message, "removal");
+}
+
+static void grow(void *unused, const struct tide_event *event)
+{
+	(void)unused;
+	if (event->kind == TIDE_EVENT_ALARM)
+		set("queue_capacity = 5");
+}
+
+TEST(the_callback_may_call_the_admin)
+{
+	admin_open(1, 1, 0);
+	CHECK_OK(tide_admin_on_event(admin, grow, NULL));
+	occupy(1);
+	AWAIT(metric("tidepool_queue_capacity{pool=\"orders\"}") == 5);
+	CHECK_OK(tide_admin_on_event(admin, NULL, NULL));
+}
+
+static void dawdle(void *job, const struct tide_event *event)
+{
+	(void)event;
+	hold(job);
+}
+
+TEST(a_stuck_callback_delays_nothing_and_loses_the_oldest)
+{
+	static struct job callback;
+
+	admin_open(1, 1, 0);
+	CHECK_OK(tide_admin_on_event(admin, dawdle, &callback));
+	occupy(1);
+	latch_wait(&callback.started, 1);
+	set("alarm.quiet = 1h");
+	for (int i = 1; i < 1030; i++)
+		set(i % 2 ? "max_threads = 1\nkeep_alive = 1s" : "keep_alive = 2s");
+	CHECK_EQ(metric("tidepool_events_lost_total{sink=\"callback\"}"), 6);
+	CHECK_OK(tide_admin_on_event(admin, NULL, NULL));
+	release_all(&held);
+	AWAIT(metric("tidepool_alarm_firing{pool=\"orders\",alarm=\"queue_usage\"}") == 0);
+	release_all(&callback);
+	admin_close();
+	CHECK_EQ(runs(&callback), 1 + 1024);
+}

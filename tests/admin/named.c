@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* A read-only admin with a full pool for each argument. It prints its address, as the demo does. */
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <tidepool/admin.h>
+#include <unistd.h>
+
+static void stay(void *unused)
+{
+	(void)unused;
+	pause();
+}
+
+int main(int argc, char **argv)
+{
+	struct tide_config config = TIDE_CONFIG_INIT;
+	struct tide_admin *admin;
+
+	config.max_threads = 1;
+	config.queue_capacity = 0;
+	if (tide_admin_create(&admin))
+		errx(EXIT_FAILURE, "%s", tide_last_error());
+	for (int i = 1; i < argc; i++) {
+		struct tide_pool *pool;
+
+		config.name = argv[i];
+		if (tide_pool_create(&pool, &config) || tide_submit(pool, stay, NULL) ||
+		    tide_admin_add(admin, pool))
+			errx(EXIT_FAILURE, "%s", tide_last_error());
+	}
+	if (tide_admin_listen(admin, "127.0.0.1:0", NULL))
+		errx(EXIT_FAILURE, "%s", tide_last_error());
+	printf("Open http://127.0.0.1:%d/\n", tide_admin_port(admin));
+	fflush(stdout);
+	pause();
+}

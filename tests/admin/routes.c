@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: MIT */
+/* What each route answers. */
+#include "client.h"
+
+static void serve(unsigned int core_threads, unsigned int max_threads, size_t queue_capacity)
+{
+	admin_open(core_threads, max_threads, queue_capacity);
+	admin_listen();
+}
+
+TEST(pools_show_their_settings_and_figures)
+{
+	serve(2, 2, 10);
+	add_pool("mail");
+	occupy(2);
+	submit_many(run, &quick, 4);
+	CHECK_EQ(get("/pools"), 200);
+	CHECK_HAS(answer(), "Content-Type: application/json");
+	CHECK_TEXT(field("backend"), tide_backend());
+	CHECK_TEXT(field("pools/1/name"), "mail");
+	CHECK_TEXT(field("pools/2"), "(absent)");
+	CHECK_EQ(get("/pools/orders?ignored"), 200);
+	CHECK_TEXT(field("settings/max_threads"), "2");
+	CHECK_TEXT(field("settings/keep_alive"), "60s");
+	CHECK_TEXT(field("stats/queued"), "4");
+	CHECK_TEXT(field("stats/queue_usage"), "0.4");
+	CHECK_TEXT(field("stats/activity"), "1.0");
+	CHECK(strtod(field("workers/1/running_for"), NULL) > 0);
+}
+
+TEST(a_patch_takes_effect_and_is_recorded)
+{
+	serve(2, 5, 10);
+	CHECK_EQ(patch("{\"core_threads\": 10, \"max_threads\": \"10\", \"core_timeout\": true,"
+		       " \"queue_capacity\": \"unbounded\", \"alarm.queue_usage\": \"12.5%\"}"),
+		 200);
+	CHECK_TEXT(field("settings/alarm.queue_usage"), "12.5%");
+	CHECK_TEXT(field("stats/queue_capacity"), "null");
+	CHECK_EQ(stats().core_threads, 10);
+	CHECK(config_of(pool).core_timeout);
+	CHECK_HAS(await_event(TIDE_EVENT_CHANGE, "max_threads", 1)->message, "5 to 10 (http)");
+	CHECK_EQ(get("/events"), 200);
+	CHECK_HAS(answer(), "\"key\":\"queue_capacity\",\"old\":10,\"new\":\"unbounded\"");
+}
+
+TEST(the_settings_that_are_shown_can_be_sent_back)
+{
+	serve(TIDE_AUTO, TIDE_AUTO, 10);
+	set("keep_alive = 1234567ns\nblock_timeout = nowait\nstack_size = 1MiB");
+	CHECK_EQ(get("/pools/orders"), 200);
+	CHECK_EQ(patch(field("settings")), 200);
+	admin_close();
+	CHECK_EQ(count_events(TIDE_EVENT_CHANGE, NULL), 4); /* with request_timeout */
+}
+
+TEST(a_refusal_names_the_field_and_changes_nothing)
+{
+#define WITH(setting) "{\"queue_capacity\": 99, \"alarm.for\": \"9s\", " setting "}"
+	static const char *const refusals[][2] = {
+		{ WITH("\"core_threads\": 6"), "core_threads" },
+		{ WITH("\"max_threads\": 1"), "max_threads" },
+		{ WITH("\"max_threads\": -1"), "max_threads" },
+		{ WITH("\"max_threads\": 7.5"), "max_threads" },
+		{ WITH("\"max_threads\": null"), "max_threads" },
+		{ WITH("\"max_threads\": [7]"), "max_threads" },
+		{ WITH("\"max_threads\": true"), "max_threads" },
+		{ WITH("\"keep_alive\": 60"), "keep_alive" },
+		{ WITH("\"overflow\": \"custom\""), "overflow" },
+		{ WITH("\"colour\": 1"), "colour" },
+		{ WITH("\"webhook\": \"off\""), "webhook" },
+		{ WITH("\"Queue_Capacity\": 9"), "Queue_Capacity" },
+	};
+	static const char *const malformed[] = {
+		"", "[]", "7", "{", WITH("\"queue_capacity\": 9"), "{\"growth\": \"\xff\"}",
+	};
+
+	serve(2, 5, 10);
+	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++) {
+		CHECK_EQ(patch(refusals[i][0]), 400);
+		CHECK_TEXT(field("field"), refusals[i][1]);
+		CHECK(strcasestr(field("error"), refusals[i][1]));
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(malformed); i++) {
+		CHECK_EQ(patch(malformed[i]), 400);
+		CHECK_HAS(field("error"), "JSON object");
+	}
+	CHECK_EQ(get("/pools/orders"), 200);
+	CHECK_TEXT(field("settings/queue_capacity"), "10");
+	CHECK_TEXT(field("settings/alarm.for"), "0s");
+}
+
+TEST(trim_retires_the_surplus)
+{
+	config.keep_alive = TIDE_FOREVER;
+	serve(1, 4, 0);
+	occupy(4);
+	release_all(&held);
+	pool_wait_idle();
+	CHECK_EQ(stats().threads, 4);
+	CHECK_EQ(send_with("POST /pools/orders/trim", AUTHORIZED, ""), 200);
+	AWAIT(stats().threads == 1);
+}
+
+TEST(a_name_stays_text)
+{
+	serve(1, 1, 1);
+	add_pool("a/b \"c\"\\\n<d>+%\u00e9");
+	CHECK_EQ(get("/pools/a%2Fb%20%22c%22%5C%0A%3Cd%3E+%25%C3%A9"), 200);
+	CHECK_TEXT(field("name"), "a/b \"c\"\\\n<d>+%\u00e9");
+	CHECK_EQ(metric("tidepool_max_threads{pool=\"a/b \\\"c\\\"\\\\\\n<d>+%\u00e9\"}"), 1);
+}
+
+TEST(other_paths_and_methods_are_refused)
+{
+	static const char *const paths[] = { "/pool",	   "/pools/",	       "/pools/absent",
+					     "/pools/%ff", "/pools/orders%00", "/pools/orders/x" };
+
+	serve(1, 1, 1);
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		CHECK_EQ(get(paths[i]), 404);
+		CHECK_HAS(field("error"), "there is no ");
+	}
+	CHECK_EQ(get("/pools/orders/trim"), 405);
+	CHECK_EQ(send_with("DELETE /pools/orders", AUTHORIZED, ""), 405);
+	CHECK_HAS(answer(), "Allow: GET, PATCH\r\n");
+	CHECK_EQ(send_with("HEAD /pools", "", ""), 200);
+}
+
+TEST(the_page_is_built_in_and_may_load_nothing_else)
+{
+	serve(1, 1, 1);
+	CHECK_EQ(get("/"), 200);
+	CHECK_HAS(answer(), "</html>");
+	CHECK_HAS(answer(), "default-src 'none'");
+	CHECK_HAS(answer(), "frame-ancestors 'none'");
+	CHECK_EQ(get("/page.js"), 200);
+	CHECK_EQ(get("/page.css"), 200);
+}
+
+TEST(metrics_follow_the_pool_and_reading_resets_nothing)
+{
+	serve(2, 2, 4);
+	occupy(2);
+	submit_many(run, &quick, 4);
+	CHECK_EQ(tide_submit(pool, run, &quick), -EAGAIN);
+	CHECK_EQ(get("/metrics"), 200);
+	CHECK_HAS(answer(), "Content-Type: text/plain; version=0.0.4");
+	CHECK_HAS(answer(), "\ntidepool_active_threads{pool=\"orders\"} 2\n");
+	CHECK_HAS(answer(), "\ntidepool_queued_tasks{pool=\"orders\"} 4\n");
+	CHECK_HAS(answer(), "\ntidepool_queue_usage_ratio{pool=\"orders\"} 1\n");
+	CHECK_HAS(answer(), "\ntidepool_tasks_rejected_total{pool=\"orders\"} 1\n");
+	CHECK(metric("tidepool_oldest_queued_seconds{pool=\"orders\"}") > 0);
+
+	AWAIT(metric("tidepool_longest_running_seconds{pool=\"orders\"}") > 0.01);
+	release_all(&held);
+	pool_wait_idle();
+	set("queue_capacity = unbounded");
+	CHECK(metric("tidepool_queue_capacity{pool=\"orders\"}") > 1e308);
+	CHECK_EQ(metric("tidepool_tasks_ended_total{pool=\"orders\",outcome=\"completed\"}"), 6);
+	CHECK_EQ(metric("tidepool_task_wait_seconds_count{pool=\"orders\"}"), 6);
+	CHECK_EQ(metric("tidepool_task_run_seconds_bucket{pool=\"orders\",le=\"1000\"}"), 6);
+	CHECK_LE(metric("tidepool_task_run_seconds_bucket{pool=\"orders\",le=\"0.01\"}"), 5);
+	CHECK(metric("tidepool_task_run_seconds_sum{pool=\"orders\"}") > 0.01);
+}
