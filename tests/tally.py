@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 BACKENDS = ("mutex", "ck_ring", "wfcq")
+OF_THE_PLAIN_BUILD = {"admin/story": "chromedriver", "admin/scrape": "prometheus"}
 TAP_RESULT = re.compile(r"^(ok|not ok) \d+ - (.*)$", re.MULTILINE)
 
 Verdict = tuple[str, bool]
@@ -38,6 +39,9 @@ def verdicts_of_log(log: Path) -> Iterator[Verdict]:
             yield f"{backend} was not tested in full: its library or libuv is missing", False
     if not any("/admin/" in name for name, _ in verdicts):
         yield "tidepool-admin was not tested: a library that it needs is missing", False
+    for name, needs in OF_THE_PLAIN_BUILD.items():
+        if log.parent.parent.name == "plain" and name not in dict(verdicts):
+            yield f"{name} did not run: it needs {needs}", False
 
 
 def main() -> int:

@@ -56,7 +56,8 @@ static int64_t check_when_due(void *arg)
 	now = tide_uptime();
 	interval = admin->self.settings.of[TIDE_KEY_INTERVAL];
 	if (now - admin->checked_at >= interval) {
-		for_each_member(member, admin) check_member(admin, member);
+		for_each_member(member, admin)
+			check_member(admin, member);
 		admin->checked_at = now;
 	}
 	due = admin->checked_at + interval;

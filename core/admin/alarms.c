@@ -212,8 +212,7 @@ json_t *tide_alarms_json(struct tide_admin *admin)
 	json_t *list = json_array();
 	struct tide_member *member;
 
-	for_each_member(member, admin)
-	{
+	for_each_member(member, admin) {
 		for (int id = 0; id < TIDE_ALARMS; id++) {
 			const struct tide_alarm *alarm = &member->alarms[id];
 			json_t *json;

@@ -186,7 +186,8 @@ int tide_document_apply(struct tide_admin *admin, const struct tide_section *doc
 			return tide_fail(-EINVAL, "line %u: there is no pool \"%s\"", section->line,
 					 section->name);
 	}
-	for_each_member(member, admin) count++;
+	for_each_member(member, admin)
+		count++;
 	changes = calloc(count, sizeof(*changes));
 	if (!changes)
 		return tide_no_memory();

@@ -44,12 +44,12 @@ static int gather(struct scrape *scrape, struct tide_admin *admin)
 	struct tide_member *member;
 	size_t room = 1;
 
-	for_each_member(member, admin) room++;
+	for_each_member(member, admin)
+		room++;
 	scrape->rows = scrape->end = calloc(room, sizeof(struct row));
 	if (!scrape->rows)
 		return tide_no_memory();
-	for_each_member(member, admin)
-	{
+	for_each_member(member, admin) {
 		struct row *row = scrape->end++;
 
 		escape(row->label, member->name);
@@ -121,17 +121,18 @@ static void write_gauges(struct scrape *scrape)
 	const struct row *row;
 
 	begin(scrape, "queue_capacity", "gauge", "Tasks that may wait.");
-	for_each_row(row, scrape)
-	{
+	for_each_row(row, scrape) {
 		if (row->sample.stats.queue_capacity == TIDE_UNBOUNDED)
 			put_text(scrape, row, "", "+Inf");
 		else
 			put(scrape, row, row->sample.stats.queue_capacity, 1);
 	}
 	begin(scrape, "queue_usage_ratio", "gauge", "How full the queue is.");
-	for_each_row(row, scrape) put(scrape, row, (uint64_t)row->sample.queue_usage, TIDE_WHOLE);
+	for_each_row(row, scrape)
+		put(scrape, row, (uint64_t)row->sample.queue_usage, TIDE_WHOLE);
 	begin(scrape, "activity_ratio", "gauge", "The share of the possible workers that is busy.");
-	for_each_row(row, scrape) put(scrape, row, (uint64_t)row->sample.activity, TIDE_WHOLE);
+	for_each_row(row, scrape)
+		put(scrape, row, (uint64_t)row->sample.activity, TIDE_WHOLE);
 	begin(scrape, "oldest_queued_seconds", "gauge", "The age of the oldest queued task.");
 	for_each_row(row, scrape)
 		put(scrape, row, (uint64_t)row->sample.timing.oldest_queued, NANO);
@@ -139,8 +140,7 @@ static void write_gauges(struct scrape *scrape)
 	for_each_row(row, scrape)
 		put(scrape, row, (uint64_t)row->sample.timing.longest_running, NANO);
 	begin(scrape, "alarm_firing", "gauge", "Whether an alarm fires.");
-	for_each_row(row, scrape)
-	{
+	for_each_row(row, scrape) {
 		for (int id = 0; id < TIDE_ALARMS; id++)
 			put_labelled(scrape, row, "", "alarm", tide_alarm_name(id),
 				     row->firing[id]);
@@ -152,13 +152,13 @@ static void write_tuning(struct scrape *scrape)
 	const struct row *row;
 
 	begin(scrape, "tuner_threads", "gauge", "The size that the tuner has chosen or advises.");
-	for_each_row(row, scrape)
-	{
+	for_each_row(row, scrape) {
 		if (row->tuned_threads)
 			put(scrape, row, row->tuned_threads, 1);
 	}
 	begin(scrape, "tuner_paused", "gauge", "Whether the tuner waits to be resumed.");
-	for_each_row(row, scrape) put(scrape, row, row->tuning == TIDE_TUNING_PAUSED, 1);
+	for_each_row(row, scrape)
+		put(scrape, row, row->tuning == TIDE_TUNING_PAUSED, 1);
 }
 
 static void put_histogram(struct scrape *scrape, const struct row *row,
@@ -184,9 +184,11 @@ static void write_histograms(struct scrape *scrape)
 	const struct row *row;
 
 	begin(scrape, "task_wait_seconds", "histogram", "How long tasks waited for a worker.");
-	for_each_row(row, scrape) put_histogram(scrape, row, &row->sample.timing.wait);
+	for_each_row(row, scrape)
+		put_histogram(scrape, row, &row->sample.timing.wait);
 	begin(scrape, "task_run_seconds", "histogram", "How long tasks ran on a worker.");
-	for_each_row(row, scrape) put_histogram(scrape, row, &row->sample.timing.run);
+	for_each_row(row, scrape)
+		put_histogram(scrape, row, &row->sample.timing.run);
 }
 
 static void write_own(struct scrape *scrape, struct tide_events *events)

@@ -86,7 +86,8 @@ static struct tide_reply get_pools(const struct call *call)
 	json_t *pools = json_array();
 	struct tide_member *member;
 
-	for_each_member(member, admin) tide_json_push(&pools, pool_json(admin, member));
+	for_each_member(member, admin)
+		tide_json_push(&pools, pool_json(admin, member));
 	return reply_json(
 		MHD_HTTP_OK,
 		json_pack("{so ss ss sb so so}", "time", tide_json_now(), "backend", tide_backend(),
@@ -125,8 +126,7 @@ static struct tide_reply change_pool(const struct call *call, json_t *settings)
 	json_t *value;
 	int err, id;
 
-	json_object_foreach(settings, key, value)
-	{
+	json_object_foreach(settings, key, value) {
 		err = read_setting(&change.values, key, value);
 		if (err == -ENOMEM)
 			return (struct tide_reply){ 0 };

@@ -46,8 +46,7 @@ TEST(all_ways_of_saving_read_the_same)
 		"\xef\xbb\xbf[pool orders]\nmax_threads = 7\nkeep_alive = 3s\n",
 		"; a\n[pool orders] # b [c]\nmax_threads = 7 ; d\n # e\nkeep_alive = 3s# f\n",
 		"[pool \"orders\"]\nmax_threads: \"7\"\nkeep_alive = '3 s'\n",
-		"# caf\xe9\n[admin]\n[pool orders]\nmax_threads = 007\nkeep_alive = "
-		"3000000\u00b5s\n",
+		"# \xe9\n[admin]\n[pool orders]\nmax_threads=07\nkeep_alive=3000000\u00b5s",
 	};
 
 	admin_open(1, 1, 1);

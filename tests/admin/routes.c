@@ -71,7 +71,7 @@ TEST(a_refusal_names_the_field_and_changes_nothing)
 		{ WITH("\"Queue_Capacity\": 9"), "Queue_Capacity" },
 	};
 	static const char *const malformed[] = {
-		"", "[]", "7", "{", WITH("\"queue_capacity\": 9"), "{\"growth\": \"\xff\"}",
+		"", "[]", "7", "{", "{\"timing\": 0, \"timing\": 0}", "{\"growth\": \"\xff\"}",
 	};
 
 	serve(2, 5, 10);

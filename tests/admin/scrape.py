@@ -55,9 +55,10 @@ def prometheus(*urls: str) -> Iterator[str]:
                 print(log.read_text())
 
 
-def query(address: str, expression: str) -> Any:
+def query(address: str, expression: str) -> list[Any]:
+    """Wait until the expression has a result."""
     url = f"http://{address}/api/v1/query?{urlencode({'query': expression})}"
-    return until(lambda: json.loads(fetch(url))["data"]["result"])
+    return until(lambda: list(json.loads(fetch(url))["data"]["result"]))
 
 
 def check_scrapes(address: str) -> None:

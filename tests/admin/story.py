@@ -120,7 +120,7 @@ def trouble_is_shown(page: Page, demo: Served, ini: Path) -> None:
 
 def names_stay_text(page: Page, named: Served) -> None:
     page.browser.get(named.url)
-    for place in "h2", "#firing", ".history":
+    for place in "h2", "#firing":
         page.await_text(place, MARKUP)
     assert not page.browser.find_elements(By.CSS_SELECTOR, "img")
     assert "Read-only" in page.text("#access") and not page.find(".apply").is_enabled()
@@ -154,7 +154,7 @@ def open_browser() -> WebDriver:
     # Chromium's sandbox does not start as root, as in a container. No name is to be looked up.
     for flag in ["--headless", "--no-sandbox", "--disable-dev-shm-usage", "--no-proxy-server",
                  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]:
-        options.add_argument(flag)
+        options.add_argument(flag)  # type: ignore[no-untyped-call]
     return WebDriver(options=options, service=Service(str(shutil.which("chromedriver"))))
 
 

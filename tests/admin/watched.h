@@ -26,7 +26,7 @@ struct tide_pool *make_pool(const char *name);
 /* Apply lines of settings to "orders". */
 void set(const char *lines);
 
-struct tide_config config_of(struct tide_pool *pool);
+struct tide_config config_of(struct tide_pool *of);
 
 /* The value of one series, such as tidepool_threads{pool="orders"}, which must exist. */
 double metric(const char *series);

@@ -122,7 +122,7 @@ const encodeHeader = text => text.replace(/[^!-~]/g, "?");
 // Charts. A sample is a pool as the server sent it, with its `time` and the `rates` of its counters.
 
 const threshold = key => ({
-	label: "alarm at", ink: "limit",
+	label: "alarm at", ink: "limit", optional: true,
 	value: sample => sample.settings[key] === "off" ? null : parseFloat(sample.settings[key]) / 100,
 });
 
@@ -145,9 +145,9 @@ const CHARTS = [{
 	],
 }, {
 	title: "Queue usage", format: percent, least: 1,
-	detail: ({ stats }) => stats.queue_capacity === null ?
-		`${count(stats.queued)} queued, unbounded` :
-		`${count(stats.queued)} of ${count(stats.queue_capacity)}`,
+	detail: ({ stats }) => stats.queue_capacity ?
+		`${count(stats.queued)} of ${count(stats.queue_capacity)}` :
+		`${count(stats.queued)} queued, ${stats.queue_capacity === 0 ? "direct handoff" : "unbounded"}`,
 	series: [
 		{ label: "usage", ink: "first", value: s => s.stats.queue_usage },
 		threshold("alarm.queue_usage"),
@@ -219,7 +219,7 @@ class Chart {
 		});
 	}
 
-	#addSeries({ label, ink, value }) {
+	#addSeries({ label, ink, value, optional = false }) {
 		const lines = find("g", this.element);
 		const line = document.createElementNS(lines.namespaceURI, "path");
 		const legend = clone("series");
@@ -229,7 +229,7 @@ class Chart {
 		legend.classList.add(ink);
 		setText(find("span", legend), label);
 		find(".legend", this.element).append(legend);
-		return { value, line, legend };
+		return { value, optional, line, legend };
 	}
 
 	show(samples) {
@@ -245,8 +245,15 @@ class Chart {
 		this.#showReading();
 	}
 
+	// The seconds shown. A page that has just been opened has too few samples to fill them all.
+	get #span() {
+		const known = this.#samples.at(-1).time - this.#samples[0].time;
+
+		return [CHART_SECONDS / 4, CHART_SECONDS / 2].find(span => span >= known) ?? CHART_SECONDS;
+	}
+
 	#x(sample) {
-		return 100 - 100 * (this.#samples.at(-1).time - sample.time) / CHART_SECONDS;
+		return 100 - 100 * (this.#samples.at(-1).time - sample.time) / this.#span;
 	}
 
 	#trace(value, top) {
@@ -271,13 +278,14 @@ class Chart {
 		const sample = this.#samples.reduce((a, b) => distance(a) < distance(b) ? a : b);
 		const [from, to] = find(".times", this.element).children;
 
-		setText(from, pointing ? "" : `−${CHART_SECONDS / 60} min`);
+		setText(from, pointing ? "" : `−${this.#span} s`);
 		setText(to, `${pointing ? "reading at " : ""}${clock(sample.time)}`);
 		setText(find(".detail", this.element), this.kind.detail(sample));
 		find(".cursor", this.element).setAttribute("d", pointing ? `M${this.#x(sample)} 0V100` : "");
-		for (const { value, legend } of this.series) {
+		for (const { value, optional, legend } of this.series) {
 			const reading = value(sample) ?? null;
 
+			legend.hidden = optional && reading === null;
 			setText(find("b", legend), reading === null ? "–" : this.kind.format(reading));
 		}
 	}
@@ -501,7 +509,7 @@ function eventView(event) {
 		setText(find("small", element), SOURCES.get(event.source) ?? `by the ${event.source}`);
 	} else {
 		setText(find(".kind", element), event.kind);
-		setText(find(".message", element), event.message);
+		setText(find(".message", element), event.message.replace(`${event.pool}: `, ""));
 	}
 	return { element };
 }
