@@ -139,7 +139,8 @@ static int pass_setting(char *line, char *buffer, int size)
 	if (strstr(line, NO_BREAK_SPACE))
 		return tide_fail(-EINVAL, "it holds a no-break space; type a plain one");
 	if (*line && !strpbrk(line, "=:"))
-		return tide_fail(-EINVAL, "\"%.64s\" is not of the form key = value", line);
+		return tide_fail(-EINVAL, "\"%.*s\" is not of the form key = value",
+				 TIDE_EXCERPT(line));
 	/* inih wants room for a line ending. */
 	if (snprintf(buffer, (size_t)size, "%s", line) > size - 3)
 		return tide_fail(-EINVAL, "a setting has at most %d bytes", size - 3);
@@ -166,7 +167,8 @@ static int add_setting(struct reader *reader, const char *key, const char *value
 	int id;
 
 	if (!section)
-		return tide_fail(-EINVAL, "\"%.64s\" needs a [pool NAME] or [admin] above it", key);
+		return tide_fail(-EINVAL, "\"%.*s\" needs a [pool NAME] or [admin] above it",
+				 TIDE_EXCERPT(key));
 	id = tide_key_find(key, *section->name);
 	if (id < 0)
 		return id;

@@ -138,7 +138,7 @@ int tide_key_find(const char *name, bool of_pool)
 		return tide_fail(-EINVAL, "%s belongs under %s in the config file",
 				 tide_keys[id].name, of_pool ? "[admin]" : "[pool NAME]");
 	}
-	return tide_fail(-EINVAL, "unknown key \"%.64s\"", name);
+	return tide_fail(-EINVAL, "unknown key \"%.*s\"", TIDE_EXCERPT(name));
 }
 
 void tide_values_preset(struct tide_values *values)

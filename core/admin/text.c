@@ -18,6 +18,15 @@ void tide_explain(const char *format, ...)
 	tide_set_last_error(text);
 }
 
+int tide_excerpt_length(const char *text)
+{
+	int length = (int)strnlen(text, 64);
+
+	while (length && (text[length] & 0xc0) == 0x80) /* it continues a character */
+		length--;
+	return length;
+}
+
 int tide_fail_errno(const char *action, const char *object)
 {
 	int err = errno;

@@ -22,6 +22,10 @@ __attribute__((format(printf, 1, 2))) void tide_explain(const char *format, ...)
 #define tide_fail(err, ...) (tide_explain(__VA_ARGS__), (err))
 #define tide_no_memory() tide_fail(-ENOMEM, "out of memory")
 
+/* The arguments of a "%.*s" that quotes the start of a user's text, in whole characters. */
+#define TIDE_EXCERPT(text) tide_excerpt_length(text), (text)
+int tide_excerpt_length(const char *text);
+
 /* Return -errno, worded as "cannot @action @object: the reason". */
 int tide_fail_errno(const char *action, const char *object);
 

@@ -70,7 +70,8 @@ static const char *format_number(char text[TIDE_NUMBER_SIZE], const struct tide_
 
 static int refuse_form(const struct tide_key *key, const char *text)
 {
-	tide_explain("%s is \"%.64s\", but must be %s", key->name, text, types[key->type].expected);
+	tide_explain("%s is \"%.*s\", but must be %s", key->name, TIDE_EXCERPT(text),
+		     types[key->type].expected);
 	for (const struct tide_word *word = key->words; word->text; word++) {
 		const char *joint = word[1].text ? ", " : " or ";
 

@@ -3,8 +3,8 @@
  * Two pools under an admin, and a load with peaks: demo [-p] INI_FILE ADDRESS
  *
  * Four workers finish 40 orders a second. A peak starts with a rush that fills 85% of the queue,
- * and goes on at 41 a second, which leaves half a minute to raise the limits before an order is
- * refused. With -p, the first peak starts at once and never ends.
+ * and goes on at 41 a second, which leaves up to half a minute to raise the limits before an order
+ * is refused. With -p, the first peak starts at once and never ends.
  */
 #include <err.h>
 #include <inttypes.h>

@@ -130,6 +130,15 @@ TEST(long_lines_are_read_whole_or_refused)
 	CHECK_FAILS(tide_admin_apply(admin, text), -EINVAL, "line 2: a setting has at most");
 }
 
+TEST(an_error_quotes_whole_characters)
+{
+	char text[128];
+
+	admin_open(1, 1, 1);
+	snprintf(text, sizeof(text), "[pool orders]\ngrowth = %063d\u00e9", 0);
+	CHECK_FAILS(tide_admin_apply(admin, text), -EINVAL, "0\", but must be");
+}
+
 TEST(a_text_has_at_most_a_mebibyte)
 {
 	char *text = calloc(1, MIB + 2);
