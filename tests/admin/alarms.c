@@ -95,7 +95,7 @@ TEST(overflows_count_under_any_policy_and_end_by_themselves)
 
 TEST(run_time_fires_while_the_task_still_runs)
 {
-	admin_open(1, 1, 1);
+	admin_open(1, 1, 10);
 	set("alarm.run_time = 1h");
 	occupy(1);
 	check_silent();

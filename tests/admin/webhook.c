@@ -74,7 +74,7 @@ TEST(it_gets_an_alarm_and_its_recovery)
 	CHECK_TEXT(body, await_event(TIDE_EVENT_ALARM, NULL, 1)->json);
 	CHECK_TEXT(json_at(body, "pool"), "orders");
 	CHECK_TEXT(json_at(body, "alarm"), "queue_usage");
-	CHECK_TEXT(json_at(body, "sample/stats/active"), "1");
+	CHECK_TEXT(json_at(body, "sample/stats/queue_usage"), "1.0");
 	release_all(&held);
 	CHECK_TEXT(json_at(receive_and_answer("200 OK"), "kind"), "recovery");
 	CHECK_EQ(metric(LOST), 0);
