@@ -177,10 +177,12 @@ static bool retire_locked(struct tide_worker *worker, int64_t idle_for)
 		surplus || worker->fitness == TIDE_FAILING || idle_for >= crew_idle_limit(pool);
 	bool leaves = unwanted && can_spare_one(pool);
 
-	if (leaves)
+	if (leaves) {
+		tide_race("crew: spared, not removed");
 		crew_remove(worker);
-	else if (surplus)
+	} else if (surplus) {
 		pool->crew.trim_to = UINT_MAX; /* the load has overtaken the trim */
+	}
 	tide_crew_publish(pool);
 	return leaves;
 }

@@ -63,8 +63,13 @@ programs = {
     ],
     'links': {'torture': variants, 'racy-torture': racy_variants},
   },
+  'machine': {
+    'topics': ['cpus'],
+    'support': fixture,
+    'link_args': '-Wl,--wrap=fopen,--wrap=fopen64,--wrap=sched_getaffinity',
+  },
   'fault': {
-    'topics': ['exhaustion', 'frozen', 'interruption', 'wrap'],
+    'topics': ['exhaustion', 'frozen', 'interruption', 'windows', 'wrap'],
     'support': fixture + ['fault/line.c'],
     'links': {'fault': racy_variants},
   },
@@ -82,7 +87,8 @@ foreach program, parts : programs
   )
   foreach title, libraries : parts.get('links', {program: variants})
     foreach name, variant : libraries
-      runner = executable(title + '-' + name, link_whole: cases, dependencies: [harness, variant])
+      runner = executable(title + '-' + name, link_whole: cases, dependencies: [harness, variant],
+                          link_args: parts.get('link_args', []))
       foreach topic : parts['topics']
         # The harness has a watchdog of its own.
         test('/'.join(name, title, topic), runner, args: topic + '/*',

@@ -279,3 +279,32 @@ TEST(an_overflow_hook_that_exits_has_refused_its_task)
 	CHECK(returned == NULL);
 	CHECK_EQ(stats().rejected, 1);
 }
+
+static void run_and_exit(void *job)
+{
+	run(job);
+	pthread_exit(NULL);
+}
+
+static void *submit_exit_from_thread(void *job)
+{
+	struct tide_task task = task_for(job);
+
+	task.fn = run_and_exit;
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	return job;
+}
+
+TEST(a_task_that_exits_the_caller_that_runs_it_has_completed)
+{
+	pthread_t thread;
+	void *returned;
+
+	config.overflow = TIDE_CALLER_RUNS;
+	pool_open_full(1, 0);
+	CHECK_OK(pthread_create(&thread, NULL, submit_exit_from_thread, &quick));
+	CHECK_OK(pthread_join(thread, &returned));
+	CHECK(returned == NULL);
+	CHECK_EQ(quick.reported[TIDE_COMPLETED], 1);
+	CHECK_EQ(stats().caller_ran, 1);
+}

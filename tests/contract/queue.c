@@ -60,6 +60,16 @@ TEST(it_holds_exactly_its_capacity_in_order_null_too)
 	}
 }
 
+TEST(a_take_makes_room_for_a_put_that_does_not_wait)
+{
+	queue_open(2, 2);
+	for (int number = 0; number < 5; number++) {
+		CHECK_EQ(take_within(TIDE_NOWAIT), number);
+		CHECK_OK(put_now(number + 2));
+		CHECK_EQ(put_now(0), -EAGAIN);
+	}
+}
+
 TEST(waits_time_out_and_never_early)
 {
 	queue_open(1, 0);

@@ -40,13 +40,6 @@ static void at_each(const char *pattern, void (*scenario)(struct race *race))
 #define IN_A_PUSH "@(push:*|channel: has a place*|channel: pushed*)"
 #define IN_A_POP "pop:*"
 
-static void start_frozen(struct race *race, struct call *call, int (*fn)(void *arg), void *arg)
-{
-	race_freeze(race);
-	call_start(call, fn, arg);
-	await_frozen();
-}
-
 /* A thread that spins or yields is never seen asleep. One that naps is, sooner or later. */
 static void thaw_when_nobody_spins(void)
 {
@@ -88,7 +81,7 @@ static void freeze_submitter(struct race *race)
 	struct call submitter;
 
 	pool_open(2, 2, TIDE_UNBOUNDED);
-	start_frozen(race, &submitter, submit_run, &quick);
+	call_start_frozen(race, &submitter, submit_run, &quick);
 	carry_on_and_thaw(1);
 	CHECK_OK(call_join(&submitter));
 	pool_close();
@@ -143,7 +136,7 @@ static void freeze_canceller(struct race *race)
 	pool_open(1, 1, TIDE_UNBOUNDED);
 	occupy(1);
 	submit_many(run, &quick, 10);
-	start_frozen(race, &canceller, cancel_many, NULL);
+	call_start_frozen(race, &canceller, cancel_many, NULL);
 	release_all(&held);
 	carry_on_and_thaw(10);
 	cancelled = call_join(&canceller);
@@ -156,26 +149,6 @@ static void freeze_canceller(struct race *race)
 TEST(a_canceller_in_a_sweep)
 {
 	at_each("@(sweep|move|cancel):*", freeze_canceller);
-}
-
-/* The pool is full throughout: two of two places are held, then two of one, then one of one. */
-static void shrink_past_submitter(struct race *race)
-{
-	struct call submitter;
-
-	pool_open_full(1, 1);
-	start_frozen(race, &submitter, submit_run, &quick);
-	CHECK_OK(tide_pool_resize(pool, 1, 1, 0));
-	release(&held, 1);
-	latch_wait(&held.started, 2);
-	thaw();
-	CHECK_EQ(call_join(&submitter), -EAGAIN);
-	pool_close();
-}
-
-TEST(a_submit_does_not_match_an_old_limit_with_a_new_count)
-{
-	at_each("gate: about to decide", shrink_past_submitter);
 }
 
 static enum tide_shutdown how;
@@ -193,7 +166,7 @@ static void shut_down_past_submitter(struct race *race)
 	pool_open(1, 1, 0);
 	occupy(1);
 	CHECK_OK(tide_pool_resize(pool, 1, 1, 1));
-	start_frozen(race, &submitter, submit_run, &quick);
+	call_start_frozen(race, &submitter, submit_run, &quick);
 	call_start(&closer, shut_down_and_wait, NULL);
 	AWAIT(stats().state != TIDE_RUNNING);
 	release_all(&held);
@@ -219,7 +192,7 @@ static void take_past_putter(struct race *race)
 
 	CHECK_OK(line_open(FLOOD + 1));
 	put_many(FLOOD);
-	start_frozen(race, &putter, put_one, NULL);
+	call_start_frozen(race, &putter, put_one, NULL);
 	take_many(FLOOD);
 	tide_queue_close(line);
 	call_start(&taker, take_one, NULL);
@@ -240,7 +213,7 @@ static void put_past_taker(struct race *race)
 
 	CHECK_OK(line_open(FLOOD + 1));
 	put_many(1);
-	start_frozen(race, &taker, take_one, NULL);
+	call_start_frozen(race, &taker, take_one, NULL);
 	put_many(FLOOD);
 	thaw();
 	CHECK_OK(call_join(&taker));

@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "faults.h"
 #include "harness.h"
 #include "process.h"
 #include "threads.h"
@@ -124,6 +125,7 @@ void test_run(const struct test_case *test)
 	test->run();
 	if (fixture_teardown)
 		fixture_teardown();
+	fault_disarm(&memory_fault); /* gcov allocates at exit */
 	latch_add(&finished, 1);
 	call_join(&watchdog);
 }

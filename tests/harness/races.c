@@ -38,6 +38,15 @@ static struct race *race_for(const char *name)
 	return &races[race_count++];
 }
 
+struct race *race_named(const char *name)
+{
+	size_t known = race_count;
+	struct race *race = race_for(name);
+
+	CHECK_EQ(race_count, known);
+	return race;
+}
+
 __attribute__((constructor)) static void gather_sites(void)
 {
 	for (struct race_site **site = sites_start; site != sites_end; site++)
@@ -111,6 +120,13 @@ const char *race_last_of(pid_t thread)
 void race_freeze(struct race *race)
 {
 	race->freeze_all_but = self_id();
+}
+
+void call_start_frozen(struct race *race, struct call *call, int (*fn)(void *arg), void *arg)
+{
+	race_freeze(race);
+	call_start(call, fn, arg);
+	await_frozen();
 }
 
 void freeze(void)

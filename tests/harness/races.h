@@ -7,6 +7,7 @@
 
 #include "harness.h"
 #include "race_hooks.h"
+#include "threads.h"
 
 struct race {
 	const char *name;
@@ -24,16 +25,24 @@ extern size_t race_count;
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name */
 #define for_each_race(race) for (struct race *race = races; race < races + race_count; race++)
 
+struct race *race_named(const char *name);
+
 /* One sleep in so many ends before it has begun, and is counted. 0: none. */
 extern _Atomic uint64_t early_wake_one_in, early_wakes;
 
-/* Freeze the next thread to arrive, other than the caller. One thread is frozen at a time. */
+/* Freeze the next thread to arrive, other than the caller. */
 void race_freeze(struct race *race);
+
+/* Start a call, and wait until it, or some other thread, is frozen at @race. */
+void call_start_frozen(struct race *race, struct call *call, int (*fn)(void *arg), void *arg);
 
 /* Freeze the calling thread. Safe in a signal handler. */
 void freeze(void);
 
+/* Until any thread is frozen. */
 void await_frozen(void);
+
+/* The thread that has been frozen longest. */
 void thaw(void);
 
 /* The name of the last point that a thread came to, or NULL. */

@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: MIT */
+/* Each case holds a thread in one narrow window, and makes the very call that it is there for. */
+#include "futures.h"
+#include "races.h"
+
+static void freeze_call(const char *point, struct call *call, int (*fn)(void *arg), void *arg)
+{
+	call_start_frozen(race_named(point), call, fn, arg);
+}
+
+/* The pool is full throughout: two of two places are held, then two of one, then one of one. */
+TEST(a_submit_does_not_match_an_old_limit_with_a_new_count)
+{
+	struct call submitter;
+
+	pool_open_full(1, 1);
+	freeze_call("gate: about to decide", &submitter, submit_run, &quick);
+	CHECK_OK(tide_pool_resize(pool, 1, 1, 0));
+	release(&held, 1);
+	latch_wait(&held.started, 2);
+	thaw();
+	CHECK_EQ(call_join(&submitter), -EAGAIN);
+}
+
+TEST(a_submit_does_not_count_on_a_worker_that_has_decided_to_leave)
+{
+	struct call submitter;
+
+	config.keep_alive = 0;
+	pool_open(0, 1, 10);
+	race_freeze(race_named("crew: spared, not removed"));
+	CHECK_OK(submit_run(&quick));
+	await_frozen();
+	call_start(&submitter, submit_run, &quick);
+	await_quiet();
+	thaw();
+	CHECK_OK(call_join(&submitter));
+	latch_wait(&quick.finished, 2);
+}
+
+TEST(no_task_runs_inline_once_the_pool_has_terminated)
+{
+	struct call submitter;
+
+	config.overflow = TIDE_CALLER_RUNS;
+	pool_open_full(1, 0);
+	freeze_call("overflow: policy read, not applied", &submitter, submit_run, &quick);
+	release_all(&held);
+	CHECK_OK(tide_pool_shutdown(pool, TIDE_DRAIN));
+	CHECK_OK(wait_terminated(NULL));
+	thaw();
+	CHECK_EQ(call_join(&submitter), -ESHUTDOWN);
+	CHECK_EQ(runs(&quick), 0);
+}
+
+static int cancel_and_release(void *future)
+{
+	int error = tide_future_cancel(future);
+
+	tide_future_release(future);
+	return error;
+}
+
+/* The canceller is frozen at @point of its cancel, and every worker is asleep. */
+static void open_with_frozen_canceller(unsigned int threads, const char *point,
+				       struct call *canceller)
+{
+	pool_open(threads, threads, 10);
+	occupy(threads);
+	freeze_call(point, canceller, cancel_and_release, future_of(task_for(&quick)));
+	release_all(&held);
+	await_quiet();
+}
+
+TEST(a_cancel_that_frees_the_last_place_ends_a_wait_for_idleness)
+{
+	struct call canceller, waiter;
+
+	open_with_frozen_canceller(1, "cancel: claimed, not a guest", &canceller);
+	call_start_blocked(&waiter, wait_idle, NULL);
+	thaw();
+	CHECK_OK(call_join(&canceller));
+	CHECK_OK(call_join(&waiter));
+}
+
+static int destroy(void *unused)
+{
+	(void)unused;
+	return tide_pool_destroy(pool);
+}
+
+TEST(destroy_waits_for_a_cancel_whose_task_has_ended)
+{
+	struct call canceller, destroyer;
+
+	open_with_frozen_canceller(1, "cancel: settled, still a guest", &canceller);
+	test_set_fixture(NULL, NULL);
+	call_start_blocked(&destroyer, destroy, NULL);
+	thaw();
+	CHECK_OK(call_join(&canceller));
+	CHECK_OK(call_join(&destroyer));
+}
+
+/* One of two workers leaves just as the pool comes to need none, so the surplus stays at one. */
+TEST(a_surplus_that_stays_the_same_still_rouses_a_sleeper)
+{
+	struct call canceller;
+
+	config.keep_alive = TIDE_FOREVER;
+	open_with_frozen_canceller(2, "cancel: claimed, not a guest", &canceller);
+	CHECK_OK(tide_pool_shutdown(pool, TIDE_DRAIN));
+	race_freeze(race_named("crew: offered to leave"));
+	CHECK_OK(tide_pool_resize(pool, 1, 1, 10));
+	await_quiet();
+	thaw();
+	await_quiet();
+	thaw();
+	CHECK_OK(call_join(&canceller));
+	CHECK_OK(wait_terminated(NULL));
+}
+
+static int wait_for_group(void *group)
+{
+	return tide_group_wait(group, TIDE_FOREVER);
+}
+
+TEST(a_group_that_refills_before_its_waiter_looks_has_still_emptied)
+{
+	struct tide_task task = held_task_for(&held);
+	struct call waiter;
+
+	pool_open(1, 1, 10);
+	CHECK_OK(tide_group_create(&task.group));
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	call_start_blocked(&waiter, wait_for_group, task.group);
+	race_freeze(race_named("group: emptied, nobody told"));
+	release(&held, 1);
+	await_frozen();
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	thaw();
+	CHECK_OK(call_join(&waiter));
+	tide_group_release(task.group);
+}

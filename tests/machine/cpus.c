@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: MIT */
+/* What TIDE_AUTO comes to on made-up machines, whose files and CPUs the linker's --wrap supplies. */
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "fixture.h"
+
+#define GROUPS "/proc/self/cgroup"
+#define V2(file) ("/sys/fs/cgroup" file)
+#define V1(file) ("/sys/fs/cgroup/cpu" file)
+
+static int cpus = 8;		 /* 0: the kernel will not say */
+static const char *const *files; /* a path and its text, and so on up to NULL */
+
+int fake_getaffinity(pid_t thread, size_t size, cpu_set_t *set) __asm__("__wrap_sched_getaffinity");
+FILE *fake_open(const char *path, const char *mode) __asm__("__wrap_fopen");
+FILE *fake_open64(const char *path, const char *mode) __asm__("__wrap_fopen64");
+
+int fake_getaffinity(pid_t thread, size_t size, cpu_set_t *set)
+{
+	(void)thread;
+	CPU_ZERO_S(size, set);
+	for (int cpu = 0; cpu < cpus; cpu++)
+		CPU_SET_S(cpu, size, set);
+	return cpus ? 0 : -1;
+}
+
+FILE *fake_open(const char *path, const char *mode)
+{
+	(void)mode;
+	for (const char *const *file = files; file && *file; file += 2)
+		if (!strcmp(file[0], path))
+			return fmemopen((void *)file[1], strlen(file[1]), "r");
+	return NULL;
+}
+
+FILE *fake_open64(const char *path, const char *mode)
+{
+	return fake_open(path, mode);
+}
+
+static unsigned int auto_threads(const char *const *machine)
+{
+	unsigned int threads;
+
+	files = machine;
+	pool_open(TIDE_AUTO, TIDE_AUTO, 1);
+	threads = stats().core_threads;
+	pool_close();
+	files = NULL;
+	return threads;
+}
+
+#define AUTO_THREADS(...) auto_threads((const char *const[]){ __VA_ARGS__, NULL })
+
+TEST(with_no_groups_the_affinity_decides)
+{
+	CHECK_EQ(auto_threads(NULL), 8);
+	cpus = 0;
+	CHECK_EQ(auto_threads(NULL), 1);
+}
+
+TEST(a_quota_is_rounded_up_and_never_exceeds_the_affinity)
+{
+	CHECK_EQ(AUTO_THREADS(GROUPS, "0::/a\n", V2("/a/cpu.max"), "300000 100000\n"), 3);
+	CHECK_EQ(AUTO_THREADS(GROUPS, "0::/a\n", V2("/a/cpu.max"), "300001 100000\n"), 4);
+	CHECK_EQ(AUTO_THREADS(GROUPS, "0::/a\n", V2("/a/cpu.max"), "1000 100000\n"), 1);
+	CHECK_EQ(AUTO_THREADS(GROUPS, "0::/a\n", V2("/a/cpu.max"), "900000 100000\n"), 8);
+	CHECK_EQ(AUTO_THREADS(GROUPS, "0::/a\n", V2("/a/cpu.max"), "max 100000\n"), 8);
+}
+
+TEST(the_tightest_ancestor_binds)
+{
+	CHECK_EQ(AUTO_THREADS(GROUPS, "0::/a/b\n", V2("/a/b/cpu.max"), "500 100\n",
+			      V2("/a/cpu.max"), "200 100\n", V2("/cpu.max"), "400 100\n"),
+		 2);
+}
+
+TEST(a_container_sees_its_own_group_as_the_root)
+{
+	CHECK_EQ(AUTO_THREADS(GROUPS, "0::/host/box\n", V2("/cpu.max"), "300 100\n"), 3);
+}
+
+static unsigned int auto_threads_in_v1(const char *groups, const char *quota)
+{
+	return AUTO_THREADS(GROUPS, groups, V1("/a/cpu.cfs_quota_us"), quota,
+			    V1("/a/cpu.cfs_period_us"), "100\n");
+}
+
+TEST(version_1_goes_by_the_cpu_controller_alone)
+{
+	CHECK_EQ(auto_threads_in_v1("5:memory:/b\n4:cpuacct,cpu:/a\n0::/\n", "200\n"), 2);
+	CHECK_EQ(auto_threads_in_v1("4:cpu:/a\n", "-1\n"), 8);
+	CHECK_EQ(auto_threads_in_v1("4:cpuset:/a\n", "200\n"), 8);
+}
+
+TEST(what_makes_no_sense_sets_no_limit)
+{
+	CHECK_EQ(AUTO_THREADS(GROUPS, "nonsense\n", V2("/cpu.max"), "200 100\n"), 8);
+	CHECK_EQ(AUTO_THREADS(GROUPS, "0::/\n", V2("/cpu.max"), "200 0\n"), 8);
+	CHECK_EQ(AUTO_THREADS(GROUPS, "0::/\n", V2("/cpu.max"), "\n"), 8);
+}
