@@ -139,10 +139,12 @@ static bool observe(struct tide_tuner *tuner, const struct tide_tuner_load *load
 	const struct tide_tuner_sample *sample = &tuner->history.samples[0];
 	bool had_backlog = !tuner->calm, backlog = has_backlog(sample, target);
 	bool late = sample->wait > target;
+	/* A burst that began just before the last decision had made no task late by then. */
+	bool just_began = tuner->misses == 1 && tuner->history.samples[1].wait <= target;
 
 	tuner->calm = backlog ? 0 : tuner->calm + (tuner->calm < LASTING);
 	tuner->misses = late || backlog ? tuner->misses + (tuner->misses < LASTING) : 0;
-	allow_for_bursts(tuner, load, target, late && !had_backlog);
+	allow_for_bursts(tuner, load, target, late && (!had_backlog || just_began));
 
 	memmove(&tuner->needs[1], &tuner->needs[0], sizeof(tuner->needs) - sizeof(tuner->needs[0]));
 	tuner->needs[0] = tide_tuner_threads_for(load, target, most);

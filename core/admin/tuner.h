@@ -48,7 +48,8 @@ struct tide_tuner {
 	double size;			 /* as last decided */
 	double needs[TIDE_TUNER_LINGER]; /* of the last intervals' loads, the newest first */
 	double burst_size;		 /* what the waits have shown to be needed */
-	uint32_t surprises; /* a bit an interval: it began with no backlog, and missed the target */
+	uint32_t
+		surprises; /* a bit an interval: it missed the target, and not for an old backlog */
 	unsigned int misses; /* intervals in a row that missed the target */
 	unsigned int calm;   /* intervals in a row that ended with no backlog */
 	bool unmet;

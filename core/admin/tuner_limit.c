@@ -7,6 +7,9 @@
 #define TRIAL_TASKS 350
 #define TRIAL_ROUNDS 4
 
+/* So few will do where the difference is large, or a mistake is cheap. */
+#define ROUGH_TASKS 60
+
 /* Sizes closer than this ratio are too alike to compare, except in the longer trial of a retry. */
 #define CLEARLY_MORE 2.0
 #define RETRY_GROWTH 1.5
@@ -14,8 +17,9 @@
 /* Added threads help if each brings this share of what the others do. */
 #define WORTHWHILE 0.4
 
-/* Throughput has changed if it is less than this share of what it was, or the reverse. */
+/* Shares of an earlier throughput. */
 #define CLEARLY_LESS 0.7
+#define AS_MUCH 0.85
 
 #define HEADROOM 1.125
 
@@ -40,12 +44,33 @@ static double threads(const struct tide_tuner_trial *trial)
 	return trial->busy / trial->elapsed;
 }
 
-static bool is_ripe(const struct tide_tuner_limit *limit, double spread)
+static bool is_rough(const struct tide_tuner_trial *trial)
 {
-	/* A retry looks for a small difference, and can take its time. */
-	double tasks = limit->phase >= TIDE_TUNER_HOLDING ? 3 * TRIAL_TASKS : TRIAL_TASKS;
+	return trial->finished < TRIAL_TASKS;
+}
 
-	return limit->trial.finished >= tasks * fmax(spread, 1) &&
+static double tasks_needed(const struct tide_tuner_limit *limit, struct tide_tuner_range range)
+{
+	switch (limit->phase) {
+	case TIDE_TUNER_FREE:
+		/* The pool is about to grow, so this is the only chance to measure a small one. */
+		return limit->baseline.elapsed > 0 ? TRIAL_TASKS : ROUGH_TASKS;
+	case TIDE_TUNER_DESCENDING:
+		/* Going on by mistake costs only one more step. */
+		if (limit->threads > range.least &&
+		    throughput(&limit->trial) >= AS_MUCH * limit->plateau)
+			return ROUGH_TASKS;
+		return TRIAL_TASKS;
+	default:
+		/* A retry looks for a small difference, and can take its time. */
+		return 3 * TRIAL_TASKS;
+	}
+}
+
+static bool is_ripe(const struct tide_tuner_limit *limit, double spread,
+		    struct tide_tuner_range range)
+{
+	return limit->trial.finished >= tasks_needed(limit, range) * fmax(spread, 1) &&
 	       limit->trial.finished >= TRIAL_ROUNDS * threads(&limit->trial);
 }
 
@@ -89,7 +114,12 @@ static void descend(struct tide_tuner_limit *limit, const struct tide_tuner_tria
 
 static void step_back(struct tide_tuner_limit *limit, struct tide_tuner_range range)
 {
-	limit->plateau = fmax(throughput(&limit->trial), throughput(&limit->baseline));
+	limit->plateau = throughput(&limit->trial);
+	if (is_rough(&limit->baseline)) {
+		enter(limit, TIDE_TUNER_DESCENDING, threads(&limit->baseline), range);
+		return;
+	}
+	limit->plateau = fmax(limit->plateau, throughput(&limit->baseline));
 	descend(limit, &limit->baseline, range);
 }
 
@@ -98,20 +128,21 @@ static void judge_growth(struct tide_tuner_limit *limit, const struct tide_tuner
 {
 	const struct tide_tuner_trial *trial = &limit->trial;
 	struct tide_tuner_trial *baseline = &limit->baseline;
-	bool grown = baseline->elapsed > 0 && threads(trial) >= CLEARLY_MORE * threads(baseline);
+	double enough = is_rough(baseline) ? 2 * CLEARLY_MORE : CLEARLY_MORE;
+	bool grown = baseline->elapsed > 0 && threads(trial) >= enough * threads(baseline);
 	bool at_most = threads(trial) >= NEARLY_ALL * range.most;
 	bool clears_soon = sample->queued < SOON * (sample->finished - sample->arrived);
 
 	if (grown && !growth_helped(baseline, trial)) {
 		step_back(limit, range);
-	} else if (at_most && !clears_soon) {
+	} else if (at_most && !clears_soon && !is_rough(trial)) {
 		/* With no room to grow, only shrinking can show whether the threads are of use. */
 		limit->plateau = throughput(trial);
 		if (grown)
 			enter(limit, TIDE_TUNER_HOLDING, range.most, range);
 		else
 			descend(limit, trial, range);
-	} else if (grown || baseline->elapsed <= 0) {
+	} else if (grown || is_rough(baseline)) {
 		*baseline = *trial;
 	}
 }
@@ -125,6 +156,7 @@ static void hold(struct tide_tuner_limit *limit, struct tide_tuner_range range)
 	if (share < CLEARLY_LESS || share > 1 / CLEARLY_LESS) {
 		release(limit);
 	} else if (limit->held >= pause && limit->threads < range.most) {
+		limit->before_retry = limit->threads;
 		limit->retries += limit->retries < DOUBLINGS;
 		enter(limit, TIDE_TUNER_RETRYING,
 		      fmax(floor(RETRY_GROWTH * limit->threads), limit->threads + 1), range);
@@ -138,7 +170,7 @@ void tide_tuner_limit_learn(struct tide_tuner_limit *limit, const struct tide_tu
 	limit->trial.busy += sample->busy;
 	limit->trial.finished += sample->finished;
 	limit->held++;
-	if (!is_ripe(limit, spread) || limit->trial.busy <= 0)
+	if (!is_ripe(limit, spread, range) || limit->trial.busy <= 0)
 		return;
 
 	switch (limit->phase) {
@@ -155,7 +187,7 @@ void tide_tuner_limit_learn(struct tide_tuner_limit *limit, const struct tide_tu
 		if (growth_helped(&limit->baseline, &limit->trial))
 			release(limit);
 		else
-			step_back(limit, range);
+			enter(limit, TIDE_TUNER_HOLDING, limit->before_retry, range);
 		break;
 	}
 	limit->trial = (struct tide_tuner_trial){ 0 };

@@ -5,8 +5,8 @@
  *
  *   FREE --growing did not help--> DESCENDING --throughput fell--> HOLDING --in time--> RETRYING
  *
- * A retry that helps leads to FREE, and one that does not to DESCENDING. So does a change of
- * throughput while HOLDING lead to FREE.
+ * A retry that does not help leads back to HOLDING. One that helps leads to FREE, and so does a
+ * change of throughput while HOLDING.
  */
 #ifndef TIDE_TUNER_LIMIT_H
 #define TIDE_TUNER_LIMIT_H
@@ -28,8 +28,9 @@ struct tide_tuner_trial {
 /* Zero is the initial state. */
 struct tide_tuner_limit {
 	enum tide_tuner_phase phase;
-	double threads; /* the size to have, unless FREE */
-	double plateau; /* tasks a second that more threads did not improve on, unless FREE */
+	double threads;	     /* the size to have, unless FREE */
+	double before_retry; /* the size to return to */
+	double plateau;	     /* tasks a second that more threads did not improve on, unless FREE */
 	struct tide_tuner_trial trial;	  /* being measured */
 	struct tide_tuner_trial baseline; /* to compare it with; empty if none */
 	unsigned int held;		  /* intervals spent HOLDING */

@@ -1,8 +1,8 @@
 # The tuner sees only the public API, so one backend will do.
 runner = executable('tuner',
-  'scenarios.c', 'simulator.c', 'operator.c', 'sharing.c', 'steering.c',
-  '../harness/fixture.c', '../harness/futures.c',
-  include_directories: include_directories('../../core/admin'),
+  'scenarios.c', 'simulator.c', 'sharing.c', 'steering.c',
+  '../admin/client.c', '../admin/watched.c', '../harness/fixture.c',
+  include_directories: ['../admin', '../../core/admin'],
   dependencies: [harness, admin_alone, variants[backend]],
 )
 foreach topic : ['scenarios', 'sharing', 'steering']

@@ -45,7 +45,7 @@ static void try_seeds(struct scenario base, void (*check)(void))
 	test_set_fixture(NULL, dump);
 	for (seed = 1; seed <= seeds; seed++) {
 		varied = base;
-		varied.change += (seed % 10) / 10.0;
+		varied.change += base.keeps_phase ? 0 : (seed % 10) / 10.0;
 		run = simulate(scenario, seed);
 		check();
 		test_progress();
@@ -262,6 +262,18 @@ TEST(short_bursts)
 		  check_bursts);
 }
 
+/* One interval ends with a backlog and no late task yet, and the next has the late ones. */
+TEST(bursts_that_begin_just_before_a_decision)
+{
+	try_seeds((struct scenario){ .intervals = 120,
+				     .at = bursts,
+				     .rate = 200,
+				     .run_time = 0.02,
+				     .change = 9.955,
+				     .keeps_phase = true },
+		  check_bursts);
+}
+
 static struct conditions slowdown(const struct scenario *s, double time)
 {
 	struct conditions conditions = steady(s, time);
@@ -315,6 +327,25 @@ TEST(cpu_bound_overload)
 					     .cpus = cpus,
 					     .capacity = 1000 },
 			  check_saturated);
+}
+
+static void check_settles_soon(void)
+{
+	CHECK_LE(summarize(30, 60).largest, 2 * scenario->cpus);
+	CHECK_GE(summarize(30, 60).throughput, 0.75 * scenario->cpus / scenario->run_time);
+}
+
+/* Only 80 tasks end in an interval, so throughput takes several to measure. */
+TEST(cpu_bound_overload_of_slow_tasks)
+{
+	try_seeds((struct scenario){ .intervals = 60,
+				     .at = overload,
+				     .rate = 32,
+				     .run_time = 0.025,
+				     .change = 5,
+				     .cpus = 2,
+				     .capacity = 1000 },
+		  check_settles_soon);
 }
 
 static void check_comes_down(void)

@@ -35,6 +35,7 @@ struct scenario {
 	unsigned int max_threads; /* 0: MOST_THREADS */
 	size_t capacity;	  /* 0: unbounded */
 	bool advise_only;
+	bool keeps_phase; /* the change comes at the same moment for every seed */
 };
 
 struct interval {
