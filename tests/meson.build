@@ -11,8 +11,8 @@ harness = declare_dependency(
   ),
   # The functions in harness/faults.c.
   link_args: '-Wl,--wrap=' + ',--wrap='.join(
-    'malloc', 'calloc', 'realloc', 'aligned_alloc', 'strdup', 'free', 'mmap64', 'munmap', 'madvise',
-    'pthread_create', 'pthread_join'),
+    'malloc', 'calloc', 'realloc', 'aligned_alloc', 'strdup', 'free', 'mmap', 'mmap64', 'munmap',
+    'madvise', 'pthread_create', 'pthread_join'),
   dependencies: threads,
 )
 

@@ -3,7 +3,7 @@
  * A thread stops at a racy point, as if preempted, while others carry on. Those that it holds up
  * sleep rather than spin, and once it is thawed nothing has been lost.
  */
-#include <fnmatch.h>
+#include <regex.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -20,12 +20,14 @@
 static void at_each(const char *pattern, void (*scenario)(struct race *race))
 {
 	unsigned int points = 0;
+	regex_t wanted;
 
+	CHECK_OK(regcomp(&wanted, pattern, REG_EXTENDED | REG_NOSUB));
 	for_each_race(race)
 	{
 		struct holdings before = holdings();
 
-		if (fnmatch(pattern, race->name, FNM_EXTMATCH) != 0)
+		if (regexec(&wanted, race->name, 0, NULL, 0) != 0)
 			continue;
 		test_note("%s", race->name);
 		memset(&held, 0, sizeof(held));
@@ -34,11 +36,12 @@ static void at_each(const char *pattern, void (*scenario)(struct race *race))
 		check_nothing_leaked(before);
 		points++;
 	}
+	regfree(&wanted);
 	CHECK_GE(points, 1);
 }
 
-#define IN_A_PUSH "@(push:*|channel: has a place*|channel: pushed*)"
-#define IN_A_POP "pop:*"
+#define IN_A_PUSH "^(push:|channel: has a place|channel: pushed)"
+#define IN_A_POP "^pop:"
 
 /* A thread that spins or yields is never seen asleep. One that naps is, sooner or later. */
 static void thaw_when_nobody_spins(void)
@@ -109,7 +112,7 @@ TEST(a_worker_in_a_pop)
 
 TEST(a_worker_on_its_way_to_a_task_or_to_sleep)
 {
-	at_each("@(worker: popped*|gate: left*|is_empty:*|waitlist: about to @(lie down|sleep))",
+	at_each("^(worker: popped|gate: left|is_empty:|waitlist: about to (lie down|sleep))",
 		freeze_worker);
 }
 
@@ -148,7 +151,7 @@ static void freeze_canceller(struct race *race)
 
 TEST(a_canceller_in_a_sweep)
 {
-	at_each("@(sweep|move|cancel):*", freeze_canceller);
+	at_each("^(sweep|move|cancel):", freeze_canceller);
 }
 
 static enum tide_shutdown how;
@@ -249,5 +252,5 @@ static void dump_a_stall(struct race *race)
 
 TEST(the_dump_of_a_stall_says_who_is_stuck_and_where)
 {
-	at_each("worker: popped*", dump_a_stall);
+	at_each("^worker: popped", dump_a_stall);
 }

@@ -111,15 +111,24 @@ WRAP(void, free, (void *block))
 	real_free(block);
 }
 
-/* Meson asks for 64-bit file offsets, under which glibc renames mmap. */
-WRAP(void *, mmap64, (void *at, size_t size, int prot, int flags, int fd, off_t from))
+static void *count_mapping(void *at, size_t size)
 {
-	if (fault_strikes(&memory_fault))
-		return MAP_FAILED;
-	at = real_mmap64(at, size, prot, flags, fd, from);
 	if (at != MAP_FAILED)
 		tally(&mapped_bytes, (int64_t)size);
 	return at;
+}
+
+/* Meson asks for 64-bit file offsets, under which glibc renames mmap, and musl does not. */
+#ifdef __GLIBC__
+WRAP(void *, mmap64, (void *at, size_t size, int prot, int flags, int fd, off_t from))
+#define real_mmap real_mmap64
+#else
+WRAP(void *, mmap, (void *at, size_t size, int prot, int flags, int fd, off_t from))
+#endif
+{
+	if (fault_strikes(&memory_fault))
+		return MAP_FAILED;
+	return count_mapping(real_mmap(at, size, prot, flags, fd, from), size);
 }
 
 WRAP(int, munmap, (void *at, size_t size))
