@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Each case holds a thread in one narrow window, and makes the very call that it is there for. */
 #include "futures.h"
+#include "line.h"
 #include "races.h"
 
 static void freeze_call(const char *point, struct call *call, int (*fn)(void *arg), void *arg)
@@ -36,6 +37,61 @@ TEST(a_submit_does_not_count_on_a_worker_that_has_decided_to_leave)
 	thaw();
 	CHECK_OK(call_join(&submitter));
 	latch_wait(&quick.finished, 2);
+}
+
+/* In these three, the second signal finds a waiter on its way, and leaves the waking to that one. */
+static void freeze_next_to_wake(void)
+{
+	await_quiet();
+	race_freeze(race_named("waitlist: about to get up"));
+}
+
+TEST(a_woken_worker_wakes_the_next)
+{
+	pool_open(2, 2, 10);
+	CHECK_OK(tide_pool_prestart(pool));
+	freeze_next_to_wake();
+	CHECK_OK(submit_hold(&held));
+	await_frozen();
+	CHECK_OK(submit_hold(&held));
+	thaw();
+	latch_wait(&held.started, 2);
+}
+
+TEST(a_woken_submitter_wakes_the_next)
+{
+	struct call submitters[2];
+
+	config.overflow = TIDE_BLOCK;
+	pool_open_full(1, 2);
+	block_submitters(submitters, 2, &held);
+	freeze_next_to_wake();
+	release(&held, 1);
+	await_frozen();
+	release(&held, 1);
+	latch_wait(&held.started, 3);
+	thaw();
+	calls_join(submitters, 2, 0);
+}
+
+static int take_any(void *unused)
+{
+	return tide_queue_take(line, &unused, TIDE_FOREVER);
+}
+
+TEST(a_woken_taker_wakes_the_next)
+{
+	struct call takers[2];
+
+	CHECK_OK(line_open(2));
+	calls_start(takers, 2, take_any, NULL);
+	freeze_next_to_wake();
+	put_many(1);
+	await_frozen();
+	put_many(1);
+	thaw();
+	calls_join(takers, 2, 0);
+	tide_queue_destroy(line);
 }
 
 TEST(no_task_runs_inline_once_the_pool_has_terminated)
