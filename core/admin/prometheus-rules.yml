@@ -58,6 +58,14 @@ groups:
         annotations:
           summary: The {{ $labels.alarm }} alarm of {{ $labels.pool }} is firing.
 
+      - alert: TidepoolTunerPaused
+        expr: tidepool_tuner_paused == 1
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: The tuner of {{ $labels.pool }} is still paused.
+
       - alert: TidepoolConfigFileRefused
         expr: tidepool_config_file_ok == 0
         for: 1m

@@ -148,3 +148,18 @@ tests:
           - exp_labels: {sink: webhook, severity: warning}
             exp_annotations:
               summary: Events do not reach the webhook.
+
+  - name: a tuner that was left paused, not one that was resumed
+    interval: 1m
+    input_series:
+      - series: tidepool_tuner_paused{pool="orders"}
+        values: 1x61
+      - series: tidepool_tuner_paused{pool="mail"}
+        values: 1x30 0 1x29
+    alert_rule_test:
+      - alertname: TidepoolTunerPaused
+        eval_time: 61m
+        exp_alerts:
+          - exp_labels: {pool: orders, severity: warning}
+            exp_annotations:
+              summary: The tuner of orders is still paused.

@@ -109,6 +109,21 @@ def a_change_needs_the_token(page: Page, demo: Served) -> None:
     page.await_text(f"{ORDERS} .history", "keep_alive 60s → 5s")
 
 
+def the_tuner_yields_to_the_operator(page: Page) -> None:
+    tuner = f"{ORDERS} .tuner"
+    assert not page.find(tuner).is_displayed()
+    page.apply(**{"tune.target_wait": "20ms", "tune.min_threads": 12, "tune.max_threads": 12})
+    page.await_text(f"{ORDERS} .history", "the tuner moved core_threads from 10 to 12: ")
+    page.await_text(tuner, "12 threads")
+    page.apply(core_threads=11)
+    page.await_text(f"{ORDERS} .outcome", "Applied core_threads")
+    page.await_text(tuner, "Tuner paused")
+    page.await_text(f"{ORDERS} .history", "tune.paused false → true by the tuner")
+    page.check_layout("paused")
+    page.find(f"{tuner} button").click()
+    page.await_text(f"{ORDERS} .history", "the tuner moved core_threads from 11 to 12: ")
+
+
 def trouble_is_shown(page: Page, demo: Served, ini: Path) -> None:
     ini.write_text(ini.read_text().replace("keep_alive = 3s", "keep_alive = <b>3</b>"))
     page.await_text("#file-error", 'keep_alive is "<b>3</b>"')
@@ -167,6 +182,7 @@ def main() -> None:
         a_change_needs_the_token(page, demo)
         names_stay_text(page, named)
         another_site_gets_nothing(page, demo, named)
+        the_tuner_yields_to_the_operator(page)
         trouble_is_shown(page, demo, ini)
         errors = [entry for entry in browser.get_log("browser")
                   if entry["source"] == "javascript" and "CORS" not in entry["message"]]

@@ -539,7 +539,7 @@ class TunerView {
 
 		this.element.dataset.mode = tuner.mode;
 		setText(find("strong", this.element), title);
-		setText(find("span", this.element), text);
+		setText(find(".plan", this.element), text);
 		setText(this.button, tuner.mode === "paused" ? "Resume" : "Pause");
 	}
 }
