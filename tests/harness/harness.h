@@ -17,7 +17,8 @@
 #ifndef __has_feature
 #define __has_feature(feature) 0 /* NOLINT: gcc before 14 lacks it */
 #endif
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || \
+/* An emulator counts as one: it is as slow, and its memory too is taken for ours. */
+#if defined(EMULATED) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || \
 	__has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
 #define SANITIZED true
 #else

@@ -67,19 +67,23 @@ static void parse_options(int argc, char **argv)
 		else if (option == 'w')
 			test_options.watchdog = parse_seconds(optarg);
 		else
-			errx(2,
-			     "usage: [--list] [--seed N] [--seconds S] [--watchdog S] [GLOB...]");
+			errx(2, "usage: [--list] [--seed N] [--seconds S] [--watchdog S] "
+				"[[!]GLOB...]");
 	}
 }
 
+/* The last pattern to match decides. One that starts with "!" leaves its cases out. */
 static bool is_chosen(const char *name, char **patterns)
 {
-	if (!*patterns)
-		return true;
-	for (; *patterns; patterns++)
-		if (fnmatch(*patterns, name, 0) == 0)
-			return true;
-	return false;
+	bool chosen = !*patterns || **patterns == '!';
+
+	for (; *patterns; patterns++) {
+		bool negated = **patterns == '!';
+
+		if (fnmatch(*patterns + negated, name, 0) == 0)
+			chosen = !negated;
+	}
+	return chosen;
 }
 
 static bool passes(const struct test_case *test)
