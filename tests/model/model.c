@@ -250,12 +250,14 @@ static void overflow(struct model *model, struct model_task *task)
 
 /*
  * Of two blocked submitters, either may get a place. And a worker that drops expired tasks may
- * time out, or meet the task of the submitter for whom it has made room.
+ * time out, or meet the task of the submitter who has started it or for whom it has made room.
  */
 static bool submit_would_race(const struct model *model, enum task_kind kind)
 {
 	bool blocks = is_full(model) && model->config.overflow == TIDE_BLOCK && kind != TASK_NOWAIT;
 
+	if (!model->config.keep_alive && count(model, will_expire) && !is_full(model))
+		return true;
 	if (count(model, is_blocked))
 		return blocks || kind == TASK_EXPIRING;
 	return blocks && (kind == TASK_EXPIRING || count(model, will_expire));
