@@ -2,6 +2,8 @@
 headers_only = [variants[backend].partial_dependency(includes: true), threads]
 harness_include = include_directories('harness')
 
+mmap = meson.get_compiler('c').has_header_symbol('features.h', '__GLIBC__') ? 'mmap64' : 'mmap'
+
 harness = declare_dependency(
   include_directories: harness_include,
   link_whole: static_library('harness',
@@ -11,8 +13,8 @@ harness = declare_dependency(
   ),
   # The functions in harness/faults.c.
   link_args: '-Wl,--wrap=' + ',--wrap='.join(
-    'malloc', 'calloc', 'realloc', 'aligned_alloc', 'strdup', 'free', 'mmap', 'mmap64', 'munmap',
-    'madvise', 'pthread_create', 'pthread_join'),
+    'malloc', 'calloc', 'realloc', 'aligned_alloc', 'strdup', 'free', mmap, 'munmap', 'madvise',
+    'pthread_create', 'pthread_join'),
   dependencies: threads,
 )
 
