@@ -133,7 +133,7 @@ TEST(a_failed_start_hook_backs_off)
 	open_with_failing_hook(1);
 	CHECK_OK(submit_run(&quick));
 	AWAIT(stats().thread_failures >= 6);
-	CHECK_GE(now() - start, TIDE_MS(2));
+	CHECK_GE(now() - start, TIDE_MS(1 + 2 + 4 + 8 + 16));
 }
 
 TEST(prestart_reports_a_failed_hook_which_stops_when_not_needed)
