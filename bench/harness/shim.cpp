@@ -123,7 +123,10 @@ named_case case_named(const std::string &name)
 void register_case(const named_case &chosen)
 {
 	/* The library owns what it allocates here, which the analyser cannot see. */
-#ifndef __clang_analyzer__
+#ifdef __clang_analyzer__
+	(void)chosen;
+	(void)run_case;
+#else
 	benchmark::RegisterBenchmark(chosen.name.c_str(), run_case, chosen)
 		->Iterations(1)
 		->UseManualTime()

@@ -121,10 +121,13 @@ def discover(build: Build, options: Options, stack: ExitStack) -> list[Driver]:
     """Every subject of this kind of run, with the backends first."""
     if options.peers and build.missing:
         print(f"Left out, since what they need is not installed: {build.missing}", file=sys.stderr)
-    found: list[Driver] = [
-        Java(build.folder / "bench", options.scale, stack) if name == "java"
-        else Native(name, program_of(name, build.folder), options.scale)
-        for name in build.basic + (build.peers if options.peers else [])]
+
+    def driver_of(name: str) -> Driver:
+        if name == "java":
+            return Java(build.folder / "bench", options.scale, stack)
+        return Native(name, program_of(name, build.folder), options.scale)
+
+    found = list(map(driver_of, build.basic + (build.peers if options.peers else [])))
     backends = [each.subject for each in found if each.subject.role == "backend"]
     for backend in backends:
         if options.backend and backend.name == options.backend.stem:
