@@ -3,10 +3,12 @@
 
 import math
 import statistics
+from collections.abc import Iterator
 
 from suite.document import Cell, Table
 from suite.units import spell
 
+from .loads import TARGET
 from .outcomes import Outcome, p95
 from .targets import Verdict
 
@@ -30,13 +32,21 @@ def row_of(outcome: Outcome) -> list[str]:
             f"{outcome.throughput:.0f}", f"{outcome.refused_share:.1%}"]
 
 
-def pools_table(outcomes: list[Outcome]) -> Table:
+def notes_on(outcomes: list[Outcome]) -> Iterator[str]:
+    """Where tasks compute, it is the pool itself that makes the submitter late."""
     lateness = p95([fate.submitted - fate.due for outcome in outcomes
-                    for fate in outcome.judged_fates])
+                    if not outcome.load.scenario.computes for fate in outcome.judged_fates])
+    if not math.isnan(lateness):
+        yield f"Waits include the submitter's lateness, whose p95 was {spell_time(lateness)}."
+    if lateness > TARGET / 10:
+        yield "That is over a tenth of the target: the machine was too busy for a fair run."
+
+
+def pools_table(outcomes: list[Outcome]) -> Table:
     return Table("Pools", ["", "met", "p95 wait", "p95 run", "threads", "most", "x best", "started",
                            "tasks/s", "refused"],
                  [list(map(Cell, row_of(outcome))) for outcome in outcomes],
-                 [f"Waits include the submitter's lateness, whose p95 was {spell_time(lateness)}."])
+                 list(notes_on(outcomes)))
 
 
 def targets_table(verdicts: list[tuple[str, Verdict]], binding: bool) -> Table:

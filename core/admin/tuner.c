@@ -24,6 +24,9 @@
 #define BURST_SLACK 0.3 /* waits under this share of the target let the allowance fade */
 #define BURST_FADE 0.93
 
+/* Longer waits that meet the target may be a busy machine's, which no size would shorten. */
+#define BURST_SLOW_FADE 0.98
+
 /* Shrinking waits for a surplus of this share, and of this many threads. */
 #define SURPLUS_SHARE 0.05
 #define SURPLUS_THREADS 1.5
@@ -66,12 +69,13 @@ static void allow_for_bursts(struct tide_tuner *tuner, const struct tide_tuner_l
 {
 	const struct tide_tuner_sample *sample = &tuner->history.samples[0];
 	double growth = (sample->wait + load->run_time) / (BURST_AIM * target + load->run_time);
+	double worst = worst_recent_wait(&tuner->history);
 
 	tuner->surprises = (tuner->surprises << 1 | surprise) & ((1u << BURST_INTERVALS) - 1);
 	if (surprise && (has_bursts(tuner) || tuner->burst_size > tuner->needs[0] + 1))
 		tuner->burst_size = sample->threads * fmin(growth, 2);
-	else if (worst_recent_wait(&tuner->history) < BURST_SLACK * target)
-		tuner->burst_size *= BURST_FADE;
+	else if (worst <= target)
+		tuner->burst_size *= worst < BURST_SLACK * target ? BURST_FADE : BURST_SLOW_FADE;
 }
 
 static struct proposal clear_backlog(const struct tide_tuner *tuner,

@@ -274,6 +274,23 @@ TEST(bursts_that_begin_just_before_a_decision)
 		  check_bursts);
 }
 
+static void check_allowance_ends(void)
+{
+	CHECK_LE(summarize(220, 240).threads, summarize(5, 10).threads + 4);
+}
+
+/* Waits never come near zero, however many threads there are. */
+TEST(bursts_end_on_a_machine_that_is_slow_to_wake_threads)
+{
+	try_seeds((struct scenario){ .intervals = 240,
+				     .at = bursts,
+				     .rate = 200,
+				     .run_time = 0.02,
+				     .change = 10,
+				     .wake_time = 0.4 * TARGET },
+		  check_allowance_ends);
+}
+
 static struct conditions slowdown(const struct scenario *s, double time)
 {
 	struct conditions conditions = steady(s, time);

@@ -99,7 +99,7 @@ static void start_task(struct pool *pool, struct task *task)
 	unsigned int place = pool->running++;
 
 	task->work *= conditions.run_time;
-	task->wait = pool->now - task->arrival;
+	task->wait = fmax(pool->now - task->arrival, pool->scenario->wake_time);
 	record(&pool->reading.timing.wait, task->wait);
 	if (conditions.slots)
 		begins = take_turn(pool->slot_free, conditions.slots, begins, task->work);

@@ -29,6 +29,7 @@ struct scenario {
 	double rate, run_time; /* for at() to go by */
 	double change;	       /* likewise: when something happens */
 	unsigned int slots;    /* likewise */
+	double wake_time;      /* the least that a task waits */
 	enum shape shape;
 	unsigned int cpus;	  /* if not 0, tasks compute, and share so many */
 	unsigned int first_size;  /* 0: 1 */
