@@ -78,11 +78,11 @@ static double rate_of(const struct tide_tuner_sample *sample)
 	return sample->arrived / sample->elapsed;
 }
 
-/* Extend a least-squares line by one interval. Zero unless it clearly rises through every point. */
-static double rising_rate(const struct tide_tuner_sample *samples)
+/* Extend a least-squares line by one interval, if it clearly slopes and fits every point. */
+static double follow_trend(const struct tide_tuner_sample *samples, double level)
 {
 	const double middle = (TREND_INTERVALS - 1) / 2.0;
-	double mean = 0, slope = 0, squares = 0, noise;
+	double mean = 0, slope = 0, squares = 0, noise, next;
 
 	for (unsigned int i = 0; i < TREND_INTERVALS; i++) {
 		mean += rate_of(&samples[i]) / TREND_INTERVALS;
@@ -91,13 +91,14 @@ static double rising_rate(const struct tide_tuner_sample *samples)
 	}
 	slope /= squares;
 	noise = sqrt(mean / samples->elapsed);
-	if (slope <= TREND_SIGNIFICANT * noise / sqrt(squares))
-		return 0;
+	if (fabs(slope) <= TREND_SIGNIFICANT * noise / sqrt(squares))
+		return level;
 	for (unsigned int i = 0; i < TREND_INTERVALS; i++)
 		if (fabs(rate_of(&samples[i]) - mean - slope * (middle - i)) >
-		    fmax(SIGNIFICANT * noise, slope))
-			return 0;
-	return mean + slope * (middle + 1);
+		    fmax(SIGNIFICANT * noise, fabs(slope)))
+			return level;
+	next = mean + slope * (middle + 1);
+	return slope > 0 ? fmax(level, next) : fmin(level, fmax(next, 0));
 }
 
 static double forecast_rate(const struct tide_tuner_history *history)
@@ -115,7 +116,7 @@ static double forecast_rate(const struct tide_tuner_history *history)
 	level = totals[span - 1].count / totals[span - 1].time;
 	if (span >= LEVEL_INTERVALS || span == history->length || history->length < TREND_INTERVALS)
 		return level;
-	return fmax(level, rising_rate(history->samples));
+	return follow_trend(history->samples, level);
 }
 
 static double forecast_spread(const struct tide_tuner_history *history)
