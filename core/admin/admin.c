@@ -156,7 +156,7 @@ static int enrol(struct tide_admin *admin, struct tide_pool *pool, struct tide_c
 	member->previous = member->latest;
 	*link_to(admin, pool) = member;
 	if (admin->file)
-		tide_file_welcome(admin);
+		tide_file_welcome(admin, member);
 	return 0;
 }
 

@@ -209,6 +209,19 @@ int tide_document_apply(struct tide_admin *admin, const struct tide_section *doc
 	return err;
 }
 
+int tide_document_welcome(struct tide_admin *admin, const struct tide_section *document,
+			  struct tide_member *member)
+{
+	struct tide_change change = { .member = member, .values = *values_for(document, member) };
+	int err = tide_changes_make(admin, &change, 1, TIDE_BY_FILE);
+
+	if (err)
+		place_refusal(&change, document);
+	else
+		member->filed = *values_for(document, member);
+	return err;
+}
+
 int tide_admin_apply(struct tide_admin *admin, const char *ini_text)
 {
 	struct tide_section *document;

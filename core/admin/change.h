@@ -36,6 +36,10 @@ int tide_key_at_fault(uint64_t keys);
 int tide_document_apply(struct tide_admin *admin, const struct tide_section *document,
 			const struct tide_section *earlier, enum tide_source source);
 
+/* Give a new member its section of the file, whatever other members made of theirs. */
+int tide_document_welcome(struct tide_admin *admin, const struct tide_section *document,
+			  struct tide_member *member);
+
 /* Whether the document, as the file, would return a key to the program's value. */
 bool tide_document_removes(struct tide_admin *admin, const struct tide_section *document);
 

@@ -178,13 +178,13 @@ static int64_t look(void *arg)
 	return (interval < TIDE_SEC(1) ? interval : TIDE_SEC(1)) / LOOKS_PER_INTERVAL;
 }
 
-void tide_file_welcome(struct tide_admin *admin)
+void tide_file_welcome(struct tide_admin *admin, struct tide_member *member)
 {
 	struct tide_file *file = admin->file;
 
 	if (file->error[0])
 		file->retry = true;
-	if (tide_document_apply(admin, file->document, file->document, TIDE_BY_FILE))
+	if (tide_document_welcome(admin, file->document, member))
 		complain(file);
 }
 

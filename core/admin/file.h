@@ -6,7 +6,7 @@
 #include "state.h"
 
 /* These need the lock, and a file that is being watched. */
-void tide_file_welcome(struct tide_admin *admin); /* a pool has been added */
+void tide_file_welcome(struct tide_admin *admin, struct tide_member *member); /* just added */
 bool tide_file_is_applied(const struct tide_file *file);
 json_t *tide_file_json(const struct tide_file *file);
 

@@ -188,6 +188,22 @@ TEST(a_pool_that_returns_gets_its_section)
 	CHECK_EQ(config_of(add_pool("orders")).max_threads, 2);
 }
 
+TEST(a_pool_that_refuses_its_section_keeps_no_other_from_its_own)
+{
+	struct tide_pool *mail;
+
+	enter_folder();
+	mail = add_pool("mail");
+	CHECK_OK(tide_pool_resize(pool, 1, 2, 1));
+	replace(HEAD "core_threads = 2\n[pool mail]\nmax_threads = 3\n");
+	CHECK_OK(tide_admin_watch(admin, PATH));
+	CHECK_OK(tide_admin_remove(admin, pool));
+	CHECK_OK(tide_admin_remove(admin, mail));
+	add_pool("orders");
+	CHECK_HAS(await_error(1), "line 2: pool orders");
+	CHECK_EQ(config_of(add_pool("mail")).max_threads, 3);
+}
+
 TEST(a_file_that_names_a_pool_too_early_waits_for_it)
 {
 	struct tide_pool *mail;
