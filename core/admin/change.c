@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server.h"
 #include "value.h"
 
 static const char *const sources[] = {
@@ -49,6 +50,8 @@ static void record(struct tide_admin *admin, struct tide_member *member,
 		tide_values_take(&member->own, values, values->given);
 	if (news & TIDE_KEY_BIT(TIDE_KEY_INTERVAL))
 		tide_loop_wake(&admin->checker);
+	if (news & TIDE_KEY_BIT(TIDE_KEY_REQUEST_TIMEOUT))
+		tide_server_wake(admin->server);
 	if (source != TIDE_BY_TUNER)
 		tide_tuning_follow(admin, member, values, news);
 }

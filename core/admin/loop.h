@@ -10,7 +10,7 @@
 struct tide_loop {
 	int64_t (*step)(void *arg); /* returns how long to sleep before the next */
 	void *arg;
-	int fd; /* input on it ends the sleep; or -1 */
+	int fd; /* input on it ends the sleep; or -1. A step may change it. */
 	/* The rest is the loop's own. */
 	struct tide_pool *thread;
 	int bell;

@@ -5,6 +5,7 @@
  */
 #include "server.h"
 
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,6 +20,8 @@
 #define CROWD 64
 #define CLIENTS (2 * CROWD)
 
+#define ACCEPT_RETRY TIDE_MS(20)
+
 struct client {
 	bool present;
 	int fd;
@@ -30,10 +33,12 @@ struct tide_server {
 	struct tide_admin *admin; /* I */
 	struct tide_guard guard;  /* I */
 	int port;		  /* I */
+	int listener, epoll;	  /* I: the daemon's descriptors */
 	struct tide_loop loop;	  /* I */
 	/* The rest is the loop's own. */
 	struct MHD_Daemon *daemon;
 	struct client clients[CLIENTS];
+	bool turnover; /* a connection came or went in this step */
 };
 
 static const char *const standing_headers[][2] = {
@@ -90,11 +95,13 @@ static struct client *seat(struct tide_server *server, int fd)
 	return NULL;
 }
 
-static void on_connection(void *server, struct MHD_Connection *connection, void **context,
+static void on_connection(void *arg, struct MHD_Connection *connection, void **context,
 			  enum MHD_ConnectionNotificationCode what)
 {
+	struct tide_server *server = arg;
 	struct client *client = *context;
 
+	server->turnover = true;
 	if (what == MHD_CONNECTION_NOTIFY_STARTED) {
 		*context = seat(server, MHD_get_connection_info(connection,
 								MHD_CONNECTION_INFO_CONNECTION_FD)
@@ -215,7 +222,10 @@ static int64_t serve(void *arg)
 	struct client *client;
 	int64_t timeout, now;
 	size_t count;
+	bool knocking = poll(&(struct pollfd){ server->listener, POLLIN, 0 }, 1, 0) > 0;
 
+	server->turnover = false;
+	server->loop.fd = server->epoll;
 	MHD_run(server->daemon);
 	pthread_mutex_lock(&server->admin->lock);
 	timeout = server->admin->self.settings.of[TIDE_KEY_REQUEST_TIMEOUT];
@@ -226,7 +236,22 @@ static int64_t serve(void *arg)
 	/* It has no timeouts of its own, so it asks for one only when it has work in hand. */
 	if (MHD_get_timeout(server->daemon, &pending) == MHD_YES)
 		return 0;
-	return client ? client->since + timeout - now : TIDE_FOREVER;
+	/* Once it has run out of room, it listens again only in the run after a connection ends. */
+	if (server->turnover)
+		return 0;
+	if (client)
+		return client->since + timeout - now;
+	if (!knocking)
+		return TIDE_FOREVER;
+	/* With no descriptor to accept into, the listener stays readable and would end each sleep. */
+	server->loop.fd = -1;
+	return ACCEPT_RETRY;
+}
+
+void tide_server_wake(struct tide_server *server)
+{
+	if (server)
+		tide_loop_wake(&server->loop);
 }
 
 void tide_server_stop(struct tide_server *server)
@@ -253,11 +278,9 @@ static int start(struct tide_server *server, int fd)
 	/* clang-format on */
 	if (!server->daemon)
 		return tide_fail(-ENOMEM, "cannot start the HTTP server");
-	server->loop = (struct tide_loop){
-		.step = serve,
-		.arg = server,
-		.fd = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd,
-	};
+	server->listener = fd;
+	server->epoll = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+	server->loop = (struct tide_loop){ .step = serve, .arg = server, .fd = server->epoll };
 	return tide_loop_start(&server->loop, "tide-http");
 }
 

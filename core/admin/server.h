@@ -5,6 +5,9 @@
 
 struct tide_server;
 
+/* Have the server, which may be NULL, work out its deadlines again. */
+void tide_server_wake(struct tide_server *server);
+
 /* Close every connection and free the server, which may be NULL. With no lock held. */
 void tide_server_stop(struct tide_server *server);
 

@@ -2,6 +2,9 @@
 /* Who may read and change, and what becomes of clients that misbehave. */
 #include <poll.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "client.h"
@@ -177,4 +180,74 @@ TEST(idle_connections_cannot_keep_a_scrape_out)
 	for (size_t i = 0; i < ARRAY_SIZE(idle); i++)
 		close(idle[i]);
 	CHECK_EQ(get("/metrics"), 200);
+}
+
+TEST(a_shorter_timeout_applies_to_clients_that_are_already_there)
+{
+	int silent;
+
+	serve("127.0.0.1:0", TOKEN);
+	silent = dial();
+	CHECK_EQ(get("/pools"), 200);
+	AWAIT(take_census("tide-http").awake == 0);
+	CHECK_OK(tide_admin_apply(admin, "[admin]\nrequest_timeout = 10ms"));
+	CHECK_EQ(hang_up(silent), 0);
+}
+
+static struct rlimit usual_limit;
+
+/* Returns a connection that the server cannot accept. */
+static int dial_without_descriptors(void)
+{
+	int fd = socket(AF_INET, SOCK_STREAM, 0);
+
+	CHECK_OK(getrlimit(RLIMIT_NOFILE, &usual_limit));
+	CHECK_OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 3, usual_limit.rlim_max }));
+	say(dial_with(fd), "GET /pools HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n");
+	return fd;
+}
+
+static void check_recovers(int waiting)
+{
+	CHECK_OK(setrlimit(RLIMIT_NOFILE, &usual_limit));
+	CHECK_EQ(hang_up(waiting), 200);
+}
+
+TEST(the_server_accepts_again_after_running_out_of_descriptors)
+{
+	char go_on[64];
+	int first, waiting;
+
+	serve("127.0.0.1:0", TOKEN);
+	first = dial();
+	CHECK_EQ(get("/pools"), 200);
+	AWAIT(take_census("tide-http").awake == 0);
+	waiting = dial_without_descriptors();
+	/* In two steps, so that the server has given up accepting before its last client leaves. */
+	say(first, PATCH_HEAD "Expect: 100-continue\r\nContent-Length: 2\r\n\r\n");
+	CHECK_GE(read(first, go_on, sizeof(go_on)), 1);
+	await_checks(2);
+	say(first, "{}");
+	CHECK_EQ(hang_up(first), 200);
+	check_recovers(waiting);
+}
+
+static bool is_mostly_idle(void)
+{
+	int64_t start = now();
+	clock_t used = clock();
+
+	await_checks(10);
+	return TIDE_SEC(clock() - used) / CLOCKS_PER_SEC < (now() - start) / 3;
+}
+
+TEST(the_server_does_not_spin_while_out_of_descriptors)
+{
+	int waiting;
+
+	serve("127.0.0.1:0", TOKEN);
+	waiting = dial_without_descriptors();
+	for (int tries = 1; !is_mostly_idle(); tries++)
+		CHECK(tries < 5);
+	check_recovers(waiting);
 }

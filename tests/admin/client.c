@@ -20,9 +20,9 @@ void admin_listen(void)
 	CHECK_OK(tide_admin_listen(admin, "127.0.0.1:0", TOKEN));
 }
 
-int dial(void)
+int dial_with(int fd)
 {
-	int fd = socket(AF_INET, SOCK_STREAM, 0), port = tide_admin_port(admin);
+	int port = tide_admin_port(admin);
 	struct sockaddr_in address = { .sin_family = AF_INET,
 				       .sin_port = htons((uint16_t)port),
 				       .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
@@ -31,6 +31,11 @@ int dial(void)
 	CHECK_GE(fd, 0);
 	CHECK_OK(connect(fd, (struct sockaddr *)&address, sizeof(address)));
 	return fd;
+}
+
+int dial(void)
+{
+	return dial_with(socket(AF_INET, SOCK_STREAM, 0));
 }
 
 /* A server that refuses a request may close before all of it is sent. */

@@ -15,6 +15,7 @@ const char *answer(void);
 void admin_listen(void);
 
 int dial(void);
+int dial_with(int fd); /* a socket that was made earlier */
 void say(int fd, const char *text);
 
 /* Read until the server closes, and close too. Returns the status, or 0 if there was no answer. */
