@@ -50,19 +50,19 @@ static int64_t check_when_due(void *arg)
 {
 	struct tide_admin *admin = arg;
 	struct tide_member *member;
-	int64_t now, interval, due;
+	int64_t now, interval, timeout;
 
 	pthread_mutex_lock(&admin->lock);
 	now = tide_uptime();
 	interval = admin->self.settings.of[TIDE_KEY_INTERVAL];
-	if (now - admin->checked_at >= interval) {
+	if (!admin->closing && now - admin->checked_at >= interval) {
 		for_each_member(member, admin)
 			check_member(admin, member);
 		admin->checked_at = now;
 	}
-	due = admin->checked_at + interval;
+	timeout = admin->closing ? TIDE_FOREVER : admin->checked_at + interval - now;
 	pthread_mutex_unlock(&admin->lock);
-	return due - now;
+	return timeout;
 }
 
 int tide_admin_create(struct tide_admin **admin)
@@ -209,6 +209,7 @@ void tide_admin_destroy(struct tide_admin *admin)
 {
 	if (!admin || tide_admin_enter(admin))
 		return;
+	admin->closing = true;
 	pthread_mutex_unlock(&admin->lock);
 	/* First, since the callback may still call the admin, even to listen or to watch. */
 	tide_events_flush(&admin->events);

@@ -139,7 +139,8 @@ static void judge(struct tide_file *file, bool being_written)
 				: parse(&file->last, &document);
 
 	pthread_mutex_lock(&file->admin->lock);
-	if (file->steady >= STEADY_IF_SUSPECT || !is_suspect(file, document)) {
+	if (!file->admin->closing &&
+	    (file->steady >= STEADY_IF_SUSPECT || !is_suspect(file, document))) {
 		if (!err)
 			err = adopt(file, &document);
 		if (err)

@@ -279,7 +279,10 @@ struct tide_reply tide_route_answer(struct tide_admin *admin, const struct tide_
 		return route->answer(&call);
 	pthread_mutex_lock(&admin->lock);
 	call.member = tide_member_find(admin, request->pool);
-	if (call.member) {
+	if (admin->closing && tide_route_changes(route)) {
+		tide_explain("the admin is shutting down");
+		reply = tide_reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, NULL);
+	} else if (call.member) {
 		reply = route->answer(&call);
 	} else {
 		tide_explain("there is no pool \"%s\"", request->pool);

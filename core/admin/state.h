@@ -44,6 +44,7 @@ struct tide_admin {
 	int64_t checked_at;	    /* L */
 	struct tide_file *file;	    /* L: NULL unless watching */
 	struct tide_server *server; /* L: NULL unless listening */
+	bool closing; /* L: events may no longer arrive, so only the callback makes changes */
 };
 
 #define for_each_member(member, admin) \

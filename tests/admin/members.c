@@ -109,6 +109,38 @@ TEST(destroy_leaves_no_thread_or_descriptor)
 	CHECK_EQ(count_events(TIDE_EVENT_CHANGE, "max_threads"), 1);
 }
 
+static struct job listener;
+
+static void hear_slowly(void *context, const struct tide_event *event)
+{
+	if (event->kind == TIDE_EVENT_CHANGE)
+		hold(context);
+}
+
+static int destroy(void *doomed)
+{
+	tide_admin_destroy(doomed);
+	return 0;
+}
+
+TEST(no_change_goes_unreported_while_destroy_waits_for_the_callback)
+{
+	struct call destroyer;
+
+	admin_open(1, 1, 1);
+	admin_listen();
+	CHECK_OK(tide_admin_on_event(admin, hear_slowly, &listener));
+	CHECK_EQ(patch("{\"queue_capacity\": 2}"), 200);
+	call_start(&destroyer, destroy, admin);
+	AWAIT(patch("{}") == 503);
+	CHECK_EQ(patch("{\"queue_capacity\": 3}"), 503);
+	release_all(&listener);
+	CHECK_OK(call_join(&destroyer));
+	admin = NULL;
+	CHECK_EQ(stats().queue_capacity, 2);
+	CHECK_EQ(runs(&listener), 1);
+}
+
 static int try_all(struct tide_admin **made)
 {
 	char *text = NULL;
