@@ -48,8 +48,9 @@ int tide_store_push(struct tide_store *store, struct tide_item item);
 enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item);
 
 /*
- * True only if every push that returned before the call has been taken. It may be wrongly false
- * while another call is in progress, but not at rest. Idle workers poll it, so it writes nothing.
+ * True only if, at some instant of the call, every push that had returned had been taken. It may
+ * be wrongly false while another call is in progress, but not at rest. Idle workers poll it, so it
+ * writes nothing.
  */
 bool tide_store_is_empty(struct tide_store *store);
 

@@ -276,8 +276,10 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 bool tide_store_is_empty(struct tide_store *store)
 {
 	unsigned int moves = atomic_load(&store->moves);
+	struct ring *ring = atomic_load(&store->current);
 
-	return !ring_backlog(atomic_load(&store->current)) && !moved_since(store, moves);
+	tide_race("is_empty: has chosen a ring");
+	return !ring_backlog(ring) && !moved_since(store, moves);
 }
 
 void tide_store_resize(struct tide_store *store, size_t capacity)

@@ -37,7 +37,7 @@ struct tide_store {
 	/* What sweeps have kept, which is older than anything in the main queue. */
 	struct __cds_wfcq_head kept_head; /* C */
 	struct cds_wfcq_tail kept_tail;	  /* C */
-	_Atomic bool has_kept;		  /* C, and read with no lock; may be wrongly true */
+	_Atomic unsigned int keepings;	  /* C, and read with no lock; odd while any may be kept */
 
 	TIDE_OWN_LINE struct cds_wfcq_tail tail; /* liburcu swaps it */
 	_Atomic uintptr_t open_block;		 /* swapped; once full, under refill_lock */
@@ -123,10 +123,15 @@ static struct cds_wfcq_node *dequeue(struct __cds_wfcq_head *head, struct cds_wf
 	return __cds_wfcq_dequeue_nonblocking(__cds_wfcq_head_cast(head), tail);
 }
 
+static bool may_have_kept(struct tide_store *store)
+{
+	return atomic_load_explicit(&store->keepings, memory_order_relaxed) & 1;
+}
+
 static void note_if_none_kept(struct tide_store *store)
 {
 	if (cds_wfcq_empty(__cds_wfcq_head_cast(&store->kept_head), &store->kept_tail))
-		atomic_store(&store->has_kept, false);
+		atomic_fetch_add(&store->keepings, 1);
 }
 
 struct tide_store *tide_store_create(void)
@@ -137,6 +142,7 @@ struct tide_store *tide_store_create(void)
 		return NULL;
 	__cds_wfcq_init(&store->head, &store->tail);
 	__cds_wfcq_init(&store->kept_head, &store->kept_tail);
+	atomic_init(&store->keepings, tide_origin(2));
 	atomic_init(&store->open_block, BLOCK_NODES);
 	tide_store_resize(store, SIZE_MAX);
 	return store;
@@ -172,7 +178,7 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 	struct cds_wfcq_node *link;
 
 	tide_lock(&store->consumer_lock);
-	if (tide_unlikely(atomic_load_explicit(&store->has_kept, memory_order_relaxed))) {
+	if (tide_unlikely(may_have_kept(store))) {
 		link = dequeue(&store->kept_head, &store->kept_tail);
 		note_if_none_kept(store);
 	} else {
@@ -191,13 +197,15 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 	return result;
 }
 
+/* Items may go from the main queue to the kept one and out, while others refill the main one. */
 bool tide_store_is_empty(struct tide_store *store)
 {
-	if (!cds_wfcq_empty(__cds_wfcq_head_cast(&store->head), &store->tail))
-		return false;
+	unsigned int keepings = atomic_load(&store->keepings);
+	bool main_is_empty = cds_wfcq_empty(__cds_wfcq_head_cast(&store->head), &store->tail);
+
 	tide_race("is_empty: between the queues");
-	cmm_smp_rmb(); /* pairs with the swaps in liburcu's splice, which follow has_kept's store */
-	return !atomic_load(&store->has_kept);
+	cmm_smp_rmb(); /* pairs with the swaps in liburcu's splice, which follow the odd count */
+	return main_is_empty && !(keepings & 1) && atomic_load(&store->keepings) == keepings;
 }
 
 void tide_store_resize(struct tide_store *store, size_t capacity)
@@ -240,7 +248,7 @@ void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item it
 
 	__cds_wfcq_init(&head, &tail);
 	tide_lock(&store->consumer_lock);
-	atomic_store(&store->has_kept, true);
+	atomic_fetch_or(&store->keepings, 1);
 	splice_all(&head, &tail, &store->kept_head, &store->kept_tail);
 	splice_all(&head, &tail, &store->head, &store->tail);
 	tide_race("sweep: holds every item");

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "backend.h"
 #include "futures.h"
 #include "line.h"
 #include "races.h"
@@ -37,7 +38,9 @@ static void at_each(const char *pattern, void (*scenario)(struct race *race))
 		points++;
 	}
 	regfree(&wanted);
-	CHECK_GE(points, 1);
+	/* A backend from outside the tree need not mark any. */
+	if (strstr("mutex ck_ring wfcq", tide_backend()))
+		CHECK_GE(points, 1);
 }
 
 #define IN_A_PUSH "^(push:|channel: has a place|channel: pushed)"
@@ -152,6 +155,39 @@ static void freeze_canceller(struct race *race)
 TEST(a_canceller_in_a_sweep)
 {
 	at_each("^(sweep|move|cancel):", freeze_canceller);
+}
+
+static int is_empty(void *store)
+{
+	return tide_store_is_empty(store);
+}
+
+static bool reap_none(struct tide_item item, void *context)
+{
+	(void)item;
+	(void)context;
+	return false;
+}
+
+static void turn_over_past_looker(struct race *race)
+{
+	struct tide_store *store = tide_store_create();
+	struct tide_item item = { 0 };
+	struct call looker;
+
+	CHECK_OK(tide_store_push(store, item));
+	tide_store_sweep(store, reap_none, NULL);
+	call_start_frozen(race, &looker, is_empty, store);
+	CHECK_OK(tide_store_push(store, item));
+	CHECK_EQ(tide_store_pop(store, &item), TIDE_POP_ITEM);
+	thaw();
+	CHECK_EQ(call_join(&looker), false);
+	tide_store_destroy(store);
+}
+
+TEST(a_store_whose_last_item_is_replaced_was_never_empty)
+{
+	at_each("^is_empty:", turn_over_past_looker);
 }
 
 static enum tide_shutdown how;
