@@ -197,6 +197,14 @@ bool tide_crew_retire(struct tide_worker *worker, int64_t idle_for)
 	return leaves;
 }
 
+void tide_crew_renew_hooks(struct tide_worker *worker)
+{
+	tide_lock(&worker->pool->lock);
+	if (worker->fitness == TIDE_FAILING)
+		take_hooks(worker);
+	tide_unlock(&worker->pool->lock);
+}
+
 enum tide_attempt tide_crew_report_start(struct tide_worker *worker, int err)
 {
 	struct tide_pool *pool = worker->pool;
@@ -207,7 +215,6 @@ enum tide_attempt tide_crew_report_start(struct tide_worker *worker, int err)
 	if (err) {
 		pool->crew.failures++;
 		pool->crew.last_error = err < 0 ? err : -ENOMEM;
-		take_hooks(worker); /* or replacing a hook that always fails would not help */
 		result = retire_locked(worker, TIDE_NOT_IDLE) ? TIDE_GAVE_UP : TIDE_TRY_AGAIN;
 	}
 	tide_crew_publish(pool);

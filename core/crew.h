@@ -58,6 +58,9 @@ int tide_crew_staff(struct tide_pool *pool, unsigned int least);
 /* Call after a task has ended, before going off to anything but another task. */
 void tide_crew_settle(struct tide_pool *pool);
 
+/* After a failed start, take up the pool's present hooks, since the old may never succeed. */
+void tide_crew_renew_hooks(struct tide_worker *worker);
+
 /* Record what the start hook returned. */
 enum tide_attempt tide_crew_report_start(struct tide_worker *worker, int err);
 

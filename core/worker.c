@@ -122,8 +122,11 @@ static bool persevere(struct tide_worker *worker,
 static enum tide_attempt call_start_hook(struct tide_worker *worker)
 {
 	void *data = NULL;
-	int err = worker->on_start ? worker->on_start(worker->pool->context, &data) : 0;
+	int err = 0;
 
+	tide_crew_renew_hooks(worker);
+	if (worker->on_start)
+		err = worker->on_start(worker->pool->context, &data);
 	if (!err)
 		worker->frame.worker_data = data;
 	return tide_crew_report_start(worker, err);

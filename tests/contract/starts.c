@@ -96,8 +96,8 @@ TEST(a_failing_worker_takes_up_new_hooks)
 	config.on_thread_start = NULL;
 	config.on_thread_stop = NULL;
 	CHECK_OK(tide_pool_configure(pool, &config, TIDE_SET_THREAD_HOOKS));
-	latch_wait(&quick.finished, 1);
 	pool_close();
+	CHECK_EQ(runs(&quick), 1);
 	CHECK_EQ(runs(&stops), 0);
 }
 
