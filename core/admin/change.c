@@ -47,7 +47,7 @@ static void record(struct tide_admin *admin, struct tide_member *member,
 	}
 	tide_values_take(&member->settings, values, news);
 	if (source == TIDE_BY_PROGRAM)
-		tide_values_take(&member->own, values, values->given);
+		tide_values_take(&member->own, values, values->given & ~values->implied);
 	if (news & TIDE_KEY_BIT(TIDE_KEY_INTERVAL))
 		tide_loop_wake(&admin->checker);
 	if (news & TIDE_KEY_BIT(TIDE_KEY_REQUEST_TIMEOUT))

@@ -79,7 +79,8 @@ extern const struct tide_key tide_keys[TIDE_KEYS];
 
 /* Values for some of the keys. */
 struct tide_values {
-	uint64_t given; /* TIDE_KEY_BIT() of each */
+	uint64_t given;	  /* TIDE_KEY_BIT() of each */
+	uint64_t implied; /* of those, the ones added to make the rest fit a tuned pool */
 	int64_t of[TIDE_KEYS];
 	char url[TIDE_URL_SIZE]; /* the value of the one key that is no number; "" is off */
 };

@@ -35,6 +35,12 @@ static void give(struct tide_values *values, int id, int64_t value)
 	values->of[id] = value;
 }
 
+static void imply(struct tide_values *values, int id, int64_t value)
+{
+	give(values, id, value);
+	values->implied |= TIDE_KEY_BIT(id);
+}
+
 static bool exceeds(int64_t core, int64_t max)
 {
 	return core != TIDE_AUTO && core > max;
@@ -67,9 +73,9 @@ int tide_tuning_vet(const struct tide_member *member, struct tide_values *values
 	if (!exceeds(of[CORE], of[MAX]))
 		return 0;
 	if (!tide_values_have(values, CORE) && of[CORE] != member->tuning.core)
-		give(values, CORE, of[MAX]);
+		imply(values, CORE, of[MAX]);
 	else if (!tide_values_have(values, MAX) && !exceeds(of[CORE], member->tuning.max))
-		give(values, MAX, member->tuning.max);
+		imply(values, MAX, member->tuning.max);
 	return 0;
 }
 
@@ -137,7 +143,11 @@ void tide_tuning_follow(struct tide_admin *admin, struct tide_member *member,
 	if (!member->pool)
 		return;
 	if (takes_threads(values, news)) {
-		tuning->core = tide_values_have(values, CORE) ? values->of[CORE] : tuning->core;
+		bool implied = values->implied & TIDE_KEY_BIT(CORE);
+
+		if (tide_values_have(values, CORE) &&
+		    (!implied || exceeds(tuning->core, values->of[CORE])))
+			tuning->core = values->of[CORE];
 		tuning->max = tide_values_have(values, MAX) ? values->of[MAX] : tuning->max;
 		if (before == TIDE_TUNING_STEERING && mode == before)
 			pause_for(admin, member, "the threads were changed by someone else");

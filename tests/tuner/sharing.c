@@ -72,6 +72,14 @@ TEST(a_lower_maximum_takes_the_tuners_core_with_it)
 	check_paused_at(5, 5);
 }
 
+TEST(a_lower_maximum_leaves_the_operators_core_to_be_handed_back)
+{
+	open_tuned();
+	set("max_threads = 5");
+	set("tune.target_wait = off");
+	CHECK_THREADS(1, 5);
+}
+
 TEST(other_changes_do_not_pause)
 {
 	open_tuned();
