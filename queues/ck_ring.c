@@ -58,7 +58,7 @@ struct tide_store {
 	TIDE_OWN_LINE struct tide_lock producer_lock;
 
 	TIDE_OWN_LINE struct ring *_Atomic current; /* P */
-	struct ring *_Atomic advised;		    /* P: the largest ring worth keeping */
+	struct ring *_Atomic advised;		    /* atomic; the largest ring worth keeping */
 	_Atomic unsigned int moves;		    /* P: odd during a move */
 
 	struct ring rings[RING_COUNT]; /* those below one that was current are mapped too */
@@ -286,12 +286,15 @@ void tide_store_resize(struct tide_store *store, size_t capacity)
 {
 	struct ring *advised = store->rings;
 
-	/* A ring holds one item fewer than it has slots. */
-	while (advised->in.size <= capacity && advised->in.size < TIDE_STORE_KEEP_MAX)
+	/* One size to spare, or a capacity that swings to and fro would move the ring each time. */
+	while (advised->in.size / 2 <= capacity && advised->in.size < TIDE_STORE_KEEP_MAX)
 		advised++;
 
-	tide_lock(&store->producer_lock);
+	/* If the ring grows after this look, a pop finds it too large. */
 	atomic_store(&store->advised, advised);
+	if (atomic_load(&store->current) <= advised)
+		return;
+	tide_lock(&store->producer_lock);
 	shrink(store);
 	tide_unlock(&store->producer_lock);
 }

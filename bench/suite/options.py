@@ -10,7 +10,7 @@ from pathlib import Path
 from .build import ROOT
 
 # The length of each measurement, relative to the usual, and the repetitions.
-EFFORTS = {"full": (1.0, 7), "peers": (0.7, 5), "quick": (0.2, 4), "smoke": (0.02, 1)}
+EFFORTS = {"full": (1.0, 7), "peers": (0.7, 5), "quick": (0.12, 4), "smoke": (0.02, 1)}
 # A load of the user's own has few cases, so each can run for longer.
 OWN_LOAD_STRETCH = 3
 
