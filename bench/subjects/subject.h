@@ -48,6 +48,7 @@ struct pool_abilities {
 	bool deep_backlog;	 /* a million tasks can be queued in reasonable time */
 	bool sized_once;	 /* the first pool fixes the process's number of workers */
 	bool retires_after_task; /* an idle surplus worker stays until it has run one more task */
+	bool keeps_busy_workers; /* a lower thread count may be lost on them */
 	resize_fn *set_threads;
 	resize_fn *set_capacity;
 	unsigned int (*count_threads)(void *pool);

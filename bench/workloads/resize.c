@@ -126,7 +126,8 @@ static void resize_threads(void)
 	struct load load;
 	void *pool;
 
-	if (fixture_cannot_resize(pool_can.set_threads))
+	if (fixture_cannot_resize(pool_can.set_threads) ||
+	    bench_cannot(loaded && pool_can.keeps_busy_workers, "a busy worker may never retire"))
 		return;
 	started = samples_create(bench_scaled(50));
 	gone = samples_create(started.room);
