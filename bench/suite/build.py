@@ -27,8 +27,8 @@ def program_of(subject: str, folder: Path) -> Path:
     return folder / "bench" / f"bench-{subject}"
 
 
-def install(group: str) -> None:
-    packages = (ROOT / "bench/packages" / group).read_text().split()
+def install(*lists: str) -> None:
+    packages = [name for each in lists for name in (ROOT / each).read_text().split()]
     if subprocess.run([ROOT / ".ci/packages", *packages]).returncode:
         raise BenchError(f"could not install {' '.join(packages)}")
 
@@ -40,9 +40,9 @@ def quietly(*command: str | Path) -> None:
 
 
 def make(folder: Path, peers: bool, backend: Path | None) -> Build:
-    install("basic")
+    install("bench/packages/basic", "core/admin/packages")
     if peers:
-        install("peers")
+        install("bench/packages/peers")
     print(f"Building in {folder}", file=sys.stderr)
     flags = ["--buildtype=release", "-Dbench=enabled", "-Dtests=false"]
     if backend:
