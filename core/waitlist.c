@@ -83,11 +83,13 @@ static void get_up(struct tide_waitlist *list, struct waiter *waiter)
 
 void tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn *until, void *context)
 {
-	struct waiter waiter = { .word = WAITER_ASLEEP };
+	/* Not on the stack: a chooser's wake can follow our return, and memcheck checks its word. */
+	static _Thread_local struct waiter waiter;
 
 	if ((list->flags & TIDE_SEARCH_FIRST) && search(list, until, context))
 		return;
 
+	atomic_store_explicit(&waiter.word, WAITER_ASLEEP, memory_order_relaxed);
 	tide_race("waitlist: about to lie down");
 	lie_down(list, &waiter);
 	while (!is_chosen(&waiter)) {
