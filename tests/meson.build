@@ -21,7 +21,7 @@ harness = declare_dependency(
 # The library once more, with the handles of queues/race.h.
 racy_core = static_library('racy-core', core_sources,
   c_args: ['-DTIDE_RACES', '-DTIDE_VERSION="@0@"'.format(meson.project_version())],
-  include_directories: harness_include,
+  include_directories: [core_include, harness_include],
   dependencies: headers_only,
   build_by_default: false,
 )

@@ -5,9 +5,9 @@
  * An entry is one step here, which is what gate.pml shows of it. A task's exit waits in a store
  * buffer until its thread passes a barrier.
  *
- * mirrors core/gate.c: tide_gate_wait until_room gate_room tide_gate_held tide_gate_relay
- * mirrors core/gate.c: tide_gate_set_limit tide_gate_close
- * mirrors core/gate.h: tide_gate_leave
+ * mirrors core/sync/gate.c: tide_gate_wait until_room gate_room tide_gate_held tide_gate_relay
+ * mirrors core/sync/gate.c: tide_gate_set_limit tide_gate_close
+ * mirrors core/sync/gate.h: tide_gate_leave
  *
  * holds with SUBMITTERS=2 EXITS=2 RAISE=0 CLOSE=0
  * NO_BARRIER_AFTER_LEAVING breaks room_wakes_a_submitter

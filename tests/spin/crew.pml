@@ -8,13 +8,13 @@
  * announcement waits in a store buffer until it passes a barrier. Any allocation or thread creation
  * may fail. There is no start hook, so every worker is able.
  *
- * mirrors core/admit.h: tide_admit
- * mirrors core/admit.c: tide_admit_staff tide_admit_refund
- * mirrors core/crew.c: crew_ceiling has_terminated tide_crew_publish tide_crew_settle
- * mirrors core/crew.c: tide_crew_staff can_spare_one retire_locked tide_crew_exit
- * mirrors core/settings.c: tide_settings_enough_for
- * mirrors core/configure.c: tide_pool_apply_settings
- * mirrors core/pool.c: pool_close
+ * mirrors core/pool/admit.h: tide_admit
+ * mirrors core/pool/admit.c: tide_admit_staff tide_admit_refund
+ * mirrors core/workers/workers.c: crew_ceiling has_terminated tide_crew_publish tide_crew_settle
+ * mirrors core/workers/workers.c: tide_crew_staff can_spare_one retire_locked tide_crew_exit
+ * mirrors core/pool/settings.c: tide_settings_enough_for
+ * mirrors core/pool/configure.c: tide_pool_apply_settings
+ * mirrors core/pool/pool.c: pool_close
  *
  * holds with SUBMITTERS=2 MAX=2 NEW_MAX=2 SHUTDOWN=0
  * RETIRES_UNANNOUNCED breaks a_queued_task_has_a_worker

@@ -4,9 +4,9 @@
  * only if there was room at some instant of its call, and refused only if there was none at some
  * instant. The accesses that decide are sequentially consistent, so there is no store buffer.
  *
- * mirrors core/gate.h: tide_gate_enter tide_gate_leave tide_gate_span
- * mirrors core/gate.c: tide_gate_enter_slow look_at_left held_between
- * mirrors core/gate.c: tide_gate_set_limit tide_gate_close
+ * mirrors core/sync/gate.h: tide_gate_enter tide_gate_leave tide_gate_span
+ * mirrors core/sync/gate.c: tide_gate_enter_slow look_at_left held_between
+ * mirrors core/sync/gate.c: tide_gate_set_limit tide_gate_close
  *
  * holds with SUBMITTERS=2 HELD=2 LIMITS=3 RESIZES=2
  * LIMIT_OLDER_THAN_COUNT breaks admitted_only_with_room

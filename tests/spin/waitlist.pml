@@ -6,9 +6,9 @@
  * others can see is a single step. A futex sleep lasts until its word changes: a wake follows each
  * change, and a late one is no different from a slow waiter.
  *
- * mirrors core/waitlist.c: stop_being search lie_down get_up tide_waitlist_wait
- * mirrors core/waitlist.c: on_their_way choose tide_waitlist_wake tide_waitlist_poke
- * mirrors core/waitlist.h: tide_waitlist_has_sleepers tide_waitlist_needs_signal
+ * mirrors core/sync/waitlist.c: stop_being search lie_down get_up tide_waitlist_wait
+ * mirrors core/sync/waitlist.c: on_their_way choose tide_waitlist_wake tide_waitlist_poke
+ * mirrors core/sync/waitlist.h: tide_waitlist_has_sleepers tide_waitlist_needs_signal
  *
  * The model that includes this defines WAITERS, NEXT_TO_WAKE, barrier(), and until(over, not_yet),
  * which goes to one of two labels. A waiter's number is "me".

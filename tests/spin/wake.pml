@@ -6,10 +6,10 @@
  * release and looks with an acquire, so memory is weak on both sides: a push waits in its thread's
  * store buffer, and a worker may not see the newest pushes until it passes a barrier.
  *
- * mirrors core/channel.h: tide_channel_push tide_channel_pop tide_channel_relay
- * mirrors core/waitlist.h: tide_waitlist_signal tide_waitlist_barrier
- * mirrors core/worker.c: take_tasks wait_for_task until_task leaves_as_surplus worker_exit
- * mirrors core/crew.c: tide_crew_publish tide_crew_retire
+ * mirrors core/sync/refs.h: tide_channel_push tide_channel_pop tide_channel_relay
+ * mirrors core/sync/waitlist.h: tide_waitlist_signal tide_waitlist_barrier
+ * mirrors core/workers/life.c: take_tasks wait_for_task until_task leaves_as_surplus worker_exit
+ * mirrors core/workers/workers.c: tide_crew_publish tide_crew_retire
  *
  * holds with WORKERS=2 SUBMITTERS=2 TASKS=1 SHRINK=0
  * NO_BARRIER_AFTER_PUSH breaks a_queued_task_wakes_a_worker

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+#include "base/abi.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+#define LARGEST_PLAUSIBLE 4096
+
+static size_t size_of(const void *sized)
+{
+	return *(const size_t *)sized;
+}
+
+int tide_sized_check(const struct tide_layout *layout, const void *theirs)
+{
+	size_t size;
+
+	if (!theirs)
+		return tide_refuse("%s is NULL", layout->name);
+	size = size_of(theirs);
+	if (size < layout->least || size > LARGEST_PLAUSIBLE || size % sizeof(size_t))
+		return tide_refuse("%s.size is %zu, not %zu: start from its _INIT macro",
+				   layout->name, size, layout->size);
+	return 0;
+}
+
+/* Every field that both have, but the size itself. */
+static void copy_common(void *to, const void *from)
+{
+	size_t common = size_of(to) < size_of(from) ? size_of(to) : size_of(from);
+
+	memcpy((size_t *)to + 1, (const size_t *)from + 1, common - sizeof(size_t));
+}
+
+int tide_sized_read(const struct tide_layout *layout, void *ours, const void *theirs)
+{
+	int err = tide_sized_check(layout, theirs);
+
+	if (err)
+		return err;
+	for (size_t i = layout->size; i < size_of(theirs); i++) {
+		if (((const unsigned char *)theirs)[i])
+			return tide_refuse("%s.size is %zu, and byte %zu sets a field that this "
+					   "release does not have",
+					   layout->name, size_of(theirs), i);
+	}
+	copy_common(ours, theirs);
+	return 0;
+}
+
+int tide_sized_write(const struct tide_layout *layout, void *theirs, const void *ours)
+{
+	int err = tide_sized_check(layout, theirs);
+
+	if (err)
+		return err;
+	copy_common(theirs, ours);
+	if (size_of(theirs) > layout->size)
+		memset((char *)theirs + layout->size, 0, size_of(theirs) - layout->size);
+	return 0;
+}

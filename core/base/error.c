@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <tidepool/base.h>
+
+static _Thread_local char last_error[512];
+
+int tide_refuse(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(last_error, sizeof(last_error), format, args);
+	va_end(args);
+	return -EINVAL;
+}
+
+const char *tide_last_error(void)
+{
+	return last_error;
+}
+
+void tide_set_last_error(const char *text)
+{
+	size_t length = text ? strnlen(text, sizeof(last_error) - 1) : 0;
+
+	if (length)
+		memmove(last_error, text, length); /* it may be a part of the last one */
+	last_error[length] = '\0';
+}

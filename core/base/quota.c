@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: MIT */
+#include "base/quota.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void tide_affinity_get(struct tide_affinity *affinity)
+{
+	if (sched_getaffinity(0, sizeof(affinity->sets), affinity->sets))
+		memset(affinity, 0, sizeof(*affinity));
+}
+
+/* If none of those CPUs is allowed any more, the thread keeps the ones that it has. */
+void tide_affinity_set(const struct tide_affinity *affinity)
+{
+	sched_setaffinity(0, sizeof(affinity->sets), affinity->sets);
+}
+
+unsigned int tide_affinity_count(const struct tide_affinity *affinity)
+{
+	int count = CPU_COUNT_S(sizeof(affinity->sets), affinity->sets);
+
+	return count > 0 ? (unsigned int)count : 1;
+}
+
+/* The first or second number in a cgroup's file; 0 if it is missing or reads "max". */
+static long long read_number(const char *mount, const char *group, const char *name, bool second)
+{
+	char path[PATH_MAX], text[64], *rest;
+	long long number = 0;
+	FILE *file;
+
+	if (snprintf(path, sizeof(path), "%s%s/%s", mount, group, name) >= (int)sizeof(path))
+		return 0;
+	file = fopen(path, "re");
+	if (!file)
+		return 0;
+	if (fgets(text, sizeof(text), file)) {
+		number = strtoll(text, &rest, 10);
+		if (second)
+			number = strtoll(rest, NULL, 10);
+	}
+	fclose(file);
+	return number;
+}
+
+static unsigned int limit_by_group(unsigned int cpus, const char *group, bool v2)
+{
+	const char *mount = v2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu";
+	long long quota = read_number(mount, group, v2 ? "cpu.max" : "cpu.cfs_quota_us", false);
+	long long period;
+
+	if (quota <= 0)
+		return cpus;
+	period = read_number(mount, group, v2 ? "cpu.max" : "cpu.cfs_period_us", v2);
+	if (period <= 0 || quota / period >= cpus)
+		return cpus;
+	return (unsigned int)((quota + period - 1) / period);
+}
+
+static bool lists_cpu(char *controllers)
+{
+	for (const char *name; (name = strsep(&controllers, ","));) {
+		if (strcmp(name, "cpu") == 0)
+			return true;
+	}
+	return false;
+}
+
+/* A line reads "id:controllers:group". Version 2 lists no controllers; a machine can mix both. */
+static unsigned int limit_by_line(unsigned int cpus, char *line)
+{
+	char *controllers, *group, *last;
+	bool v2;
+
+	strsep(&line, ":");
+	controllers = strsep(&line, ":");
+	group = strsep(&line, "\n");
+	if (!group)
+		return cpus;
+	v2 = !*controllers;
+	if (!v2 && !lists_cpu(controllers))
+		return cpus;
+
+	/* Each ancestor's quota binds too, and a container may see its own group as the root. */
+	for (;;) {
+		cpus = limit_by_group(cpus, group, v2);
+		last = strrchr(group, '/');
+		if (!last)
+			return cpus;
+		*last = '\0';
+	}
+}
+
+unsigned int tide_usable_cpus(const struct tide_affinity *affinity)
+{
+	unsigned int cpus = tide_affinity_count(affinity);
+	FILE *groups = fopen("/proc/self/cgroup", "re");
+	char line[PATH_MAX];
+
+	if (!groups)
+		return cpus;
+	while (fgets(line, sizeof(line), groups))
+		cpus = limit_by_line(cpus, line);
+	fclose(groups);
+	return cpus;
+}

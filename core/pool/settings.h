@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* A pool's settings: reading them from the caller, checking them, and what follows from them. */
+#ifndef TIDE_SETTINGS_H
+#define TIDE_SETTINGS_H
+
+#include <tidepool/config.h>
+
+#include "base/abi.h"
+
+struct tide_settings {
+	struct tide_config given;
+	unsigned int cpus;	/* what TIDE_AUTO stands for */
+	unsigned int core, max; /* with TIDE_AUTO resolved */
+};
+
+extern const struct tide_layout tide_config_layout;
+
+/* Copy the caller's struct, of whatever size, over the defaults. */
+int tide_config_read(struct tide_config *ours, const struct tide_config *theirs);
+
+/* Take @fields from @from. The result needs tide_settings_resolve(). */
+int tide_settings_merge(struct tide_settings *settings, const struct tide_config *from,
+			uint64_t fields);
+
+/* Work out the thread counts, and check everything as a whole. */
+int tide_settings_resolve(struct tide_settings *settings);
+
+/* How many tasks the pool may hold. */
+size_t tide_settings_limit(const struct tide_settings *settings);
+
+/* The most tasks that @threads workers are enough for. */
+size_t tide_settings_enough_for(const struct tide_settings *settings, unsigned int threads);
+
+static inline size_t tide_size_add(size_t a, size_t b)
+{
+	return a > SIZE_MAX - b ? SIZE_MAX : a + b;
+}
+
+#endif

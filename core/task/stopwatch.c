@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+#include "task/stopwatch.h"
+
+void tide_waiting_add(struct tide_waiting *waiting, struct tide_future *record)
+{
+	record->admitted = tide_now();
+	tide_lock(&waiting->lock);
+	tide_list_append(&waiting->records, &record->link);
+	tide_unlock(&waiting->lock);
+}
+
+void tide_waiting_remove(struct tide_waiting *waiting, struct tide_future *record)
+{
+	if (!record->admitted)
+		return;
+	tide_lock(&waiting->lock);
+	tide_list_remove(&record->link);
+	tide_unlock(&waiting->lock);
+}
+
+int64_t tide_waiting_oldest(struct tide_waiting *waiting)
+{
+	int64_t admitted = 0;
+
+	tide_lock(&waiting->lock);
+	if (waiting->records.next != &waiting->records)
+		admitted = ((struct tide_future *)waiting->records.next)->admitted;
+	tide_unlock(&waiting->lock);
+	return admitted;
+}
+
+void tide_stopwatch_start(struct tide_stopwatch *watch, struct tide_item call, int64_t now)
+{
+	/* Each pairs with a load in tide_stopwatch_read(), which relies on their order. */
+	atomic_store_explicit(&watch->fn, call.fn, memory_order_release);
+	atomic_store_explicit(&watch->arg, call.arg, memory_order_release);
+	atomic_store_explicit(&watch->since, now, memory_order_release);
+}
+
+void tide_stopwatch_stop(struct tide_stopwatch *watch)
+{
+	int64_t since = atomic_load_explicit(&watch->since, memory_order_relaxed);
+
+	if (!since)
+		return;
+	atomic_store_explicit(&watch->since, 0, memory_order_relaxed);
+	tide_tally_add(&watch->run, tide_now() - since);
+}
+
+int64_t tide_stopwatch_read(struct tide_stopwatch *watch, struct tide_item *call)
+{
+	int64_t since = atomic_load(&watch->since);
+	struct tide_item seen;
+
+	seen.fn = atomic_load(&watch->fn);
+	tide_race("stopwatch: half read");
+	seen.arg = atomic_load(&watch->arg);
+	/* If it has changed, the worker was between tasks at some instant, which is an answer too. */
+	if (!since || atomic_load(&watch->since) != since)
+		return 0;
+	*call = seen;
+	return since;
+}
