@@ -115,7 +115,7 @@ static TIDE_COLD bool ring_catch_up(struct ring *ring)
 	ck_pr_fence_load(); /* this and the next keep the three in their order; as in ck's dequeue */
 	seen = ck_pr_load_uint(&ring->out.p_tail);
 	if (seen != head) {
-		tide_spin(CONTENDED_PAUSE);
+		tide_give_way(CONTENDED_PAUSE);
 		return true;
 	}
 	ck_pr_fence_load();
@@ -141,7 +141,7 @@ static bool ring_dequeue(struct ring *ring, struct tide_item *item)
 	return taken;
 }
 
-/* Take every item away from the consumers. Returns the index of the first. Needs the lock. */
+/* Take every item away from the consumers. Returns the index of the first. */
 static unsigned int ring_claim(struct ring *ring)
 {
 	ck_pr_store_uint(&ring->out.p_tail, ring->in.p_tail);
@@ -151,7 +151,7 @@ static unsigned int ring_claim(struct ring *ring)
 
 /*
  * Move the backlog, less what @reap takes, to a ring that it fits. That may be the current one:
- * the enqueues then wrap round only into slots that have been read. Needs the lock.
+ * the enqueues then wrap round only into slots that have been read.
  */
 static void move_to(struct tide_store *store, struct ring *to,
 		    bool (*reap)(struct tide_item item, void *context), void *context)
@@ -159,6 +159,7 @@ static void move_to(struct tide_store *store, struct ring *to,
 	struct ring *from = atomic_load(&store->current);
 	unsigned int tail = from->in.p_tail;
 
+	tide_assert_locked(&store->producer_lock);
 	atomic_fetch_add(&store->moves, 1);
 	ck_pr_fence_memory(); /* pairs with moved_since(): who sees the claim sees the odd count */
 	tide_race("move: announced, not claimed");
@@ -183,13 +184,14 @@ static bool moved_since(struct tide_store *store, unsigned int before)
 	return (before & 1) || atomic_load(&store->moves) != before;
 }
 
-/* Follow the advice, if that is cheap now. Needs the lock. */
+/* Follow the advice, if that is cheap now. */
 static void shrink(struct tide_store *store)
 {
 	struct ring *ring = atomic_load(&store->current);
 	struct ring *advised = atomic_load(&store->advised);
 	unsigned int backlog;
 
+	tide_assert_locked(&store->producer_lock);
 	if (ring <= advised)
 		return;
 	backlog = ring_backlog(ring);

@@ -3,6 +3,7 @@
 #ifndef TIDE_SLEEP_H
 #define TIDE_SLEEP_H
 
+#include <errno.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -16,10 +17,14 @@
 #include "race.h"
 
 /* Spelt out, since a C library may come without the kernel's headers. */
+#define TIDE_FUTEX_WAIT_PRIVATE 128
 #define TIDE_FUTEX_WAKE_PRIVATE 129
 #define TIDE_FUTEX_WAIT_BITSET_PRIVATE 137
 
 #define TIDE_NS_PER_SEC INT64_C(1000000000)
+
+/* The most that Linux can be built for. */
+#define TIDE_CPUS_MAX 8192
 
 static inline int64_t tide_now(void)
 {
@@ -29,9 +34,12 @@ static inline int64_t tide_now(void)
 	return now.tv_sec * TIDE_NS_PER_SEC + now.tv_nsec;
 }
 
+/* @time may be negative, if the program fakes its clock. */
 static inline int64_t tide_time_add(int64_t time, int64_t span)
 {
-	return span > INT64_MAX - time ? INT64_MAX : time + span;
+	int64_t sum;
+
+	return span == INT64_MAX || __builtin_add_overflow(time, span, &sum) ? INT64_MAX : sum;
 }
 
 /* When a relative timeout ends. Neither "never" nor "now" costs a clock read. */
@@ -50,16 +58,29 @@ static inline bool tide_has_passed(int64_t deadline)
 /*
  * Sleep while *word is @value, up to @deadline. It may return for no reason. Condition variables
  * are no option: before glibc 2.41 they can lose a wake-up (glibc bug 25847).
+ *
+ * Under libfaketime, tide_now() is not the kernel's time, and may stand still. So the kernel is
+ * given a span, and the result is true if that has run out, whatever tide_now() says.
  */
-static inline void tide_futex_wait(_Atomic uint32_t *word, uint32_t value, int64_t deadline)
+static inline bool tide_futex_wait(_Atomic uint32_t *word, uint32_t value, int64_t deadline)
 {
-	/* The system call takes two longs, even where the C library has a wider time_t. */
-	long until[2] = { (long)(deadline / TIDE_NS_PER_SEC), (long)(deadline % TIDE_NS_PER_SEC) };
+	int64_t span = INT64_MAX;
+	long timeout[2]; /* what the system call takes, even where time_t is wider */
 
+	if (deadline != INT64_MAX) {
+		int64_t now = tide_now();
+
+		if (deadline == 0 || deadline <= now)
+			return true;
+		span = tide_time_add(deadline, -now);
+	}
 	if (tide_wakes_early())
-		return;
-	syscall(SYS_futex, word, TIDE_FUTEX_WAIT_BITSET_PRIVATE, value,
-		deadline / TIDE_NS_PER_SEC < INT32_MAX ? until : NULL, NULL, ~0U);
+		return false;
+	timeout[0] = (long)(span / TIDE_NS_PER_SEC);
+	timeout[1] = (long)(span % TIDE_NS_PER_SEC);
+	return syscall(SYS_futex, word, TIDE_FUTEX_WAIT_PRIVATE, value,
+		       span / TIDE_NS_PER_SEC < INT32_MAX ? timeout : NULL, NULL, 0) &&
+	       errno == ETIMEDOUT;
 }
 
 /* Uses only the address, so the word may be gone: at worst, some sleeper wakes for no reason. */
@@ -73,9 +94,59 @@ static inline void tide_spin(int64_t span)
 {
 	int64_t end = tide_now() + span;
 
+	/* A turn takes over a nanosecond, so the count matters only if the clock stands still. */
 	do
 		tide_cpu_relax();
-	while (tide_now() < end);
+	while (tide_now() < end && --span > 0);
+}
+
+/* The one CPU that this thread may run on, counting from 1, or 0 if it has several. */
+static inline unsigned int tide_only_cpu(void)
+{
+	unsigned long mask[TIDE_CPUS_MAX / (CHAR_BIT * sizeof(long))];
+	long bytes = syscall(SYS_sched_getaffinity, 0, sizeof(mask), mask);
+	unsigned int cpu = 0;
+
+	for (long i = 0; i < bytes / (long)sizeof(long); i++) {
+		if (!mask[i])
+			continue;
+		if (cpu || (mask[i] & (mask[i] - 1)))
+			return 0;
+		cpu = (unsigned int)(i * CHAR_BIT * sizeof(long) + __builtin_ctzl(mask[i])) + 1;
+	}
+	return cpu;
+}
+
+/*
+ * Whether a thread that we contend with can run while we spin. It can if we may use several CPUs,
+ * or if contenders are pinned to different ones. A yes is remembered, to save the system call.
+ */
+static inline bool tide_rival_can_run(void)
+{
+	/* Relaxed, with no lock: a wrong answer costs only time. */
+	static _Atomic int64_t yes_until = INT64_MIN;
+	static _Atomic unsigned int last_asked_on;
+	int64_t now = tide_now();
+	unsigned int cpu, last;
+
+	if (now < atomic_load_explicit(&yes_until, memory_order_relaxed))
+		return true;
+	cpu = tide_only_cpu();
+	last = atomic_exchange_explicit(&last_asked_on, cpu, memory_order_relaxed);
+	if (cpu && (!last || last == cpu))
+		return false;
+	atomic_store_explicit(&yes_until, now + TIDE_NS_PER_SEC / 100, memory_order_relaxed);
+	return true;
+}
+
+/* Spin, so that a rival gets on undisturbed. False at once if it could not run meanwhile. */
+static inline bool tide_give_way(int64_t span)
+{
+	if (!tide_rival_can_run())
+		return false;
+	tide_race("spin: for a rival");
+	tide_spin(span);
+	return true;
 }
 
 /* Wait for a thread that may be preempted: spin once, then yield, then nap. Start *tries at 0. */
@@ -84,7 +155,7 @@ static inline void tide_back_off(unsigned int *tries)
 	_Atomic uint32_t nobody = 0;
 
 	if (*tries == 0)
-		tide_spin(1000);
+		tide_give_way(1000);
 	else if (*tries < 8)
 		sched_yield();
 	else

@@ -7,8 +7,8 @@ mmap = meson.get_compiler('c').has_header_symbol('features.h', '__GLIBC__') ? 'm
 harness = declare_dependency(
   include_directories: harness_include,
   link_whole: static_library('harness',
-    'harness/faults.c', 'harness/harness.c', 'harness/main.c', 'harness/process.c',
-    'harness/races.c', 'harness/threads.c',
+    'harness/faults.c', 'harness/harness.c', 'harness/locks.c', 'harness/main.c',
+    'harness/process.c', 'harness/races.c', 'harness/threads.c',
     dependencies: threads,
   ),
   # The functions in harness/faults.c.

@@ -7,12 +7,12 @@
 
 #define LARGEST_PLAUSIBLE 4096
 
-static size_t size_of(const void *sized)
+static size_t size_of(const void *any)
 {
-	return *(const size_t *)sized;
+	return *(const size_t *)any;
 }
 
-int tide_sized_check(const struct tide_layout *layout, const void *theirs)
+int tide_abi_check(const struct tide_layout *layout, const void *theirs)
 {
 	size_t size;
 
@@ -33,9 +33,9 @@ static void copy_common(void *to, const void *from)
 	memcpy((size_t *)to + 1, (const size_t *)from + 1, common - sizeof(size_t));
 }
 
-int tide_sized_read(const struct tide_layout *layout, void *ours, const void *theirs)
+int tide_abi_read(const struct tide_layout *layout, void *ours, const void *theirs)
 {
-	int err = tide_sized_check(layout, theirs);
+	int err = tide_abi_check(layout, theirs);
 
 	if (err)
 		return err;
@@ -49,9 +49,9 @@ int tide_sized_read(const struct tide_layout *layout, void *ours, const void *th
 	return 0;
 }
 
-int tide_sized_write(const struct tide_layout *layout, void *theirs, const void *ours)
+int tide_abi_write(const struct tide_layout *layout, void *theirs, const void *ours)
 {
-	int err = tide_sized_check(layout, theirs);
+	int err = tide_abi_check(layout, theirs);
 
 	if (err)
 		return err;

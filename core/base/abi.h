@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Structs that start with their size, which may be that of an older or a newer release. */
-#ifndef TIDE_SIZED_H
-#define TIDE_SIZED_H
+/* Public structs start with their size, since the caller may be built against another release. */
+#ifndef TIDE_ABI_H
+#define TIDE_ABI_H
 
 #include <stddef.h>
 
@@ -12,12 +12,12 @@ struct tide_layout {
 };
 
 /* Refuse a NULL struct or an implausible size. The other two start with this. */
-int tide_sized_check(const struct tide_layout *layout, const void *theirs);
+int tide_abi_check(const struct tide_layout *layout, const void *theirs);
 
 /* Copy the caller's struct over ours, which holds the defaults and keeps its own size. */
-int tide_sized_read(const struct tide_layout *layout, void *ours, const void *theirs);
+int tide_abi_read(const struct tide_layout *layout, void *ours, const void *theirs);
 
 /* Fill the caller's struct from ours, with zeroes for what we do not know. */
-int tide_sized_write(const struct tide_layout *layout, void *theirs, const void *ours);
+int tide_abi_write(const struct tide_layout *layout, void *theirs, const void *ours);
 
 #endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/error.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,14 +8,14 @@
 
 static _Thread_local char last_error[512];
 
-int tide_refuse(const char *format, ...)
+int tide_fail(int err, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(last_error, sizeof(last_error), format, args);
 	va_end(args);
-	return -EINVAL;
+	return err;
 }
 
 const char *tide_last_error(void)

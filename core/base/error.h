@@ -3,7 +3,12 @@
 #ifndef TIDE_ERROR_H
 #define TIDE_ERROR_H
 
-/* Record why an argument is refused. Returns -EINVAL. */
-int tide_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#include <errno.h>
+
+/* Say why a call fails. Returns @err. */
+int tide_fail(int err, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Say why an argument is refused. Returns -EINVAL. */
+#define tide_refuse(...) tide_fail(-EINVAL, __VA_ARGS__)
 
 #endif

@@ -1,11 +1,21 @@
 /* SPDX-License-Identifier: MIT */
-/* A circular, doubly linked list. An entry starts with its link, so a cast finds it. */
+/* A circular, doubly linked list, whose links are members of its entries. */
 #ifndef TIDE_LIST_H
 #define TIDE_LIST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define tide_container_of(pointer, type, member) \
+	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 struct tide_list {
 	struct tide_list *prev, *next;
 };
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name */
+#define for_each_link(link, list) \
+	for (struct tide_list *link = (list)->next; link != (list); link = link->next)
 
 static inline void tide_list_init(struct tide_list *list)
 {
@@ -13,12 +23,22 @@ static inline void tide_list_init(struct tide_list *list)
 	list->next = list;
 }
 
+static inline bool tide_list_is_empty(const struct tide_list *list)
+{
+	return list->next == list;
+}
+
+static inline void tide_list_insert_before(struct tide_list *next, struct tide_list *link)
+{
+	link->prev = next->prev;
+	link->next = next;
+	next->prev->next = link;
+	next->prev = link;
+}
+
 static inline void tide_list_append(struct tide_list *list, struct tide_list *link)
 {
-	link->prev = list->prev;
-	link->next = list;
-	list->prev->next = link;
-	list->prev = link;
+	tide_list_insert_before(list, link);
 }
 
 static inline void tide_list_remove(struct tide_list *link)

@@ -2,29 +2,13 @@
 #include "base/quota.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-void tide_affinity_get(struct tide_affinity *affinity)
-{
-	if (sched_getaffinity(0, sizeof(affinity->sets), affinity->sets))
-		memset(affinity, 0, sizeof(*affinity));
-}
-
-/* If none of those CPUs is allowed any more, the thread keeps the ones that it has. */
-void tide_affinity_set(const struct tide_affinity *affinity)
-{
-	sched_setaffinity(0, sizeof(affinity->sets), affinity->sets);
-}
-
-unsigned int tide_affinity_count(const struct tide_affinity *affinity)
-{
-	int count = CPU_COUNT_S(sizeof(affinity->sets), affinity->sets);
-
-	return count > 0 ? (unsigned int)count : 1;
-}
+#include "race.h"
 
 /* The first or second number in a cgroup's file; 0 if it is missing or reads "max". */
 static long long read_number(const char *mount, const char *group, const char *name, bool second)
@@ -95,9 +79,8 @@ static unsigned int limit_by_line(unsigned int cpus, char *line)
 	}
 }
 
-unsigned int tide_usable_cpus(const struct tide_affinity *affinity)
+static unsigned int limit_by_groups(unsigned int cpus)
 {
-	unsigned int cpus = tide_affinity_count(affinity);
 	FILE *groups = fopen("/proc/self/cgroup", "re");
 	char line[PATH_MAX];
 
@@ -106,5 +89,17 @@ unsigned int tide_usable_cpus(const struct tide_affinity *affinity)
 	while (fgets(line, sizeof(line), groups))
 		cpus = limit_by_line(cpus, line);
 	fclose(groups);
+	return cpus;
+}
+
+unsigned int tide_cpus_within_quota(unsigned int cpus)
+{
+	int cancel_state;
+
+	tide_assert_no_lock();
+	/* Reading a file is a cancellation point, and the library's calls are none. */
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	cpus = limit_by_groups(cpus);
+	pthread_setcancelstate(cancel_state, NULL);
 	return cpus;
 }

@@ -1,31 +1,68 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/thread.h"
 
-#include <errno.h>
 #include <limits.h>
-#include <signal.h>
+#include <link.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/sizes.h"
+#include "race.h"
+
 /* The system's minimum leaves too little for the dynamic linker or for pthread_exit(). */
 #define SMALLEST_STACK ((size_t)64 * 1024)
+
+/* For the C library's own data about the thread, and for the calls beneath a task. */
+#define STACK_OVERHEAD ((size_t)16 * 1024)
+
 #define THREAD_NAME_MAX 15
 
-static size_t round_stack(size_t size)
+#ifdef __GLIBC__
+static int add_thread_local_size(struct dl_phdr_info *object, size_t info_size, void *total)
 {
-	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	(void)info_size;
+	for (size_t i = 0; i < object->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
 
-	if (size < SMALLEST_STACK)
-		size = SMALLEST_STACK;
-	if (size < (size_t)PTHREAD_STACK_MIN)
-		size = PTHREAD_STACK_MIN;
-	return (size + page - 1) / page * page;
+		/* Padding can come before it, and again before the stack. */
+		if (segment->p_type == PT_TLS)
+			*(size_t *)total += segment->p_memsz + 2 * segment->p_align;
+	}
+	return 0;
 }
 
-/* A fault whose signal is blocked kills the process without running its crash handler. */
-static void fill_asynchronous(sigset_t *set)
+/* glibc takes thread-local storage out of the stack. How much is fixed when the program starts. */
+static size_t stack_overhead(void)
+{
+	static _Atomic size_t known; /* no lock: any thread's result will do */
+	size_t overhead = atomic_load(&known);
+
+	if (!overhead) {
+		overhead = STACK_OVERHEAD;
+		dl_iterate_phdr(add_thread_local_size, &overhead);
+		atomic_store(&known, overhead);
+	}
+	return overhead;
+}
+#else
+static size_t stack_overhead(void)
+{
+	return STACK_OVERHEAD;
+}
+#endif
+
+static size_t stack_to_ask_for(size_t usable)
+{
+	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	size_t size = tide_most(usable, SMALLEST_STACK) + stack_overhead();
+
+	return (tide_most(size, (size_t)PTHREAD_STACK_MIN) + page - 1) / page * page;
+}
+
+void tide_asynchronous_signals(sigset_t *set)
 {
 	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS };
 
@@ -41,24 +78,28 @@ int tide_thread_create(void *(*body)(void *arg), void *arg, size_t stack_size)
 	pthread_t thread;
 	int err;
 
-	if (pthread_attr_init(&attr))
-		return -ENOMEM;
-	err = stack_size ? pthread_attr_setstacksize(&attr, round_stack(stack_size)) : 0;
+	tide_assert_no_lock();
+	err = pthread_attr_init(&attr);
+	if (err)
+		return -err;
+	if (stack_size)
+		err = pthread_attr_setstacksize(&attr, stack_to_ask_for(stack_size));
 	if (!err) {
 		/* The mask is inherited, so no signal reaches the thread before it could block it. */
-		fill_asynchronous(&blocked);
-		pthread_sigmask(SIG_SETMASK, &blocked, &saved);
+		tide_asynchronous_signals(&blocked);
+		pthread_sigmask(SIG_BLOCK, &blocked, &saved);
 		err = pthread_create(&thread, &attr, body, arg);
 		pthread_sigmask(SIG_SETMASK, &saved, NULL);
 	}
 	pthread_attr_destroy(&attr);
-	return err ? -ENOMEM : 0;
+	return -err;
 }
 
 void tide_thread_join(pthread_t thread)
 {
 	int cancel_state;
 
+	tide_assert_no_lock();
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	pthread_join(thread, NULL);
 	pthread_setcancelstate(cancel_state, NULL);

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* Threads that are good guests in someone else's process. */
+/* Starting, naming and joining threads without disturbing the program that embeds us. */
 #ifndef TIDE_THREAD_H
 #define TIDE_THREAD_H
 
 #include <pthread.h>
+#include <signal.h>
 
-/* Start a joinable thread with asynchronous signals blocked. Returns 0 or -ENOMEM. */
+/*
+ * Start a joinable thread with asynchronous signals blocked, on which calls have @stack_size to
+ * use (0: the system's default). Returns 0, or the negative errno of pthread_create().
+ */
 int tide_thread_create(void *(*body)(void *arg), void *arg, size_t stack_size);
 
 /* Unlike pthread_join(), no cancellation point. */
@@ -13,5 +17,8 @@ void tide_thread_join(pthread_t thread);
 
 /* Call this thread "name-number", shortening the name to fit. */
 void tide_thread_set_name(const char *name, unsigned int number);
+
+/* All but those of faults, which skip the program's crash handler if they are blocked. */
+void tide_asynchronous_signals(sigset_t *set);
 
 #endif

@@ -1,47 +1,28 @@
 /* SPDX-License-Identifier: MIT */
 #include "pool/admit.h"
 
-#include "workers/workers.h"
-
-int tide_admit_staff(struct tide_pool *pool)
+int tide_admit_fail(struct tide_pool *pool, int err)
 {
-	size_t held = tide_gate_recount(&pool->channel.gate);
-	int err;
-
-	/* The count may be too low, but the caller's own place is certain. */
-	if ((held ? held : 1) <= atomic_load(&pool->enough_for))
-		return 0;
-
-	tide_lock(&pool->lock);
-	err = tide_crew_staff(pool, 1);
-	if (pool->crew.threads)
-		err = 0;
-	tide_unlock(&pool->lock);
+	tide_count_submit(&pool->counts, TIDE_FAILED_WITH_PLACE);
+	tide_runner_refund(&pool->runner);
+	/* A submit that counted our exit but not our entry has left its worker for us to start. */
+	tide_workers_top_up(&pool->workers);
+	tide_workers_sign_off(&pool->workers);
 	return err;
-}
-
-void tide_admit_refund(struct tide_pool *pool)
-{
-	tide_count(&pool->counts.refunded);
-	tide_gate_leave(&pool->channel.gate);
-	/* A submit that counted our exit but not our entry has left its staffing to us. */
-	tide_lock(&pool->lock);
-	tide_crew_staff(pool, 0);
-	tide_unlock(&pool->lock);
-	tide_crew_settle(pool);
 }
 
 int tide_admit_request(struct tide_pool *pool, const struct tide_request *request)
 {
 	struct tide_item item;
-	int err = tide_request_accept(pool, request, TIDE_QUEUED, &item);
+	int err = tide_intake_accept(&pool->intake, request, TIDE_QUEUED, &item);
 
-	if (err) {
-		tide_admit_refund(pool);
-		return err;
-	}
-	err = tide_admit(pool, item);
 	if (err)
-		tide_request_withdraw(pool, request, item);
-	return err;
+		return tide_admit_fail(pool, err);
+	err = tide_admit_enqueue(pool, item);
+	if (err) {
+		tide_intake_withdraw(&pool->intake, request, item);
+		return tide_admit_fail(pool, err);
+	}
+	tide_workers_sign_off(&pool->workers);
+	return 0;
 }

@@ -1,45 +1,94 @@
 /* SPDX-License-Identifier: MIT */
 #include "pool/configure.h"
 
-#include "task/job.h"
-#include "workers/workers.h"
+#include "base/quota.h"
+#include "workers/retire.h"
+#include "workers/start.h"
 
-void tide_pool_apply_settings(struct tide_pool *pool)
+static unsigned int configure_workers(struct tide_pool *pool)
 {
 	const struct tide_config *config = &pool->settings.given;
-	size_t limit = tide_settings_limit(&pool->settings);
+	struct tide_worker_settings settings = {
+		.limits.core = pool->settings.core,
+		.limits.max = pool->settings.max,
+		.limits.capacity = config->queue_capacity,
+		.limits.threads_first = config->growth == TIDE_THREADS_FIRST,
+		.keep_alive = config->keep_alive,
+		.core_timeout = config->core_timeout,
+		.stack_size = config->stack_size,
+		.hooks = { config->on_thread_start, config->on_thread_stop },
+	};
 
-	atomic_store(&pool->queue_timeout, config->queue_timeout);
-	atomic_store(&pool->timing, config->timing);
-	atomic_store(&pool->queues_bare, !config->timing && config->queue_timeout == TIDE_FOREVER);
-	atomic_store(&pool->runs_bare, !config->timing && !config->before_task &&
-					       !config->after_task &&
-					       !atomic_load(&pool->abandoning));
-	/* Before the count of tasks, so that a submit which that misses sees the change. */
-	tide_crew_publish(pool);
-	tide_race("pool: new crew, old limit");
-	tide_channel_set_limit(&pool->channel, limit);
-	/* A thread that cannot be created is counted, and the change stands. */
-	tide_crew_staff(pool, 0);
-	tide_records_fit(pool->records, limit);
+	return tide_workers_configure(&pool->workers, &settings);
+}
+
+static void configure_admission(struct tide_pool *pool, size_t places)
+{
+	const struct tide_config *config = &pool->settings.given;
+	struct tide_policy policy = {
+		.overflow = config->overflow,
+		.block_timeout = config->block_timeout,
+		.has_queue = config->queue_capacity > 0,
+		.hook = config->on_overflow,
+	};
+
+	tide_policy_set(&pool->policies, &pool->gate, places, &policy);
+}
+
+/* Admission comes last, so that a task which only the new limit lets in meets the new settings. */
+unsigned int tide_pool_apply_settings(struct tide_pool *pool)
+{
+	size_t places = tide_settings_places(&pool->settings);
+	bool resized = places != tide_gate_limit(&pool->gate);
+	unsigned int reserved;
+
+	tide_assert_locked(&pool->lock);
+	tide_intake_configure(&pool->intake, &pool->settings.given);
+	tide_runner_set_timing(&pool->runner, pool->settings.given.timing);
+	reserved = configure_workers(pool);
+	configure_admission(pool, places);
+	if (resized) {
+		tide_scheduler_fit(&pool->scheduler, places);
+		tide_intake_fit(&pool->intake, places);
+	}
+	return reserved;
+}
+
+unsigned int tide_pool_usable_cpus(struct tide_pool *pool)
+{
+	return tide_cpus_within_quota(tide_workers_cpus(&pool->workers));
+}
+
+static bool sets_auto(const struct tide_config *config, uint64_t fields)
+{
+	return ((fields & TIDE_SET_CORE_THREADS) && config->core_threads == TIDE_AUTO) ||
+	       ((fields & TIDE_SET_MAX_THREADS) && config->max_threads == TIDE_AUTO);
 }
 
 static int change(struct tide_pool *pool, const struct tide_config *config, uint64_t fields,
 		  bool dry_run)
 {
+	unsigned int cpus = sets_auto(config, fields) ? tide_pool_usable_cpus(pool) : 0;
 	struct tide_settings settings;
+	unsigned int reserved = 0;
 	int err;
 
+	tide_pool_get(pool);
 	tide_lock(&pool->lock);
 	settings = pool->settings;
+	if (cpus)
+		settings.cpus = cpus;
 	err = tide_settings_merge(&settings, config, fields);
 	if (!err)
 		err = tide_settings_resolve(&settings);
 	if (!err && !dry_run) {
 		pool->settings = settings;
-		tide_pool_apply_settings(pool);
+		reserved = tide_pool_apply_settings(pool);
 	}
 	tide_unlock(&pool->lock);
+	/* The change stands even if a thread cannot be created. */
+	tide_workers_create(&pool->workers, reserved);
+	tide_pool_put(pool);
 	return err;
 }
 
@@ -89,7 +138,7 @@ int tide_pool_get_config(struct tide_pool *pool, struct tide_config *config)
 	if (err)
 		return err;
 	tide_lock(&pool->lock);
-	err = tide_sized_write(&tide_config_layout, config, &pool->settings.given);
+	err = tide_abi_write(&tide_config_layout, config, &pool->settings.given);
 	tide_unlock(&pool->lock);
 	return err;
 }
@@ -97,18 +146,11 @@ int tide_pool_get_config(struct tide_pool *pool, struct tide_config *config)
 int tide_pool_trim(struct tide_pool *pool)
 {
 	int err = tide_pool_check(pool);
-	unsigned int keep;
-	size_t held;
 
 	if (err)
 		return err;
-	tide_lock(&pool->lock);
-	held = tide_gate_held(&pool->channel.gate);
-	keep = pool->crew.threads;
-	while (keep && held <= tide_settings_enough_for(&pool->settings, keep - 1))
-		keep--;
-	pool->crew.trim_to = keep;
-	tide_crew_publish(pool);
-	tide_unlock(&pool->lock);
+	tide_pool_get(pool);
+	tide_workers_trim(&pool->workers);
+	tide_pool_put(pool);
 	return 0;
 }

@@ -1,64 +1,53 @@
 /* SPDX-License-Identifier: MIT */
 #include "pool/overflow.h"
 
+#include <pthread.h>
+
 #include "pool/admit.h"
-#include "workers/runner.h"
-#include "workers/workers.h"
+#include "pool/wait_plan.h"
 
 struct overflow {
 	struct tide_pool *pool;
 	const struct tide_request *request;
-
-	/* The settings at the instant when the pool was full. */
-	uint32_t policy;
-	int64_t block_timeout;
-	bool has_queue;
-	int (*hook)(void *context, const struct tide_task *task);
+	struct tide_policy policy;
+	struct tide_context context; /* of the hook, or of the task if the caller runs it */
 };
-
-/* Try the gate again under the lock, so that the limit and the policy are of one change. */
-static int enter_or_read_policy(struct overflow *overflow)
-{
-	struct tide_pool *pool = overflow->pool;
-	const struct tide_config *config = &pool->settings.given;
-	int err;
-
-	tide_lock(&pool->lock);
-	err = tide_gate_enter(&pool->channel.gate);
-	if (err == -EAGAIN)
-		tide_crew_staff(pool, 0);
-	overflow->policy = config->overflow;
-	overflow->block_timeout = config->block_timeout;
-	overflow->has_queue = config->queue_capacity > 0;
-	overflow->hook = config->on_overflow;
-	tide_unlock(&pool->lock);
-
-	if (overflow->request->task.submit_timeout) {
-		overflow->policy = TIDE_BLOCK;
-		overflow->block_timeout = overflow->request->task.submit_timeout;
-	}
-	return err;
-}
 
 static int reject(struct tide_pool *pool, int err)
 {
-	tide_count(&pool->counts.rejected);
+	tide_count_submit(&pool->counts, TIDE_REJECTED);
 	return err;
 }
 
-static int block(struct overflow *overflow)
+static int wait_for_place(struct tide_pool *pool, int64_t timeout, bool starts_fail)
+{
+	struct tide_wait_plan plan = tide_plan_wait(timeout);
+	uint64_t turn = 0;
+
+	for (;;) {
+		int err;
+
+		tide_plan_spell(&plan, starts_fail);
+		err = tide_gate_wait(&pool->gate, plan.until, &turn);
+		if (!tide_plan_goes_on(&plan, err))
+			return err;
+		starts_fail = tide_workers_retry(&pool->workers) != 0;
+	}
+}
+
+static int block(struct overflow *overflow, bool starts_fail)
 {
 	struct tide_pool *pool = overflow->pool;
 	int err;
 
-	if (overflow->block_timeout <= 0)
+	if (overflow->policy.block_timeout <= 0)
 		return reject(pool, -EAGAIN);
-	if (tide_inside_pool(pool))
+	if (tide_inside_pool(pool->owner))
 		return reject(pool, -EDEADLK);
 
-	atomic_fetch_add(&pool->counts.blocked, 1);
-	err = tide_gate_wait(&pool->channel.gate, tide_deadline(overflow->block_timeout));
-	atomic_fetch_sub(&pool->counts.blocked, 1);
+	tide_count_blocked(&pool->counts, 1);
+	err = wait_for_place(pool, overflow->policy.block_timeout, starts_fail);
+	tide_count_blocked(&pool->counts, -1);
 	if (err == -ETIMEDOUT)
 		return reject(pool, err);
 	return err ? err : tide_admit_request(pool, overflow->request);
@@ -67,122 +56,121 @@ static int block(struct overflow *overflow)
 /* The hook called pthread_exit(), or its thread was cancelled. */
 static void hook_unwound(void *arg)
 {
-	struct tide_frame *frame = arg;
+	struct overflow *overflow = arg;
 
-	tide_count(&frame->pool->counts.rejected);
-	tide_frame_pop(frame);
-	tide_guest_depart(&frame->pool->channel);
+	tide_context_exit(&overflow->context);
+	tide_count_submit(&overflow->pool->counts, TIDE_REJECTED);
+	tide_pool_put(overflow->pool);
 }
 
 static int call_hook(struct overflow *overflow)
 {
 	struct tide_pool *pool = overflow->pool;
-	struct tide_frame frame = { 0 };
 	int err;
 
-	tide_frame_push(&frame, pool);
-	pthread_cleanup_push(hook_unwound, &frame);
-	err = overflow->hook(pool->context, &overflow->request->task);
+	tide_context_enter(&overflow->context, pool->owner);
+	pthread_cleanup_push(hook_unwound, overflow);
+	err = overflow->policy.hook(pool->runner.hook_context, &overflow->request->task);
 	pthread_cleanup_pop(0);
-	tide_frame_pop(&frame);
+	tide_context_exit(&overflow->context);
 	return err ? reject(pool, err) : 0;
-}
-
-static void placeless_end(struct tide_pool *pool)
-{
-	atomic_fetch_sub(&pool->ending, 1);
-	tide_crew_settle(pool);
 }
 
 /* The task called pthread_exit(), so its submit will not return to undo any of this. */
 static void caller_unwound(void *arg)
 {
-	struct tide_frame *frame = arg;
+	struct overflow *overflow = arg;
+	struct tide_pool *pool = overflow->pool;
 
-	if (frame->running.fn)
-		tide_task_finish(frame);
-	tide_frame_pop(frame);
-	placeless_end(frame->pool);
-	tide_guest_depart(&frame->pool->channel);
+	tide_runner_unwind(&pool->runner, &overflow->context);
+	tide_context_exit(&overflow->context);
+	tide_runner_end_placeless(&pool->runner);
+	tide_pool_put(pool);
 }
 
-static void run_in_caller(struct tide_pool *pool, struct tide_item item)
+static void run_in_caller(struct overflow *overflow, struct tide_item item)
 {
-	struct tide_frame frame = { 0 };
-
-	tide_frame_push(&frame, pool);
-	pthread_cleanup_push(caller_unwound, &frame);
-	tide_task_run(&frame, item);
+	tide_context_enter(&overflow->context, overflow->pool->owner);
+	pthread_cleanup_push(caller_unwound, overflow);
+	tide_runner_run(&overflow->pool->runner, &overflow->context, item);
 	pthread_cleanup_pop(0);
-	tide_frame_pop(&frame);
+	tide_context_exit(&overflow->context);
 }
 
 static void discard_new(struct tide_pool *pool, struct tide_item item)
 {
-	struct tide_future *record = tide_record_of(item);
-
-	if (record) {
-		atomic_store(&record->phase, TIDE_ENDED);
-		tide_waiting_remove(&pool->waiting, record);
-	}
-	tide_task_drop(pool, item, TIDE_DISCARDED, false);
+	tide_intake_claim(&pool->intake, item);
+	tide_runner_drop(&pool->runner, item, TIDE_DISCARDED, false);
 }
 
+/* The new task takes over the oldest one's place, so the gate sees nothing of it. */
 static void discard_oldest(struct tide_pool *pool, struct tide_item item)
 {
 	struct tide_item oldest;
 	bool queued;
 
 	/* A drop callback that could evict would recurse through the whole queue, for ever. */
-	if (tide_inside_drop() || !tide_task_evict(pool, &oldest)) {
+	if (tide_inside_drop(NULL) || !tide_scheduler_evict(&pool->scheduler, &oldest)) {
 		discard_new(pool, item);
 		return;
 	}
 	tide_race("overflow: evicted, not replaced");
 	/* The eviction cannot be undone, so with no memory for the push, both tasks are dropped. */
-	queued = tide_channel_push(&pool->channel, item) == 0;
-	if (!queued)
+	queued = tide_scheduler_push(&pool->scheduler, item) == 0;
+	if (queued)
+		tide_workers_signal(&pool->workers);
+	else
 		discard_new(pool, item);
-	tide_task_drop(pool, oldest, TIDE_DISCARDED, !queued);
+	tide_runner_drop(&pool->runner, oldest, TIDE_DISCARDED, !queued);
 }
 
 /* The policies that accept the task, though it gets no place of its own. */
 static int accept_placeless(struct overflow *overflow)
 {
-	bool runs = overflow->policy == TIDE_CALLER_RUNS;
+	const struct tide_policy *policy = &overflow->policy;
+	bool runs = policy->overflow == TIDE_CALLER_RUNS;
 	struct tide_pool *pool = overflow->pool;
 	struct tide_item item;
 	int err = -ESHUTDOWN;
 
 	/* Pairs with shutdown: either we see the gate closed, or the pool waits for us. */
-	atomic_fetch_add(&pool->ending, 1);
-	if (!tide_gate_is_closed(&pool->channel.gate))
-		err = tide_request_accept(pool, overflow->request,
-					  runs ? TIDE_STARTED : TIDE_QUEUED, &item);
+	tide_runner_begin_placeless(&pool->runner);
+	if (!tide_gate_is_closed(&pool->gate))
+		err = tide_intake_accept(&pool->intake, overflow->request,
+					 runs ? TIDE_STARTED : TIDE_QUEUED, &item);
 	if (err)
 		goto out;
 
-	tide_count(&pool->counts.placeless);
+	tide_count_submit(&pool->counts, TIDE_ACCEPTED_WITHOUT_PLACE);
 	if (runs)
-		run_in_caller(pool, item);
-	else if (overflow->policy == TIDE_DISCARD_OLDEST && overflow->has_queue)
+		run_in_caller(overflow, item);
+	else if (policy->overflow == TIDE_DISCARD_OLDEST && policy->has_queue)
 		discard_oldest(pool, item);
 	else
 		discard_new(pool, item);
 out:
-	placeless_end(pool);
+	tide_runner_end_placeless(&pool->runner);
 	return err;
 }
 
 static int apply_policy(struct overflow *overflow)
 {
+	int64_t own_timeout = overflow->request->task.submit_timeout;
+	struct tide_pool *pool = overflow->pool;
+	/* The pool may be full only because a worker could not be started. */
+	bool starts_fail = tide_workers_retry(&pool->workers) != 0;
+
 	tide_race("overflow: policy read, not applied");
-	tide_count(&overflow->pool->counts.overflowed);
-	switch (overflow->policy) {
+	tide_count_submit(&pool->counts, TIDE_OVERFLOWED);
+	if (own_timeout) {
+		overflow->policy.overflow = TIDE_BLOCK;
+		overflow->policy.block_timeout = own_timeout;
+	}
+	switch (overflow->policy.overflow) {
 	case TIDE_REJECT:
-		return reject(overflow->pool, -EAGAIN);
+		return reject(pool, -EAGAIN);
 	case TIDE_BLOCK:
-		return block(overflow);
+		return block(overflow, starts_fail);
 	case TIDE_CUSTOM:
 		return call_hook(overflow);
 	default:
@@ -193,14 +181,12 @@ static int apply_policy(struct overflow *overflow)
 int tide_overflow(struct tide_pool *pool, const struct tide_request *request)
 {
 	struct overflow overflow = { .pool = pool, .request = request };
-	int err;
+	int err = tide_policy_enter(&pool->policies, &pool->gate, &overflow.policy);
 
-	tide_guest_arrive(&pool->channel);
-	err = enter_or_read_policy(&overflow);
-	if (!err)
-		err = tide_admit_request(pool, request);
-	else if (err == -EAGAIN)
-		err = apply_policy(&overflow);
-	tide_guest_depart(&pool->channel);
+	if (err != -EAGAIN)
+		return err ? err : tide_admit_request(pool, request);
+	tide_pool_get(pool);
+	err = apply_policy(&overflow);
+	tide_pool_put(pool);
 	return err;
 }

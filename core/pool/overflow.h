@@ -3,7 +3,7 @@
 #ifndef TIDE_OVERFLOW_H
 #define TIDE_OVERFLOW_H
 
-#include "pool/request.h"
+#include "pool/pool.h"
 
 /* The rest of a submit, after the gate has said -EAGAIN. */
 int tide_overflow(struct tide_pool *pool, const struct tide_request *request);

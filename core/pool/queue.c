@@ -1,30 +1,63 @@
 /* SPDX-License-Identifier: MIT */
-/* The blocking queue: a channel whose consumers are the callers. */
+/*
+ * The blocking queue: a gate and a store, whose consumers are the callers.
+ *
+ * Whoever sees the effect of a call may destroy the queue before that call has returned. So puts
+ * sign off, a take leaves the gate as its last access, and everything else holds a reference.
+ */
 #include <tidepool/queue.h>
 
 #include "base/error.h"
+#include "base/fork.h"
+#include "sync/gate.h"
 #include "sync/refs.h"
+#include "sync/store.h"
 
 struct tide_queue {
-	struct tide_channel channel;
+	struct tide_gate gate;
+
+	TIDE_OWN_LINE struct tide_store *store; /* constant */
+	struct tide_fork_guard guard;		/* constant */
+
+	TIDE_OWN_LINE struct tide_waitlist takers;
+
+	TIDE_OWN_LINE struct tide_refs calls;
 	struct tide_lock resize_lock; /* keeps changes of the limit apart */
 };
 
 struct blocked_taker {
-	struct tide_channel *channel;
+	struct tide_queue *queue;
 	int64_t deadline;
 };
 
 static int queue_check(struct tide_queue *queue)
 {
-	if (tide_unlikely(!queue))
-		return tide_refuse("queue is NULL");
-	return tide_unlikely(tide_forked(&queue->channel.guard)) ? -ECHILD : 0;
+	if (tide_unlikely(!queue)) {
+		tide_refuse("queue is NULL");
+		return -EINVAL;
+	}
+	return tide_unlikely(tide_forked(&queue->guard)) ? -ECHILD : 0;
 }
 
 static int check_capacity(size_t capacity)
 {
 	return capacity ? 0 : tide_refuse("capacity is 0, and must be at least 1");
+}
+
+static int queue_init(struct tide_queue *queue, size_t capacity)
+{
+	queue->store = tide_store_create();
+	if (!queue->store)
+		return -ENOMEM;
+	if (tide_fork_guard_init(&queue->guard)) {
+		tide_store_destroy(queue->store);
+		return -ENOMEM;
+	}
+	tide_store_resize(queue->store, capacity);
+	tide_gate_init(&queue->gate, capacity);
+	/* The newest sleeper has a warm cache. */
+	tide_waitlist_init(&queue->takers, tide_waitlist_search_flag() | TIDE_WAKE_NEWEST);
+	return 0;
 }
 
 int tide_queue_create(struct tide_queue **queue, size_t capacity)
@@ -41,7 +74,7 @@ int tide_queue_create(struct tide_queue **queue, size_t capacity)
 	made = tide_alloc_lines(sizeof(*made));
 	if (!made)
 		return -ENOMEM;
-	err = tide_channel_init(&made->channel, capacity);
+	err = queue_init(made, capacity);
 	if (err)
 		free(made);
 	else
@@ -49,24 +82,26 @@ int tide_queue_create(struct tide_queue **queue, size_t capacity)
 	return err;
 }
 
-static int put_placed(struct tide_channel *channel, void *item)
+static int put_placed(struct tide_queue *queue, void *item)
 {
-	int err = tide_channel_push(channel, (struct tide_item){ NULL, item });
+	int err = tide_store_put(queue->store, (struct tide_item){ NULL, item });
 
 	if (tide_unlikely(err))
-		tide_gate_leave(&channel->gate);
+		tide_gate_leave(&queue->gate, TIDE_EXIT_DONE);
+	tide_waitlist_sign_off(&queue->takers);
 	return err;
 }
 
-static TIDE_COLD int put_blocking(struct tide_channel *channel, void *item, int64_t timeout)
+static TIDE_COLD int put_blocking(struct tide_queue *queue, void *item, int64_t timeout)
 {
+	uint64_t turn = 0;
 	int err;
 
-	tide_guest_arrive(channel);
-	err = tide_gate_wait(&channel->gate, tide_deadline(timeout));
+	tide_ref_get(&queue->calls);
+	err = tide_gate_wait(&queue->gate, tide_deadline(timeout), &turn);
 	if (!err)
-		err = put_placed(channel, item);
-	tide_guest_depart(channel);
+		err = put_placed(queue, item);
+	tide_ref_put(&queue->calls);
 	return err;
 }
 
@@ -76,27 +111,35 @@ int tide_queue_put(struct tide_queue *queue, void *item, int64_t timeout)
 
 	if (tide_unlikely(err))
 		return err;
-	err = tide_gate_enter(&queue->channel.gate);
+	err = tide_gate_enter(&queue->gate);
 	if (tide_likely(!err))
-		return put_placed(&queue->channel, item);
-	return err == -EAGAIN && timeout > 0 ? put_blocking(&queue->channel, item, timeout) : err;
+		return put_placed(queue, item);
+	return err == -EAGAIN && timeout > 0 ? put_blocking(queue, item, timeout) : err;
 }
 
-static inline int take_now(struct tide_channel *channel, void **item)
+static TIDE_COLD void free_place_for_putter(struct tide_queue *queue)
+{
+	tide_ref_get(&queue->calls);
+	tide_gate_leave(&queue->gate, TIDE_EXIT_DONE);
+	tide_ref_put(&queue->calls);
+}
+
+static inline int take_now(struct tide_queue *queue, void **item)
 {
 	unsigned int tries = 0;
 	struct tide_item taken;
 
-	while (!tide_channel_pop(channel, &taken)) {
-		if (!tide_gate_is_closed(&channel->gate))
+	while (!tide_store_take(queue->store, &taken)) {
+		if (!tide_gate_is_closed(&queue->gate))
 			return -EAGAIN;
-		if (tide_gate_is_vacant(&channel->gate))
+		if (tide_gate_is_vacant(&queue->gate))
 			return -ESHUTDOWN;
 		/* A put that got in before the close, or another take, is about to finish. */
 		tide_back_off(&tries);
 	}
 	*item = taken.arg;
-	tide_gate_leave(&channel->gate);
+	if (tide_unlikely(!tide_gate_leave_if_unnoticed(&queue->gate)))
+		free_place_for_putter(queue);
 	return 0;
 }
 
@@ -104,24 +147,26 @@ static int64_t until_item(void *context)
 {
 	struct blocked_taker *taker = context;
 
-	if (!tide_store_is_empty(taker->channel->store) ||
-	    tide_gate_is_closed(&taker->channel->gate))
+	if (!tide_store_is_empty(taker->queue->store) || tide_gate_is_closed(&taker->queue->gate))
 		return 0;
 	return taker->deadline;
 }
 
-static TIDE_COLD int take_blocking(struct tide_channel *channel, void **item, int64_t timeout)
+static TIDE_COLD int take_blocking(struct tide_queue *queue, void **item, int64_t timeout)
 {
-	struct blocked_taker taker = { channel, tide_deadline(timeout) };
+	struct blocked_taker taker = { queue, tide_deadline(timeout) };
+	enum tide_wait_end end;
 	int err;
 
-	tide_guest_arrive(channel);
+	tide_ref_get(&queue->calls);
 	do {
-		tide_waitlist_wait(&channel->consumers, until_item, &taker);
-		err = take_now(channel, item);
-	} while (err == -EAGAIN && !tide_has_passed(taker.deadline));
-	tide_channel_relay(channel);
-	tide_guest_depart(channel);
+		end = tide_waitlist_wait(&queue->takers, until_item, &taker, NULL);
+		err = take_now(queue, item);
+	} while (err == -EAGAIN && end != TIDE_TIME_IS_UP && !tide_has_passed(taker.deadline));
+	/* The relay; see waitlist.h. */
+	if (tide_waitlist_needs_signal(&queue->takers) && !tide_store_is_empty(queue->store))
+		tide_waitlist_wake(&queue->takers, 1);
+	tide_ref_put(&queue->calls);
 	return err == -EAGAIN ? -ETIMEDOUT : err;
 }
 
@@ -133,8 +178,8 @@ int tide_queue_take(struct tide_queue *queue, void **item, int64_t timeout)
 		return err;
 	if (tide_unlikely(!item))
 		return tide_refuse("item is NULL");
-	err = take_now(&queue->channel, item);
-	return err == -EAGAIN && timeout > 0 ? take_blocking(&queue->channel, item, timeout) : err;
+	err = take_now(queue, item);
+	return err == -EAGAIN && timeout > 0 ? take_blocking(queue, item, timeout) : err;
 }
 
 int tide_queue_resize(struct tide_queue *queue, size_t capacity)
@@ -145,33 +190,40 @@ int tide_queue_resize(struct tide_queue *queue, size_t capacity)
 		err = check_capacity(capacity);
 	if (err)
 		return err;
+	tide_ref_get(&queue->calls);
 	tide_lock(&queue->resize_lock);
-	tide_channel_set_limit(&queue->channel, capacity);
+	if (capacity != tide_gate_limit(&queue->gate)) {
+		tide_gate_set_limit(&queue->gate, capacity);
+		tide_store_resize(queue->store, capacity);
+	}
 	tide_unlock(&queue->resize_lock);
+	tide_ref_put(&queue->calls);
 	return 0;
 }
 
 size_t tide_queue_length(struct tide_queue *queue)
 {
-	return queue ? tide_gate_held(&queue->channel.gate) : 0;
+	return queue ? tide_gate_held(&queue->gate) : 0;
 }
 
 size_t tide_queue_capacity(struct tide_queue *queue)
 {
-	return queue ? atomic_load(&queue->channel.gate.limit) : 0;
+	return queue ? tide_gate_limit(&queue->gate) : 0;
 }
 
 static bool is_usable(struct tide_queue *queue)
 {
-	return queue && !tide_forked(&queue->channel.guard);
+	return queue && !tide_forked(&queue->guard);
 }
 
 void tide_queue_close(struct tide_queue *queue)
 {
 	if (!is_usable(queue))
 		return;
-	tide_gate_close(&queue->channel.gate);
-	tide_waitlist_poke(&queue->channel.consumers, SIZE_MAX);
+	tide_ref_get(&queue->calls);
+	tide_gate_close(&queue->gate);
+	tide_waitlist_recheck(&queue->takers, SIZE_MAX);
+	tide_ref_put(&queue->calls);
 }
 
 void tide_queue_destroy(struct tide_queue *queue)
@@ -179,7 +231,9 @@ void tide_queue_destroy(struct tide_queue *queue)
 	if (!is_usable(queue))
 		return;
 	tide_queue_close(queue);
-	tide_guests_wait(&queue->channel);
-	tide_channel_destroy(&queue->channel);
+	tide_waitlist_await_sign_offs(&queue->takers, tide_gate_entries(&queue->gate));
+	tide_refs_wait_out(&queue->calls);
+	tide_fork_guard_destroy(&queue->guard);
+	tide_store_destroy(queue->store);
 	free(queue);
 }

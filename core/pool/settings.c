@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/sizes.h"
 
 const struct tide_layout tide_config_layout = {
 	.name = "config",
@@ -44,11 +45,13 @@ int tide_config_read(struct tide_config *ours, const struct tide_config *theirs)
 	int err;
 
 	*ours = defaults;
-	err = tide_sized_read(&tide_config_layout, ours, theirs);
+	err = tide_abi_read(&tide_config_layout, ours, theirs);
 	if (err)
 		return err;
-	if (memcmp(ours->reserved, defaults.reserved, sizeof(ours->reserved)) != 0)
-		return tide_refuse("config.reserved is not zero");
+	if (memcmp(ours->reserved, defaults.reserved, sizeof(ours->reserved)) != 0 ||
+	    memcmp(ours->reserved2, defaults.reserved2, sizeof(ours->reserved2)) != 0 ||
+	    memcmp(ours->reserved3, defaults.reserved3, sizeof(ours->reserved3)) != 0)
+		return tide_refuse("config.reserved, reserved2 or reserved3 is not zero");
 	if (!ours->name)
 		ours->name = defaults.name;
 	return 0;
@@ -93,11 +96,6 @@ static int check_policies(const struct tide_config *config)
 	return 0;
 }
 
-static unsigned int at_least_one(unsigned int count)
-{
-	return count ? count : 1;
-}
-
 int tide_settings_resolve(struct tide_settings *settings)
 {
 	const struct tide_config *config = &settings->given;
@@ -107,7 +105,7 @@ int tide_settings_resolve(struct tide_settings *settings)
 	if (core == TIDE_AUTO)
 		core = settings->cpus < max ? settings->cpus : max;
 	if (max == TIDE_AUTO)
-		max = at_least_one(core);
+		max = core ? core : 1;
 	settings->core = core;
 	settings->max = max;
 
@@ -121,16 +119,7 @@ int tide_settings_resolve(struct tide_settings *settings)
 	return err ? err : check_policies(config);
 }
 
-size_t tide_settings_limit(const struct tide_settings *settings)
+size_t tide_settings_places(const struct tide_settings *settings)
 {
 	return tide_size_add(settings->max, settings->given.queue_capacity);
-}
-
-size_t tide_settings_enough_for(const struct tide_settings *settings, unsigned int threads)
-{
-	if (threads >= settings->max)
-		return SIZE_MAX;
-	if (settings->given.growth == TIDE_THREADS_FIRST || threads < at_least_one(settings->core))
-		return threads;
-	return tide_size_add(threads, settings->given.queue_capacity);
 }

@@ -26,14 +26,6 @@ int tide_settings_merge(struct tide_settings *settings, const struct tide_config
 int tide_settings_resolve(struct tide_settings *settings);
 
 /* How many tasks the pool may hold. */
-size_t tide_settings_limit(const struct tide_settings *settings);
-
-/* The most tasks that @threads workers are enough for. */
-size_t tide_settings_enough_for(const struct tide_settings *settings, unsigned int threads);
-
-static inline size_t tide_size_add(size_t a, size_t b)
-{
-	return a > SIZE_MAX - b ? SIZE_MAX : a + b;
-}
+size_t tide_settings_places(const struct tide_settings *settings);
 
 #endif

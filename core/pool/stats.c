@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Reading a pool's gauges and counters. */
-#include "workers/workers.h"
+/* The public calls that read a pool's figures. */
+#include "pool/pool.h"
+#include "workers/report.h"
 
 static const struct tide_layout stats_layout = {
 	.name = "stats",
@@ -8,71 +9,81 @@ static const struct tide_layout stats_layout = {
 	.least = offsetof(struct tide_stats, accepted),
 };
 
-static void read_crew(struct tide_pool *pool, struct tide_stats *stats)
-{
-	struct tide_crew *crew = &pool->crew;
-	struct tide_worker *worker;
+static const struct tide_layout timing_layout = {
+	.name = "timing",
+	.size = sizeof(struct tide_timing),
+	.least = sizeof(struct tide_timing),
+};
 
-	stats->core_threads = pool->settings.core;
-	stats->max_threads = pool->settings.max;
-	stats->threads = crew->threads;
-	stats->peak_threads = crew->peak;
-	stats->threads_started = crew->started;
-	stats->threads_retired = crew->started - crew->threads;
-	stats->thread_failures = crew->failures;
-	stats->completed = crew->completed;
-	for_each_worker(worker, pool)
-		stats->completed += atomic_load(&worker->frame.completed);
-}
+static const struct tide_layout worker_info_layout = {
+	.name = "workers[0]",
+	.size = sizeof(struct tide_worker_info),
+	.least = sizeof(struct tide_worker_info),
+};
 
-static void read_queue(struct tide_pool *pool, struct tide_stats *stats, size_t held)
-{
-	size_t capacity = pool->settings.given.queue_capacity;
-
-	stats->queue_capacity = capacity;
-	stats->active = held < stats->threads ? (unsigned int)held : stats->threads;
-	stats->queued = held - stats->active;
-	if (capacity == TIDE_UNBOUNDED)
-		stats->queue_remaining = TIDE_UNBOUNDED;
-	else if (capacity > stats->queued)
-		stats->queue_remaining = capacity - stats->queued;
-}
-
-/* Outcomes are read first, so that they never add up to more than were accepted. */
-static void read_counts(struct tide_pool *pool, struct tide_stats *stats)
-{
-	struct tide_counts *counts = &pool->counts;
-	uint64_t refunded;
-
-	stats->caller_ran = atomic_load(&counts->ended[TIDE_COMPLETED]);
-	stats->completed += stats->caller_ran;
-	stats->discarded = atomic_load(&counts->ended[TIDE_DISCARDED]);
-	stats->cancelled = atomic_load(&counts->ended[TIDE_CANCELLED]);
-	stats->expired = atomic_load(&counts->ended[TIDE_EXPIRED]);
-	stats->abandoned = atomic_load(&counts->ended[TIDE_ABANDONED]);
-	stats->rejected = atomic_load(&counts->rejected);
-	stats->overflowed = atomic_load(&counts->overflowed);
-	stats->blocked_submitters = atomic_load(&counts->blocked);
-	refunded = atomic_load(&counts->refunded);
-	stats->accepted =
-		tide_gate_entries(&pool->channel.gate) - refunded + atomic_load(&counts->placeless);
-}
+struct worker_array {
+	struct tide_worker_info *elements;
+	size_t room, found;
+};
 
 int tide_pool_stats(struct tide_pool *pool, struct tide_stats *stats)
 {
 	struct tide_stats ours = TIDE_STATS_INIT;
 	int err = tide_pool_check(pool);
-	size_t held;
 
 	if (err)
 		return err;
+	/* So that whoever reads a new size finds the gate resized too. */
 	tide_lock(&pool->lock);
-	ours.state = atomic_load(&pool->state);
-	/* First, so that a task that is no longer held has its outcome counted. */
-	held = tide_gate_held(&pool->channel.gate);
-	read_crew(pool, &ours);
-	read_queue(pool, &ours, held);
-	read_counts(pool, &ours);
+	tide_workers_read_stats(&pool->workers, &ours);
 	tide_unlock(&pool->lock);
-	return tide_sized_write(&stats_layout, stats, &ours);
+	/* Outcomes come first, so that they never add up to more than were accepted. */
+	tide_runner_read_stats(&pool->runner, &ours);
+	tide_submit_counts_read(&pool->counts, &pool->gate, &ours);
+	return tide_abi_write(&stats_layout, stats, &ours);
+}
+
+int tide_pool_timing(struct tide_pool *pool, struct tide_timing *timing)
+{
+	struct tide_timing ours = TIDE_TIMING_INIT;
+	int err = tide_pool_check(pool);
+
+	if (err)
+		return err;
+	ours.oldest_queued = tide_ages_oldest(&pool->scheduler.ages);
+	tide_workers_read_timing(&pool->workers, &ours);
+	return tide_abi_write(&timing_layout, timing, &ours);
+}
+
+/* The caller's elements may be larger than ours, and the first tells their size. */
+static void write_element(const struct tide_worker_info *info, void *context)
+{
+	struct worker_array *array = context;
+	size_t index = array->found++;
+	size_t *element;
+
+	if (index >= array->room)
+		return;
+	element = (size_t *)array->elements + index * (array->elements->size / sizeof(size_t));
+	*element = array->elements->size;
+	tide_abi_write(&worker_info_layout, element, info);
+}
+
+int tide_pool_workers(struct tide_pool *pool, struct tide_worker_info *workers, size_t *count)
+{
+	struct worker_array array = { .elements = workers };
+	int err = tide_pool_check(pool);
+
+	if (err)
+		return err;
+	if (!count)
+		return tide_refuse("count is NULL");
+	array.room = *count;
+	if (array.room)
+		err = tide_abi_check(&worker_info_layout, workers);
+	if (err)
+		return err;
+	tide_workers_describe(&pool->workers, write_element, &array);
+	*count = array.found;
+	return 0;
 }

@@ -15,11 +15,8 @@ static int submit_request(struct tide_pool *pool, struct tide_request *request)
 {
 	int err;
 
-	request->queue_timeout = request->task.queue_timeout;
-	if (!request->queue_timeout)
-		request->queue_timeout = atomic_load(&pool->queue_timeout);
-
-	err = tide_gate_enter(&pool->channel.gate);
+	tide_intake_add_defaults(&pool->intake, request);
+	err = tide_gate_enter(&pool->gate);
 	if (!err)
 		return tide_admit_request(pool, request);
 	return err == -EAGAIN ? tide_overflow(pool, request) : err;
@@ -42,7 +39,7 @@ int tide_submit(struct tide_pool *pool, tide_fn *fn, void *arg)
 		return err;
 	if (tide_unlikely(!fn))
 		return tide_refuse("fn is NULL");
-	if (tide_unlikely(!atomic_load(&pool->queues_bare) || tide_gate_enter(&pool->channel.gate)))
+	if (tide_unlikely(!tide_intake_is_bare(&pool->intake) || tide_gate_enter(&pool->gate)))
 		return submit_slow(pool, fn, arg);
 	return tide_admit(pool, (struct tide_item){ fn, arg });
 }
@@ -68,7 +65,7 @@ int tide_submit_task(struct tide_pool *pool, const struct tide_task *task,
 	if (future)
 		*future = NULL;
 	if (!err)
-		err = tide_sized_read(&task_layout, &request.task, task);
+		err = tide_abi_read(&task_layout, &request.task, task);
 	if (!err)
 		err = check_task(&request.task);
 	return err ? err : submit_request(pool, &request);

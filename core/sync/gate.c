@@ -1,21 +1,45 @@
 /* SPDX-License-Identifier: MIT */
 #include "sync/gate.h"
 
+#include "base/sizes.h"
+
 /* How long a producer that lost a swap stays away, so that the winner gets a run of them. */
 #define CONTENDED_PAUSE 2000
+
+/*
+ * A place that is handed over lies unused until its sleeper runs, so it is rationed. Rations that
+ * go unused add up to a few, so that threads which have been blocked for long go one after another.
+ */
+#define HAND_OVER_INTERVAL (TIDE_NS_PER_SEC / 1000)
+#define HAND_OVERS_IN_A_ROW 8
 
 struct blocked_producer {
 	struct tide_gate *gate;
 	int64_t deadline;
 };
 
-void tide_gate_init(struct tide_gate *gate, size_t limit, unsigned int wait_flags)
+struct hand_over {
+	struct tide_gate *gate;
+	enum tide_exit kind;
+	int64_t now;
+};
+
+void tide_gate_init(struct tide_gate *gate, size_t limit)
 {
 	atomic_init(&gate->entered, TIDE_GATE_ORIGIN);
 	atomic_init(&gate->left_seen, TIDE_GATE_ORIGIN);
-	atomic_init(&gate->left, TIDE_GATE_ORIGIN);
+	for (int kind = 0; kind < TIDE_EXITS; kind++)
+		atomic_init(&gate->left[kind], TIDE_GATE_ORIGIN);
 	atomic_init(&gate->limit, limit);
-	tide_waitlist_init(&gate->blocked, wait_flags);
+	atomic_init(&gate->hand_over_is_due, true);
+	atomic_init(&gate->next_hand_over, INT64_MIN);
+	tide_waitlist_init(&gate->blocked, tide_waitlist_search_flag());
+}
+
+/* The exits of every kind, as a count to compare with entered. */
+static uint64_t all_left(struct tide_gate *gate)
+{
+	return TIDE_GATE_ORIGIN + tide_gate_exits(gate) * TIDE_GATE_STEP;
 }
 
 /* @left was read after @entered, and may have overtaken it. */
@@ -24,12 +48,12 @@ static size_t held_between(uint64_t entered, uint64_t left)
 	return (int64_t)(entered - left) < 0 ? 0 : (size_t)tide_gate_span(entered, left);
 }
 
-static uint64_t look_at_left(struct tide_gate *gate)
+static uint64_t look_at_exits(struct tide_gate *gate)
 {
-	uint64_t left = atomic_load(&gate->left);
+	uint64_t left = all_left(gate);
 
 	tide_race("gate: read the exits, not shared them");
-	/* Pairs with the acquires in gate.h, which then find entered no older than this. */
+	/* Pairs with the acquires of those who enter, which then find entered no older than this. */
 	atomic_store_explicit(&gate->left_seen, left, memory_order_release);
 	return left;
 }
@@ -38,56 +62,111 @@ size_t tide_gate_held(struct tide_gate *gate)
 {
 	uint64_t entered = atomic_load(&gate->entered);
 
-	return held_between(entered, atomic_load(&gate->left));
-}
-
-size_t tide_gate_recount(struct tide_gate *gate)
-{
-	uint64_t entered = atomic_load(&gate->entered);
-
-	return held_between(entered, look_at_left(gate));
+	if (entered & TIDE_GATE_HANDING_OVER)
+		entered -= TIDE_GATE_STEP;
+	return held_between(entered, all_left(gate));
 }
 
 /*
  * The limit is read between the two counts, so either answer is true of that instant. Room needs
  * exits that were read before it, and a refusal needs exits that were read after it.
+ *
+ * With TIDE_GATE_HANDING_OVER for @flag, the caller's own place counts as room.
  */
-int tide_gate_enter_slow(struct tide_gate *gate)
+static int enter_with(struct tide_gate *gate, uint64_t flag)
 {
+	/* Pairs with the release in look_at_exits(). */
 	uint64_t left = atomic_load_explicit(&gate->left_seen, memory_order_acquire);
 
 	for (;;) {
 		uint64_t entered = atomic_load(&gate->entered);
-		size_t limit = atomic_load(&gate->limit);
+		size_t limit = tide_size_add(tide_gate_limit(gate), flag != 0);
 
 		tide_race("gate: about to decide");
 		if (entered & TIDE_GATE_CLOSED)
 			return -ESHUTDOWN;
 		if (tide_gate_span(entered, left) >= limit) {
-			left = look_at_left(gate);
+			left = look_at_exits(gate);
 			if (held_between(entered, left) >= limit)
 				return -EAGAIN;
 		} else if (atomic_compare_exchange_strong(&gate->entered, &entered,
-							  entered + TIDE_GATE_STEP)) {
+							  entered + TIDE_GATE_STEP + flag)) {
 			return 0;
 		} else {
 			tide_race("gate: lost the swap");
-			tide_spin(CONTENDED_PAUSE);
+			tide_give_way(CONTENDED_PAUSE);
 		}
 	}
 }
 
-static size_t gate_room(struct tide_gate *gate)
+int tide_gate_enter_slow(struct tide_gate *gate)
 {
-	size_t held = tide_gate_held(gate);
-	size_t limit = atomic_load(&gate->limit);
+	return enter_with(gate, 0);
+}
 
-	return held < limit ? limit - held : 0;
+static void use_up_a_hand_over(struct tide_gate *gate, int64_t now)
+{
+	int64_t earliest = now - (HAND_OVERS_IN_A_ROW - 1) * HAND_OVER_INTERVAL;
+	int64_t next = atomic_load(&gate->next_hand_over);
+
+	tide_assert_locked(&gate->blocked.lock);
+	next = (next > earliest ? next : earliest) + HAND_OVER_INTERVAL;
+	atomic_store(&gate->next_hand_over, next);
+	if (next > now)
+		atomic_store(&gate->hand_over_is_due, false);
+}
+
+static void see_if_hand_over_is_due(struct tide_gate *gate)
+{
+	if (!atomic_load(&gate->hand_over_is_due) &&
+	    tide_now() >= atomic_load(&gate->next_hand_over))
+		atomic_store(&gate->hand_over_is_due, true);
+}
+
+/* The entry comes before the exit, so the place is at no instant free for another to take. */
+static bool change_holder(void *context)
+{
+	struct hand_over *hand_over = context;
+	struct tide_gate *gate = hand_over->gate;
+
+	if (!atomic_load(&gate->hand_over_is_due) || enter_with(gate, TIDE_GATE_HANDING_OVER))
+		return false;
+	tide_race("gate: handed over, not left");
+	atomic_fetch_add(&gate->left[hand_over->kind], TIDE_GATE_STEP);
+	atomic_fetch_and(&gate->entered, ~TIDE_GATE_HANDING_OVER);
+	use_up_a_hand_over(gate, hand_over->now);
+	return true;
+}
+
+bool tide_gate_hand_over(struct tide_gate *gate, enum tide_exit kind)
+{
+	struct hand_over hand_over = { gate, kind, tide_now() };
+
+	return tide_waitlist_grant(&gate->blocked, change_holder, &hand_over);
+}
+
+/* How many more fit, for a caller that will leave a producer asleep if none does. */
+static size_t room_for_waiter(struct tide_gate *gate)
+{
+	_Atomic uint64_t *count = &gate->left[TIDE_EXIT_DONE];
+	uint64_t entered;
+	size_t held;
+
+	/* Pairs with the swap in tide_gate_leave_if_unnoticed(), which must not follow unseen. */
+	if (!(atomic_load(count) & TIDE_GATE_LOOKED_AT))
+		atomic_fetch_or(count, TIDE_GATE_LOOKED_AT);
+	/* As a producer counts, who would otherwise be told of room that it cannot get. */
+	entered = atomic_load(&gate->entered);
+	held = held_between(entered, all_left(gate));
+	return tide_excess(tide_gate_limit(gate), held);
 }
 
 void tide_gate_relay(struct tide_gate *gate)
 {
-	if (tide_waitlist_needs_signal(&gate->blocked) && gate_room(gate))
+	if (!tide_waitlist_needs_signal(&gate->blocked))
+		return;
+	see_if_hand_over_is_due(gate);
+	if (room_for_waiter(gate))
 		tide_waitlist_wake(&gate->blocked, 1);
 }
 
@@ -95,20 +174,22 @@ static int64_t until_room(void *context)
 {
 	struct blocked_producer *producer = context;
 
-	if (tide_gate_is_closed(producer->gate) || gate_room(producer->gate))
+	if (tide_gate_is_closed(producer->gate) || room_for_waiter(producer->gate))
 		return 0;
 	return producer->deadline;
 }
 
-int tide_gate_wait(struct tide_gate *gate, int64_t deadline)
+int tide_gate_wait(struct tide_gate *gate, int64_t deadline, uint64_t *turn)
 {
 	struct blocked_producer producer = { gate, deadline };
+	enum tide_wait_end end;
 	int err;
 
 	do {
-		tide_waitlist_wait(&gate->blocked, until_room, &producer);
-		err = tide_gate_enter(gate);
-	} while (err == -EAGAIN && !tide_has_passed(deadline));
+		see_if_hand_over_is_due(gate);
+		end = tide_waitlist_wait(&gate->blocked, until_room, &producer, turn);
+		err = end == TIDE_GRANTED ? 0 : tide_gate_enter(gate);
+	} while (err == -EAGAIN && end != TIDE_TIME_IS_UP && !tide_has_passed(deadline));
 	tide_gate_relay(gate);
 	return err == -EAGAIN ? -ETIMEDOUT : err;
 }
@@ -118,12 +199,12 @@ void tide_gate_set_limit(struct tide_gate *gate, size_t limit)
 	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
 	if (atomic_exchange(&gate->limit, limit) < limit &&
 	    tide_waitlist_has_sleepers(&gate->blocked))
-		tide_waitlist_wake(&gate->blocked, gate_room(gate));
+		tide_waitlist_wake(&gate->blocked, room_for_waiter(gate));
 }
 
 void tide_gate_close(struct tide_gate *gate)
 {
 	atomic_fetch_or(&gate->entered, TIDE_GATE_CLOSED);
 	tide_race("gate: closed, nobody told");
-	tide_waitlist_poke(&gate->blocked, SIZE_MAX);
+	tide_waitlist_recheck(&gate->blocked, SIZE_MAX);
 }

@@ -4,6 +4,9 @@
  *
  * Entries and exits are counted apart, so that producers and consumers each write a cache line of
  * their own. Producers read the other line only when what they last saw of it leaves no room.
+ *
+ * A freed place goes to whoever is quickest, which is seldom a sleeper. So that none starves, about
+ * once a millisecond a place is instead handed to the producer that has been blocked longest.
  */
 #ifndef TIDE_GATE_H
 #define TIDE_GATE_H
@@ -12,79 +15,126 @@
 
 #include "sync/waitlist.h"
 
-/* The counts go in steps of two and may wrap. The spare bit orders closing against each entry. */
-#define TIDE_GATE_CLOSED UINT64_C(1)
-#define TIDE_GATE_STEP UINT64_C(2)
+/* The counts go in steps of four, which leaves two bits for flags, and may wrap. */
+#define TIDE_GATE_STEP UINT64_C(4)
 #define TIDE_GATE_ORIGIN tide_origin(TIDE_GATE_STEP)
 
-/* All atomic, with no lock. */
+/* In entered: no more may enter. Being in that word orders it against each entry. */
+#define TIDE_GATE_CLOSED UINT64_C(1)
+/* In entered: a place is being handed over, and both its old and its new holder are counted. */
+#define TIDE_GATE_HANDING_OVER UINT64_C(2)
+/* In left[TIDE_EXIT_DONE]: a blocked producer has looked; see tide_gate_leave_if_unnoticed(). */
+#define TIDE_GATE_LOOKED_AT UINT64_C(1)
+
+/*
+ * Exits are counted by kind. That way one atomic step frees a place and tells those who count
+ * busy workers that its holder is still one of them.
+ */
+enum tide_exit {
+	TIDE_EXIT_DONE,
+	TIDE_EXIT_STILL_BUSY,
+	TIDE_EXITS
+};
+
+/* Atomic, with no lock, unless it says otherwise. */
 struct tide_gate {
 	TIDE_OWN_LINE _Atomic uint64_t entered;
-	_Atomic uint64_t left_seen; /* may lag behind left, never lead it */
+	_Atomic uint64_t left_seen; /* may lag behind the sum of left, never lead it */
 
-	TIDE_OWN_LINE _Atomic uint64_t left;
+	TIDE_OWN_LINE _Atomic uint64_t left[TIDE_EXITS];
 
 	TIDE_OWN_LINE _Atomic size_t limit;
+	_Atomic bool hand_over_is_due;	/* next_hand_over has passed; saves exits a clock read */
+	_Atomic int64_t next_hand_over; /* written under blocked.lock */
 
 	TIDE_OWN_LINE struct tide_waitlist blocked;
 };
 
-void tide_gate_init(struct tide_gate *gate, size_t limit, unsigned int wait_flags);
+void tide_gate_init(struct tide_gate *gate, size_t limit);
 
 /* Places held. It may miss entries made during the call, so it is exact or too low. */
 size_t tide_gate_held(struct tide_gate *gate);
 
-/* The same, for a producer: tide_gate_held_at_most() is then just as fresh. */
-size_t tide_gate_recount(struct tide_gate *gate);
-
 /* Take a place. Returns 0, -ESHUTDOWN, or -EAGAIN if all were held at some instant of the call. */
 int tide_gate_enter_slow(struct tide_gate *gate);
 
-/* Wait for a place. Returns 0, -ESHUTDOWN or -ETIMEDOUT. */
-int tide_gate_wait(struct tide_gate *gate, int64_t deadline);
+/*
+ * Wait for a place. Returns 0, -ESHUTDOWN or -ETIMEDOUT. *@turn starts at 0, and lets a caller
+ * that waits in several spells keep its rank.
+ */
+int tide_gate_wait(struct tide_gate *gate, int64_t deadline, uint64_t *turn);
 
 /* Calls must not overlap each other. */
 void tide_gate_set_limit(struct tide_gate *gate, size_t limit);
 
 void tide_gate_close(struct tide_gate *gate);
 
-/* The places that were held when the counts were @entered and @left, unless @left is newer. */
-static inline uint64_t tide_gate_span(uint64_t entered, uint64_t left)
+/* Wake a blocked producer, if there is room for it. */
+void tide_gate_relay(struct tide_gate *gate);
+
+/* Leave, and enter in the name of the oldest sleeper. False if neither was done. */
+bool tide_gate_hand_over(struct tide_gate *gate, enum tide_exit kind);
+
+/* How many steps a count has gone from @from, which has no flags, to @to. */
+static inline uint64_t tide_gate_span(uint64_t to, uint64_t from)
 {
-	return (entered - left) / TIDE_GATE_STEP;
+	return (to - from) / TIDE_GATE_STEP;
 }
 
-/* An upper bound on the places held, from the producers' own cache line. */
-static inline uint64_t tide_gate_held_at_most(struct tide_gate *gate)
+static inline size_t tide_gate_limit(struct tide_gate *gate)
 {
-	uint64_t left = atomic_load_explicit(&gate->left_seen, memory_order_acquire);
-
-	return tide_gate_span(atomic_load(&gate->entered), left);
+	return atomic_load(&gate->limit);
 }
 
 /* As tide_gate_enter_slow(), which it calls when in any doubt. */
 static inline int tide_gate_enter(struct tide_gate *gate)
 {
+	/* Pairs with the release in look_at_exits(). */
 	uint64_t left = atomic_load_explicit(&gate->left_seen, memory_order_acquire);
 	uint64_t entered = atomic_load(&gate->entered) & ~TIDE_GATE_CLOSED;
 
-	if (tide_likely(tide_gate_span(entered, left) < atomic_load(&gate->limit) &&
+	if (tide_likely(tide_gate_span(entered, left) < tide_gate_limit(gate) &&
 			atomic_compare_exchange_strong(&gate->entered, &entered,
 						       entered + TIDE_GATE_STEP)))
 		return 0;
 	return tide_gate_enter_slow(gate);
 }
 
-/* Wake a blocked producer, if there is room for it. */
-void tide_gate_relay(struct tide_gate *gate);
+static inline bool tide_gate_owes_a_place(struct tide_gate *gate)
+{
+	return atomic_load_explicit(&gate->hand_over_is_due, memory_order_relaxed) &&
+	       tide_waitlist_has_sleepers(&gate->blocked);
+}
 
-static inline void tide_gate_leave(struct tide_gate *gate)
+static inline void tide_gate_leave(struct tide_gate *gate, enum tide_exit kind)
 {
 	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
-	atomic_fetch_add(&gate->left, TIDE_GATE_STEP);
+	if (tide_likely(!tide_gate_owes_a_place(gate)) || !tide_gate_hand_over(gate, kind))
+		atomic_fetch_add(&gate->left[kind], TIDE_GATE_STEP);
 	tide_race("gate: left, nobody told");
 	if (tide_unlikely(tide_waitlist_needs_signal(&gate->blocked)))
 		tide_gate_relay(gate);
+}
+
+/*
+ * Leave in one last access, after which the gate may be destroyed, provided that no blocked
+ * producer has to be told. If this returns false, keep the gate alive and call tide_gate_leave().
+ */
+static inline bool tide_gate_leave_if_unnoticed(struct tide_gate *gate)
+{
+	_Atomic uint64_t *count = &gate->left[TIDE_EXIT_DONE];
+	uint64_t left = atomic_load(count);
+
+	/* Pairs with room_for_waiter(): one that we miss here sees our exit, or fails our swap. */
+	while (tide_likely(!(left & TIDE_GATE_LOOKED_AT))) {
+		if (tide_gate_owes_a_place(gate) || tide_waitlist_needs_signal(&gate->blocked))
+			return false;
+		tide_race("queue: nobody to tell, not left");
+		if (atomic_compare_exchange_weak(count, &left, left + TIDE_GATE_STEP))
+			return true;
+	}
+	atomic_fetch_and(count, ~TIDE_GATE_LOOKED_AT);
+	return false;
 }
 
 static inline bool tide_gate_is_closed(struct tide_gate *gate)
@@ -98,9 +148,15 @@ static inline uint64_t tide_gate_entries(struct tide_gate *gate)
 	return tide_gate_span(atomic_load(&gate->entered), TIDE_GATE_ORIGIN);
 }
 
+static inline uint64_t tide_gate_exits_of(struct tide_gate *gate, enum tide_exit kind)
+{
+	return tide_gate_span(atomic_load(&gate->left[kind]), TIDE_GATE_ORIGIN);
+}
+
 static inline uint64_t tide_gate_exits(struct tide_gate *gate)
 {
-	return tide_gate_span(atomic_load(&gate->left), TIDE_GATE_ORIGIN);
+	return tide_gate_exits_of(gate, TIDE_EXIT_DONE) +
+	       tide_gate_exits_of(gate, TIDE_EXIT_STILL_BUSY);
 }
 
 /* No place was held at some instant of the call. */

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "sync/waitlist.h"
 
+#include "base/affinity.h"
+#include "base/sizes.h"
+
 /*
  * A searcher looks seldom, since each look takes cache lines from the thread that it waits for.
  * It gives up in less time than sleeping and being woken would cost.
@@ -8,23 +11,34 @@
 #define SEARCH_PAUSE 2000
 #define SEARCH_LOOKS 2
 
+/* From WAITER_CHOSEN on, the waiter is unlinked, and the list does not touch it again. */
 enum {
 	WAITER_ASLEEP,
-	WAITER_POKED,
-	WAITER_CHOSEN /* and unlinked; the list does not touch the waiter again */
+	WAITER_TO_RECHECK,
+	WAITER_CHOSEN,
+	WAITER_GRANTED
 };
 
 struct waiter {
 	struct tide_list link; /* under the list's lock */
-	_Atomic uint32_t word; /* others write it under the lock; its owner only clears a poke */
+	uint64_t turn;	       /* likewise */
+	_Atomic uint32_t word; /* others write it under the lock; its owner only clears a recheck */
 };
+
+#define waiter_of(pointer) tide_container_of(pointer, struct waiter, link)
 
 void tide_waitlist_init(struct tide_waitlist *list, unsigned int flags)
 {
-	atomic_init(&list->state, 0);
-	atomic_init(&list->lock.word, TIDE_UNLOCKED);
-	list->flags = flags;
+	*list = (struct tide_waitlist){ .flags = flags };
 	tide_list_init(&list->sleepers);
+}
+
+unsigned int tide_waitlist_search_flag(void)
+{
+	struct tide_affinity affinity;
+
+	tide_affinity_get(&affinity);
+	return tide_affinity_count(&affinity) > 1 ? TIDE_SEARCH_FIRST : 0;
 }
 
 static void stop_being(struct tide_waitlist *list, uint64_t role)
@@ -49,68 +63,118 @@ static bool search(struct tide_waitlist *list, tide_until_fn *until, void *conte
 	return found;
 }
 
-static void lie_down(struct tide_waitlist *list, struct waiter *waiter)
+/* The link that a waiter with @turn goes before. One that comes back is among the oldest. */
+static struct tide_list *first_behind(struct tide_waitlist *list, uint64_t turn)
 {
+	tide_assert_locked(&list->lock);
+	for_each_link(link, &list->sleepers) {
+		if (waiter_of(link)->turn > turn)
+			return link;
+	}
+	return &list->sleepers;
+}
+
+static void lie_down(struct tide_waitlist *list, struct waiter *waiter, uint64_t *turn)
+{
+	bool comes_back = turn && *turn;
+
 	tide_lock(&list->lock);
-	tide_list_append(&list->sleepers, &waiter->link);
+	waiter->turn = comes_back ? *turn : ++list->last_turn;
+	if (turn)
+		*turn = waiter->turn;
+	tide_list_insert_before(comes_back ? first_behind(list, *turn) : &list->sleepers,
+				&waiter->link);
 	atomic_fetch_add(&list->state, TIDE_ONE_ASLEEP);
 	tide_unlock(&list->lock);
 	/* Pairs with each signaller's: it sees us asleep, or our next look finds its thing. */
 	tide_waitlist_barrier();
 }
 
-static bool is_chosen(struct waiter *waiter)
+static bool is_unlinked(struct waiter *waiter)
 {
-	return atomic_load(&waiter->word) == WAITER_CHOSEN;
+	return atomic_load(&waiter->word) >= WAITER_CHOSEN;
 }
 
-static void get_up(struct tide_waitlist *list, struct waiter *waiter)
+/* True if the time is up. */
+static bool doze(struct waiter *waiter, tide_until_fn *until, void *context)
 {
-	bool chosen = is_chosen(waiter);
+	int64_t slept_until = 0;
 
-	if (!chosen) {
+	while (!is_unlinked(waiter)) {
+		uint32_t to_recheck = WAITER_TO_RECHECK;
+		int64_t deadline;
+
+		/* Before asking, so that a recheck that comes later keeps us from sleeping. */
+		atomic_compare_exchange_strong(&waiter->word, &to_recheck, WAITER_ASLEEP);
+		deadline = until(context);
+		if (!deadline)
+			return false;
+		if (deadline == slept_until)
+			return true;
+		tide_race("waitlist: about to sleep");
+		if (tide_futex_wait(&waiter->word, WAITER_ASLEEP, deadline))
+			slept_until = deadline;
+	}
+	return false;
+}
+
+/* Returns the waiter's last word. */
+static uint32_t get_up(struct tide_waitlist *list, struct waiter *waiter)
+{
+	uint32_t word;
+
+	if (!is_unlinked(waiter)) {
 		tide_lock(&list->lock);
-		chosen = is_chosen(waiter);
-		if (!chosen) {
+		if (!is_unlinked(waiter)) {
 			tide_list_remove(&waiter->link);
 			atomic_fetch_sub(&list->state, TIDE_ONE_ASLEEP);
 		}
 		tide_unlock(&list->lock);
 	}
-	if (chosen)
+	word = atomic_load(&waiter->word);
+	if (word == WAITER_CHOSEN)
 		stop_being(list, TIDE_ONE_CHOSEN);
+	return word;
 }
 
-void tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn *until, void *context)
+enum tide_wait_end tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn *until,
+				      void *context, uint64_t *turn)
 {
 	/* Not on the stack: a chooser's wake can follow our return, and memcheck checks its word. */
 	static _Thread_local struct waiter waiter;
+	bool time_is_up;
 
+	tide_assert_no_lock();
 	if ((list->flags & TIDE_SEARCH_FIRST) && search(list, until, context))
-		return;
+		return TIDE_LOOK_AGAIN;
 
 	atomic_store_explicit(&waiter.word, WAITER_ASLEEP, memory_order_relaxed);
 	tide_race("waitlist: about to lie down");
-	lie_down(list, &waiter);
-	while (!is_chosen(&waiter)) {
-		uint32_t poked = WAITER_POKED;
-		int64_t deadline;
-
-		/* Before asking, so that a poke that comes later keeps us from sleeping. */
-		atomic_compare_exchange_strong(&waiter.word, &poked, WAITER_ASLEEP);
-		deadline = until(context);
-		if (tide_has_passed(deadline))
-			break;
-		tide_race("waitlist: about to sleep");
-		tide_futex_wait(&waiter.word, WAITER_ASLEEP, deadline);
-	}
+	lie_down(list, &waiter, turn);
+	time_is_up = doze(&waiter, until, context);
 	tide_race("waitlist: about to get up");
-	get_up(list, &waiter);
+	if (get_up(list, &waiter) == WAITER_GRANTED)
+		return TIDE_GRANTED;
+	return time_is_up ? TIDE_TIME_IS_UP : TIDE_LOOK_AGAIN;
 }
 
 static size_t on_their_way(uint64_t state)
 {
-	return (size_t)((state & ~TIDE_SEARCHING) / TIDE_ONE_CHOSEN + state / TIDE_SEARCHING);
+	return (size_t)(state % TIDE_SEARCHING / TIDE_ONE_CHOSEN) + !!(state & TIDE_SEARCHING);
+}
+
+/* Take a sleeper off the list as WAITER_CHOSEN or WAITER_GRANTED. Returns the word to wake. */
+static _Atomic uint32_t *unlink_as(struct tide_waitlist *list, struct tide_list *link,
+				   uint32_t role)
+{
+	_Atomic uint32_t *word = &waiter_of(link)->word;
+
+	tide_assert_locked(&list->lock);
+	tide_list_remove(link);
+	atomic_fetch_add(&list->state,
+			 (role == WAITER_CHOSEN ? TIDE_ONE_CHOSEN : 0) - TIDE_ONE_ASLEEP);
+	atomic_store(word, role);
+	return word;
 }
 
 /* The word to wake, or NULL if nobody sleeps or @count are on their way. */
@@ -123,10 +187,7 @@ static _Atomic uint32_t *choose(struct tide_waitlist *list, size_t count)
 		struct tide_list *link =
 			list->flags & TIDE_WAKE_NEWEST ? list->sleepers.prev : list->sleepers.next;
 
-		tide_list_remove(link);
-		atomic_fetch_add(&list->state, TIDE_ONE_CHOSEN - TIDE_ONE_ASLEEP);
-		word = &((struct waiter *)link)->word;
-		atomic_store(word, WAITER_CHOSEN);
+		word = unlink_as(list, link, WAITER_CHOSEN);
 	}
 	tide_unlock(&list->lock);
 	return word;
@@ -138,14 +199,27 @@ void tide_waitlist_wake(struct tide_waitlist *list, size_t count)
 	size_t asleep = (size_t)(atomic_load(&list->state) % TIDE_ONE_CHOSEN);
 	_Atomic uint32_t *word;
 
-	for (size_t left = count < asleep ? count : asleep; left && (word = choose(list, count));
+	for (size_t left = tide_least(count, asleep); left && (word = choose(list, count));
 	     left--) {
 		tide_race("waitlist: has chosen, not woken");
 		tide_futex_wake(word, 1);
 	}
 }
 
-void tide_waitlist_poke(struct tide_waitlist *list, size_t count)
+bool tide_waitlist_grant(struct tide_waitlist *list, bool (*obtain)(void *context), void *context)
+{
+	_Atomic uint32_t *word = NULL;
+
+	tide_lock(&list->lock);
+	if (tide_waitlist_has_sleepers(list) && obtain(context))
+		word = unlink_as(list, list->sleepers.next, WAITER_GRANTED);
+	tide_unlock(&list->lock);
+	if (word)
+		tide_futex_wake(word, 1);
+	return word != NULL;
+}
+
+void tide_waitlist_recheck(struct tide_waitlist *list, size_t count)
 {
 	if (!tide_waitlist_has_sleepers(list))
 		return;
@@ -153,10 +227,25 @@ void tide_waitlist_poke(struct tide_waitlist *list, size_t count)
 	tide_lock(&list->lock);
 	for (struct tide_list *link = list->sleepers.next; count && link != &list->sleepers;
 	     link = link->next, count--) {
-		struct waiter *waiter = (struct waiter *)link;
+		struct waiter *waiter = waiter_of(link);
 
-		if (atomic_exchange(&waiter->word, WAITER_POKED) == WAITER_ASLEEP)
+		if (atomic_exchange(&waiter->word, WAITER_TO_RECHECK) == WAITER_ASLEEP)
 			tide_futex_wake(&waiter->word, 1);
 	}
 	tide_unlock(&list->lock);
+}
+
+void tide_waitlist_sign_off_slow(struct tide_waitlist *list)
+{
+	tide_waitlist_signal(list);
+	atomic_fetch_add(&list->state, TIDE_ONE_SIGNED_OFF);
+}
+
+/* The count wraps at 2^19, which misleads only if just so many threads are inside one call. */
+void tide_waitlist_await_sign_offs(struct tide_waitlist *list, uint64_t count)
+{
+	unsigned int tries = 0;
+
+	while ((atomic_load(&list->state) - count * TIDE_ONE_SIGNED_OFF) / TIDE_ONE_SIGNED_OFF)
+		tide_back_off(&tries);
 }

@@ -13,6 +13,8 @@
  *	provides the thing		changes the list's state
  *	barrier				barrier
  *	reads the list's state		looks for the thing
+ *
+ * Threads that all wait for one condition use a list too, through tide_waitlist_recheck() alone.
  */
 #ifndef TIDE_WAITLIST_H
 #define TIDE_WAITLIST_H
@@ -20,10 +22,14 @@
 #include "base/list.h"
 #include "lock.h"
 
-/* The state: a count of sleepers, a count of those chosen and not yet running, and a searcher. */
+/*
+ * The state, from its low bits up: the sleepers, those chosen and not yet running, whether one is
+ * searching, and the calls of tide_waitlist_sign_off(). Linux has fewer than 2^22 threads.
+ */
 #define TIDE_ONE_ASLEEP UINT64_C(1)
-#define TIDE_ONE_CHOSEN (UINT64_C(1) << 32)
-#define TIDE_SEARCHING (UINT64_C(1) << 63)
+#define TIDE_ONE_CHOSEN (UINT64_C(1) << 22)
+#define TIDE_SEARCHING (UINT64_C(1) << 44)
+#define TIDE_ONE_SIGNED_OFF (UINT64_C(1) << 45)
 
 enum {
 	TIDE_WAKE_NEWEST = 1 << 0, /* rather than the oldest */
@@ -35,6 +41,13 @@ struct tide_waitlist {
 	struct tide_lock lock;
 	unsigned int flags;	   /* constant */
 	struct tide_list sleepers; /* under the lock; oldest first */
+	uint64_t last_turn;	   /* under the lock */
+};
+
+enum tide_wait_end {
+	TIDE_LOOK_AGAIN, /* the waiter was chosen, or its condition holds */
+	TIDE_TIME_IS_UP,
+	TIDE_GRANTED /* by tide_waitlist_grant() */
 };
 
 /* When a waiter wants to stop waiting, as things stand: 0 for now. Called with no lock held. */
@@ -42,30 +55,48 @@ typedef int64_t tide_until_fn(void *context);
 
 void tide_waitlist_init(struct tide_waitlist *list, unsigned int flags);
 
-/* Wait until chosen, or until the time that @until gives. It is asked again after each poke. */
-void tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn *until, void *context);
+/* TIDE_SEARCH_FIRST, unless the caller has one CPU: a searcher would only delay the signaller. */
+unsigned int tide_waitlist_search_flag(void);
+
+/*
+ * Wait until chosen, or until the time that @until gives. A waiter that may lose the thing to
+ * another thread and come back passes a @turn, 0 at first, by which it keeps its rank.
+ */
+enum tide_wait_end tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn *until,
+				      void *context, uint64_t *turn);
 
 /* Choose sleepers until @count waiters are on their way. */
 void tide_waitlist_wake(struct tide_waitlist *list, size_t count);
 
-/* Have the @count oldest sleepers ask their @until again. They keep their turn. */
-void tide_waitlist_poke(struct tide_waitlist *list, size_t count);
+/* Have the @count oldest sleepers call their @until again. They stay on the list. */
+void tide_waitlist_recheck(struct tide_waitlist *list, size_t count);
+
+/*
+ * If a thread sleeps, call @obtain under the list's lock. If that returns true, the oldest sleeper
+ * is woken as the owner of what was obtained. It owes no relay, so it is not "on its way".
+ */
+bool tide_waitlist_grant(struct tide_waitlist *list, bool (*obtain)(void *context), void *context);
+
+/* Wait until tide_waitlist_sign_off() has been called @count times in all. */
+void tide_waitlist_await_sign_offs(struct tide_waitlist *list, uint64_t count);
+
+void tide_waitlist_sign_off_slow(struct tide_waitlist *list);
 
 static inline bool tide_waitlist_has_sleepers(struct tide_waitlist *list)
 {
 	return atomic_load(&list->state) % TIDE_ONE_CHOSEN != 0;
 }
 
-/* Some sleep, and none is on its way. The caller supplies the signaller's barrier. */
-static inline bool tide_waitlist_needs_signal(struct tide_waitlist *list)
+/* Some sleep, and none is on its way. */
+static inline bool tide_state_needs_signal(uint64_t state)
 {
-	return atomic_load(&list->state) - 1 < TIDE_ONE_CHOSEN - 1;
+	return state % TIDE_ONE_SIGNED_OFF - 1 < TIDE_ONE_CHOSEN - 1;
 }
 
-static inline void tide_waitlist_signal(struct tide_waitlist *list)
+/* The caller supplies the signaller's barrier. */
+static inline bool tide_waitlist_needs_signal(struct tide_waitlist *list)
 {
-	if (tide_unlikely(tide_waitlist_needs_signal(list)))
-		tide_waitlist_wake(list, 1);
+	return tide_state_needs_signal(atomic_load(&list->state));
 }
 
 /* The barrier of the table above, for a side whose write or read is not sequentially consistent. */
@@ -79,6 +110,31 @@ static inline void tide_waitlist_barrier(void)
 #else
 	atomic_thread_fence(memory_order_seq_cst);
 #endif
+}
+
+/* The whole of a signaller's side, after it has provided the thing. */
+static inline void tide_waitlist_signal(struct tide_waitlist *list)
+{
+	/* Pairs with the waiter's in tide_waitlist_wait(), or the thing could lie unnoticed. */
+	tide_waitlist_barrier();
+	if (tide_unlikely(tide_waitlist_needs_signal(list)))
+		tide_waitlist_wake(list, 1);
+}
+
+/*
+ * Signal, as the caller's last access to the pool or queue. Whoever gets the thing may destroy that
+ * at once, so destroy has to wait for signallers. A reference would cost each two more atomic
+ * operations. This costs none, as the swap that counts the caller out is also its barrier.
+ */
+static inline void tide_waitlist_sign_off(struct tide_waitlist *list)
+{
+	uint64_t state = atomic_load_explicit(&list->state, memory_order_relaxed);
+
+	/* Pairs with the waiter's change of the state, which either comes first or sees the thing. */
+	if (tide_unlikely(tide_state_needs_signal(state) ||
+			  !atomic_compare_exchange_strong(&list->state, &state,
+							  state + TIDE_ONE_SIGNED_OFF)))
+		tide_waitlist_sign_off_slow(list);
 }
 
 #endif

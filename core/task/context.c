@@ -1,42 +1,39 @@
 /* SPDX-License-Identifier: MIT */
 #include "task/context.h"
 
-#include "pool/pool.h"
-#include "task/job.h"
+static _Thread_local struct tide_context *innermost;
 
-static _Thread_local struct tide_frame *innermost;
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name */
+#define for_each_context(each) \
+	for (const struct tide_context *each = innermost; each; each = each->outer)
 
-#define for_each_frame(frame) for ((frame) = innermost; (frame); (frame) = (frame)->outer)
-
-void tide_frame_push(struct tide_frame *frame, struct tide_pool *pool)
+void tide_context_enter(struct tide_context *context, struct tide_owner *owner)
 {
-	frame->outer = innermost;
-	frame->pool = pool;
-	innermost = frame;
+	/* What follows is the program's own code, which may call the pool. */
+	tide_assert_no_lock();
+	context->outer = innermost;
+	context->owner = owner;
+	innermost = context;
 }
 
-void tide_frame_pop(struct tide_frame *frame)
+void tide_context_exit(struct tide_context *context)
 {
-	innermost = frame->outer;
+	innermost = context->outer;
 }
 
-bool tide_inside_pool(const struct tide_pool *pool)
+bool tide_inside_pool(const struct tide_owner *owner)
 {
-	const struct tide_frame *frame;
-
-	for_each_frame(frame) {
-		if (frame->pool == pool)
+	for_each_context(context) {
+		if (context->owner == owner)
 			return true;
 	}
 	return false;
 }
 
-bool tide_inside_record(const struct tide_future *record)
+bool tide_inside_job(const struct tide_job *job)
 {
-	const struct tide_frame *frame;
-
-	for_each_frame(frame) {
-		if (frame->record == record)
+	for_each_context(context) {
+		if (context->job == job)
 			return true;
 	}
 	return false;
@@ -44,55 +41,38 @@ bool tide_inside_record(const struct tide_future *record)
 
 bool tide_inside_group(const struct tide_group *group)
 {
-	const struct tide_frame *frame;
-
-	for_each_frame(frame) {
-		if (frame->record && frame->record->group == group)
+	for_each_context(context) {
+		if (context->job && context->job->group == group)
 			return true;
 	}
 	return false;
 }
 
-bool tide_inside_drop(void)
+bool tide_inside_drop(const struct tide_owner *owner)
 {
-	const struct tide_frame *frame;
-
-	for_each_frame(frame) {
-		if (frame->dropping)
+	for_each_context(context) {
+		if (context->dropping && (!owner || context->owner == owner))
 			return true;
 	}
 	return false;
 }
 
-bool tide_inside_drop_of(const struct tide_pool *pool)
-{
-	const struct tide_frame *frame;
-
-	for_each_frame(frame) {
-		if (frame->dropping && frame->pool == pool)
-			return true;
-	}
-	return false;
-}
-
-/* A task that runs inline on another pool's worker would take that pool's data for its own. */
+/* A task that runs inline on another pool's worker must not take that pool's data for its own. */
 void *tide_worker_data(void)
 {
-	const struct tide_frame *frame;
-
-	for_each_frame(frame) {
-		if (frame->is_worker && frame->pool == innermost->pool)
-			return frame->worker_data;
+	for_each_context(context) {
+		if (context->worker && context->owner == innermost->owner)
+			return context->worker_data;
 	}
 	return NULL;
 }
 
 bool tide_should_stop(void)
 {
-	const struct tide_frame *frame = innermost;
+	const struct tide_context *context = innermost;
 
-	if (!frame || !frame->running.fn)
+	if (!context || !context->running.fn)
 		return false;
-	return atomic_load(&frame->pool->abandoning) ||
-	       (frame->record && atomic_load(&frame->record->stop));
+	return tide_owner_is_abandoning(context->owner) ||
+	       (context->job && atomic_load(&context->job->stop));
 }

@@ -1,35 +1,35 @@
 /* SPDX-License-Identifier: MIT */
-/* Which pools' tasks and hooks the calling thread is inside. They nest, as either may submit. */
-#ifndef TIDE_FRAME_H
-#define TIDE_FRAME_H
+/*
+ * What the calling thread is doing for a pool: being its worker, or running one of its tasks or
+ * hooks. Contexts nest, since each of those may submit to a pool that runs the task in the caller.
+ */
+#ifndef TIDE_CONTEXT_H
+#define TIDE_CONTEXT_H
 
-#include <stdatomic.h>
-#include <tidepool.h>
+#include "task/job.h"
 
-#include "backend.h"
+struct tide_worker;
 
-struct tide_stopwatch;
-
-/* Only its own thread touches a frame, but for reading the count. */
-struct tide_frame {
-	struct tide_frame *outer;
-	struct tide_pool *pool;
-	void *worker_data;		  /* a worker's */
-	struct tide_item running;	  /* fn is NULL outside a task */
-	struct tide_future *record;	  /* of the task that is running or ending, if it has one */
-	struct tide_stopwatch *stopwatch; /* a worker's */
-	bool is_worker;			  /* so its tasks hold places */
-	bool dropping;
-	_Atomic uint64_t completed; /* by a worker */
+/* Only its own thread touches it. */
+struct tide_context {
+	struct tide_context *outer;
+	struct tide_owner *owner;
+	struct tide_worker *worker; /* in a worker's outermost context, whose tasks hold places */
+	void *worker_data;	    /* likewise */
+	struct tide_item running;   /* fn is NULL outside a task */
+	struct tide_job *job;	    /* of the task that is running or ending, if it has one */
+	bool dropping;		    /* it is there to end a task that did not run */
 };
 
-void tide_frame_push(struct tide_frame *frame, struct tide_pool *pool);
-void tide_frame_pop(struct tide_frame *frame);
+void tide_context_enter(struct tide_context *context, struct tide_owner *owner);
+void tide_context_exit(struct tide_context *context);
 
-bool tide_inside_pool(const struct tide_pool *pool);
-bool tide_inside_record(const struct tide_future *record);
+/* Whether any of this thread's contexts is of that pool, job or group. */
+bool tide_inside_pool(const struct tide_owner *owner);
+bool tide_inside_job(const struct tide_job *job);
 bool tide_inside_group(const struct tide_group *group);
-bool tide_inside_drop(void);
-bool tide_inside_drop_of(const struct tide_pool *pool);
+
+/* Whether any is dropping a task of that pool, or with NULL of any pool. */
+bool tide_inside_drop(const struct tide_owner *owner);
 
 #endif

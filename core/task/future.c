@@ -1,64 +1,64 @@
 /* SPDX-License-Identifier: MIT */
 #include "task/future.h"
 
-#include <errno.h>
+/* The state. Each alert changes it, so that one cannot slip in before a waiter's sleep. */
+#define FUTURE_AWAITED 1U
+#define FUTURE_READY 2U
+#define ONE_ALERT 4U
 
-#include "base/error.h"
-#include "task/context.h"
+struct future_waiter {
+	struct tide_listener listener;
+	struct tide_future *future;
+};
 
 void tide_future_make_ready(struct tide_future *future, enum tide_outcome outcome)
 {
-	/* A reference that is not ours is the only way to look. */
-	if (atomic_load(&future->refs) == 1)
-		return;
 	future->outcome = (uint8_t)outcome;
-	if (atomic_exchange(&future->readiness, TIDE_READY) == TIDE_AWAITED)
-		tide_futex_wake(&future->readiness, INT_MAX);
+	if (atomic_fetch_add(&future->state, FUTURE_READY) & FUTURE_AWAITED)
+		tide_futex_wake(&future->state, INT_MAX);
 }
 
-int tide_future_check(struct tide_future *future)
+bool tide_future_is_ready(struct tide_future *future)
 {
-	if (!future)
-		return tide_refuse("future is NULL");
-	return tide_forked(&future->cache->guard) ? -ECHILD : 0;
+	return atomic_load(&future->state) & FUTURE_READY;
 }
 
-static int sleep_until_ready(struct tide_future *future, int64_t deadline)
+static void alert_future_waiter(struct tide_listener *listener)
 {
+	struct future_waiter *waiter = tide_container_of(listener, struct future_waiter, listener);
+
+	atomic_fetch_add(&waiter->future->state, ONE_ALERT);
+	tide_futex_wake(&waiter->future->state, INT_MAX);
+}
+
+static int sleep_on_future(struct tide_future *future, int64_t deadline,
+			   struct tide_owner *unless_short)
+{
+	bool time_is_up = false;
+
 	for (;;) {
-		uint32_t readiness = TIDE_PENDING;
+		uint32_t state = atomic_fetch_or(&future->state, FUTURE_AWAITED) | FUTURE_AWAITED;
 
-		atomic_compare_exchange_strong(&future->readiness, &readiness, TIDE_AWAITED);
-		if (readiness == TIDE_READY)
+		if (state & FUTURE_READY)
 			return 0;
-		if (tide_has_passed(deadline))
+		if (time_is_up)
 			return -ETIMEDOUT;
+		if (unless_short && tide_owner_is_short_of_workers(unless_short))
+			return -EAGAIN;
 		tide_race("future: about to sleep");
-		tide_futex_wait(&future->readiness, TIDE_AWAITED, deadline);
+		time_is_up = tide_futex_wait(&future->state, state, deadline);
 	}
 }
 
-int tide_future_wait(struct tide_future *future, int64_t timeout, enum tide_outcome *outcome)
+int tide_future_sleep(struct tide_future *future, int64_t deadline, struct tide_owner *unless_short)
 {
-	int err = tide_future_check(future);
+	struct future_waiter waiter = { .listener.alert = alert_future_waiter, .future = future };
+	int err;
 
-	if (err)
-		return err;
-	if (atomic_load(&future->readiness) != TIDE_READY) {
-		if (timeout <= 0)
-			return -ETIMEDOUT;
-		if (tide_inside_record(future))
-			return -EDEADLK;
-		err = sleep_until_ready(future, tide_deadline(timeout));
-	}
-	if (!err && outcome)
-		*outcome = (enum tide_outcome)future->outcome;
+	if (!unless_short)
+		return sleep_on_future(future, deadline, NULL);
+	tide_owner_listen(unless_short, &waiter.listener);
+	err = sleep_on_future(future, deadline, unless_short);
+	tide_owner_stop_listening(unless_short, &waiter.listener);
 	return err;
-}
-
-void tide_future_release(struct tide_future *future)
-{
-	/* In a child, the cache's lock may be held by a thread that was not copied. */
-	if (future && !tide_forked(&future->cache->guard))
-		tide_record_put(future);
 }

@@ -1,54 +1,157 @@
 /* SPDX-License-Identifier: MIT */
 #include "task/group.h"
 
-#include <errno.h>
-
 #include "base/error.h"
 #include "sync/waitlist.h"
-#include "task/context.h"
 
 /* The state counts members, and above them the times that it has emptied, which may wrap. */
 #define ONE_ROUND (UINT64_C(1) << 36)
 
-/* All atomic, with no lock. */
+/*
+ * A pool that has had a task in the group. Ties last as long as the group, so their chain can be
+ * walked with no lock. One whose pool is destroyed is used for the next new pool.
+ */
+struct tie {
+	struct tide_listener listener;
+	struct tide_group *group;	  /* constant */
+	struct tide_owner *_Atomic owner; /* changed and followed under the group's lock */
+	struct tie *_Atomic next;	  /* set once, under the group's lock */
+};
+
 struct tide_group {
-	_Atomic uint64_t state;
-	_Atomic unsigned int refs;    /* the creator's, and one for each round in progress */
-	struct tide_waitlist waiters; /* only ever poked */
+	_Atomic uint64_t state;	   /* no lock */
+	_Atomic unsigned int refs; /* no lock: the creator's, and one for each round in progress */
+	struct tide_waitlist waiters; /* in tide_group_wait() */
+	struct tide_lock lock;
+	struct tie first_tie;
 };
 
 struct group_wait {
 	struct tide_group *group;
 	uint64_t round;
 	int64_t deadline;
+	bool unless_short;
 };
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name */
+#define for_each_tie(each, group) \
+	for (struct tie *each = &(group)->first_tie; each; each = atomic_load(&each->next))
+
+static void alert_group_waiters(struct tide_listener *listener)
+{
+	struct tie *tie = tide_container_of(listener, struct tie, listener);
+
+	tide_waitlist_recheck(&tie->group->waiters, SIZE_MAX);
+}
+
+static void tie_init(struct tie *tie, struct tide_group *group)
+{
+	*tie = (struct tie){ .listener.alert = alert_group_waiters, .group = group };
+}
+
+static void untie(struct tie *tie)
+{
+	struct tide_owner *owner = atomic_load(&tie->owner);
+
+	/* In a child, the owner's lock may be held by a thread that was not copied. */
+	if (!owner || tide_forked(&owner->guard))
+		return;
+	tide_owner_stop_listening(owner, &tie->listener);
+	atomic_store(&tie->owner, NULL);
+	tide_owner_release(owner);
+}
+
+static bool is_tied(struct tide_group *group, const struct tide_owner *owner)
+{
+	for_each_tie(tie, group) {
+		if (atomic_load(&tie->owner) == owner)
+			return true;
+	}
+	return false;
+}
+
+/* NULL for lack of memory. */
+static struct tie *find_spare_tie(struct tide_group *group)
+{
+	struct tie *last = NULL, *added;
+
+	tide_assert_locked(&group->lock);
+	for_each_tie(tie, group) {
+		struct tide_owner *owner = atomic_load(&tie->owner);
+
+		if (!owner || atomic_load(&owner->destroyed))
+			return tie;
+		last = tie;
+	}
+	added = malloc(sizeof(*added));
+	if (added) {
+		tie_init(added, group);
+		atomic_store(&last->next, added);
+	}
+	return added;
+}
+
+static TIDE_COLD int tie_to(struct tide_group *group, struct tide_owner *owner)
+{
+	struct tie *tie;
+	int err = 0;
+
+	tide_lock(&group->lock);
+	if (is_tied(group, owner))
+		goto out;
+	tie = find_spare_tie(group);
+	if (!tie) {
+		err = -ENOMEM;
+		goto out;
+	}
+	untie(tie);
+	tide_owner_hold(owner);
+	tide_owner_listen(owner, &tie->listener);
+	atomic_store(&tie->owner, owner);
+out:
+	tide_unlock(&group->lock);
+	return err;
+}
 
 int tide_group_create(struct tide_group **group)
 {
+	struct tide_group *made;
+
 	if (!group)
 		return tide_refuse("group is NULL");
-	*group = malloc(sizeof(**group));
-	if (!*group)
+	*group = made = calloc(1, sizeof(*made));
+	if (!made)
 		return -ENOMEM;
-	atomic_init(&(*group)->state, tide_origin(ONE_ROUND));
-	atomic_init(&(*group)->refs, 1);
-	tide_waitlist_init(&(*group)->waiters, 0);
+	atomic_init(&made->state, tide_origin(ONE_ROUND));
+	atomic_init(&made->refs, 1);
+	tide_waitlist_init(&made->waiters, 0);
+	tie_init(&made->first_tie, made);
 	return 0;
 }
 
 void tide_group_release(struct tide_group *group)
 {
-	if (group && atomic_fetch_sub(&group->refs, 1) == 1)
-		free(group);
+	if (!group || atomic_fetch_sub(&group->refs, 1) > 1)
+		return;
+	untie(&group->first_tie);
+	for (struct tie *next, *tie = atomic_load(&group->first_tie.next); tie; tie = next) {
+		next = atomic_load(&tie->next);
+		untie(tie);
+		free(tie);
+	}
+	free(group);
 }
 
-void tide_group_join(struct tide_group *group)
+int tide_group_add_task(struct tide_group *group, struct tide_owner *owner)
 {
+	if (tide_unlikely(!is_tied(group, owner)) && tie_to(group, owner))
+		return -ENOMEM;
 	if (atomic_fetch_add(&group->state, 1) % ONE_ROUND == 0)
 		atomic_fetch_add(&group->refs, 1);
+	return 0;
 }
 
-void tide_group_leave(struct tide_group *group)
+void tide_group_remove_task(struct tide_group *group)
 {
 	uint64_t state = atomic_load(&group->state);
 	bool last;
@@ -60,9 +163,17 @@ void tide_group_leave(struct tide_group *group)
 					     state - 1 + (last ? ONE_ROUND : 0)));
 	if (last) {
 		tide_race("group: emptied, nobody told");
-		tide_waitlist_poke(&group->waiters, SIZE_MAX);
+		tide_waitlist_recheck(&group->waiters, SIZE_MAX);
 		tide_group_release(group);
 	}
+}
+
+bool tide_group_is_busy(struct tide_group *group, uint64_t *round)
+{
+	uint64_t state = atomic_load(&group->state);
+
+	*round = state / ONE_ROUND;
+	return state % ONE_ROUND != 0;
 }
 
 /* By the round, since the next batch may have joined before a waiter gets to look. */
@@ -71,29 +182,57 @@ static bool has_emptied(const struct group_wait *wait)
 	return atomic_load(&wait->group->state) / ONE_ROUND != wait->round;
 }
 
+static bool any_pool_is_short(struct tide_group *group)
+{
+	bool found = false;
+
+	tide_lock(&group->lock);
+	for_each_tie(tie, group) {
+		struct tide_owner *owner = atomic_load(&tie->owner);
+
+		found |= owner && tide_owner_is_short_of_workers(owner);
+	}
+	tide_unlock(&group->lock);
+	return found;
+}
+
 static int64_t until_emptied(void *context)
 {
 	struct group_wait *wait = context;
 
-	return has_emptied(wait) ? 0 : wait->deadline;
+	if (has_emptied(wait) || (wait->unless_short && any_pool_is_short(wait->group)))
+		return 0;
+	return wait->deadline;
 }
 
-int tide_group_wait(struct tide_group *group, int64_t timeout)
+int tide_group_sleep(struct tide_group *group, uint64_t round, int64_t deadline, bool unless_short)
 {
-	struct group_wait wait;
-	uint64_t state;
+	struct group_wait wait = { group, round, deadline, unless_short };
+	enum tide_wait_end end = TIDE_TIME_IS_UP;
 
-	if (!group)
-		return tide_refuse("group is NULL");
-	state = atomic_load(&group->state);
-	if (state % ONE_ROUND == 0)
+	if (deadline)
+		end = tide_waitlist_wait(&group->waiters, until_emptied, &wait, NULL);
+	if (has_emptied(&wait))
 		return 0;
-	if (timeout <= 0)
-		return -ETIMEDOUT;
-	if (tide_inside_group(group))
-		return -EDEADLK;
+	return end == TIDE_TIME_IS_UP ? -ETIMEDOUT : -EAGAIN;
+}
 
-	wait = (struct group_wait){ group, state / ONE_ROUND, tide_deadline(timeout) };
-	tide_waitlist_wait(&group->waiters, until_emptied, &wait);
-	return has_emptied(&wait) ? 0 : -ETIMEDOUT;
+bool tide_group_retry_starts(struct tide_group *group, int (*retry)(struct tide_pool *pool))
+{
+	bool failed = false;
+
+	for_each_tie(tie, group) {
+		struct tide_owner *owner;
+		bool is_short;
+
+		tide_lock(&group->lock);
+		owner = atomic_load(&tie->owner);
+		is_short = owner && tide_owner_get_if_short(owner);
+		tide_unlock(&group->lock);
+		if (is_short) {
+			failed |= retry(owner->pool) != 0;
+			tide_ref_put(&owner->calls);
+		}
+	}
+	return failed;
 }

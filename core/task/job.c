@@ -1,47 +1,46 @@
 /* SPDX-License-Identifier: MIT */
 #include "task/job.h"
 
+#include "task/group.h"
+
 /* Callers hold futures beyond the pool's limit, so even a small pool keeps some. */
 #define KEEP_MIN ((size_t)4096)
 #define KEEP_MAX ((size_t)65536)
 
-struct tide_records *tide_records_create(struct tide_pool *pool)
+struct tide_job_cache *tide_job_cache_create(struct tide_owner *owner)
 {
-	struct tide_records *cache = tide_alloc_lines(sizeof(*cache));
+	struct tide_job_cache *cache = tide_alloc_lines(sizeof(*cache));
 
 	if (!cache)
 		return NULL;
-	if (tide_fork_guard_init(&cache->guard)) {
-		free(cache);
-		return NULL;
-	}
 	atomic_init(&cache->refs, 1);
-	cache->pool = pool;
+	tide_owner_hold(owner);
+	cache->owner = owner;
 	return cache;
 }
 
-static void cache_put(struct tide_records *cache, size_t refs)
+static void cache_put(struct tide_job_cache *cache, size_t refs)
 {
 	if (atomic_fetch_sub(&cache->refs, refs) != refs)
 		return;
-	tide_fork_guard_destroy(&cache->guard);
+	tide_owner_release(cache->owner);
 	free(cache);
 }
 
-/* Needs the lock. */
-static struct tide_future *bin_take(struct tide_bin *bin)
+static struct tide_job *bin_take(struct tide_job_bin *bin)
 {
-	struct tide_future *record = bin->records;
+	struct tide_job *job = bin->jobs;
 
-	if (record) {
-		bin->records = record->next;
+	tide_assert_locked(&bin->lock);
+	if (job) {
+		bin->jobs = job->next_spare;
 		bin->count--;
 	}
-	return record;
+	return job;
 }
 
 /* Returns how many were freed. */
-static size_t bin_keep(struct tide_bin *bin, size_t keep)
+static size_t bin_keep(struct tide_job_bin *bin, size_t keep)
 {
 	size_t freed = 0;
 
@@ -53,77 +52,93 @@ static size_t bin_keep(struct tide_bin *bin, size_t keep)
 	return freed;
 }
 
-static size_t cache_keep(struct tide_records *cache, size_t keep)
+static size_t cache_keep(struct tide_job_cache *cache, size_t keep)
 {
-	/* In the order in which records move, so that none slips past. */
+	/* In the order in which jobs move, so that none slips past. */
 	size_t freed = bin_keep(&cache->returned, keep);
 
 	return freed + bin_keep(&cache->spare, keep);
 }
 
-void tide_records_fit(struct tide_records *cache, size_t limit)
+void tide_job_cache_fit(struct tide_job_cache *cache, size_t places)
 {
-	/* Twice the limit, as about as many dead records as live ones may be queued. */
-	size_t keep = limit < (KEEP_MAX - KEEP_MIN) / 2 ? KEEP_MIN + 2 * limit : KEEP_MAX;
+	/* Twice the places, as about as many dead jobs as live ones may be queued. */
+	size_t keep = places < (KEEP_MAX - KEEP_MIN) / 2 ? KEEP_MIN + 2 * places : KEEP_MAX;
+	size_t freed = cache_keep(cache, keep);
 
-	atomic_fetch_sub(&cache->refs, cache_keep(cache, keep));
+	if (freed)
+		cache_put(cache, freed);
 }
 
-void tide_records_close(struct tide_records *cache)
+void tide_job_cache_close(struct tide_job_cache *cache)
 {
 	cache_put(cache, cache_keep(cache, 0) + 1);
 }
 
-static void take_over_returned(struct tide_records *cache)
+static void take_over_returned(struct tide_job_cache *cache)
 {
+	tide_assert_locked(&cache->spare.lock);
 	tide_lock(&cache->returned.lock);
-	cache->spare.records = cache->returned.records;
+	cache->spare.jobs = cache->returned.jobs;
 	cache->spare.count = cache->returned.count;
-	cache->returned.records = NULL;
+	cache->returned.jobs = NULL;
 	cache->returned.count = 0;
 	tide_unlock(&cache->returned.lock);
 }
 
-struct tide_future *tide_record_get(struct tide_records *cache)
+struct tide_job *tide_job_get(struct tide_job_cache *cache)
 {
-	struct tide_future *record;
+	struct tide_job *job;
 
 	tide_lock(&cache->spare.lock);
-	if (!cache->spare.records)
+	if (!cache->spare.jobs)
 		take_over_returned(cache);
-	record = bin_take(&cache->spare);
+	job = bin_take(&cache->spare);
 	tide_unlock(&cache->spare.lock);
-	if (record)
-		return record;
+	if (job)
+		return job;
 
-	record = malloc(sizeof(*record));
-	if (record) {
-		record->cache = cache;
+	job = malloc(sizeof(*job));
+	if (job) {
+		job->cache = cache;
 		atomic_fetch_add(&cache->refs, 1);
 	}
-	return record;
+	return job;
 }
 
-void tide_record_put(struct tide_future *record)
+void tide_job_put(struct tide_job *job)
 {
-	struct tide_records *cache = record->cache;
-	struct tide_bin *bin = &cache->returned;
+	struct tide_job_cache *cache = job->cache;
+	struct tide_job_bin *bin = &cache->returned;
 	bool kept;
 
 	/* Only a holder adds a reference, so a sole holder has no need to count down. */
-	if (atomic_load(&record->refs) > 1 && atomic_fetch_sub(&record->refs, 1) > 1)
+	if (atomic_load(&job->refs) > 1 && atomic_fetch_sub(&job->refs, 1) > 1)
 		return;
 
 	tide_lock(&bin->lock);
 	kept = bin->count < bin->keep;
 	if (kept) {
-		record->next = bin->records;
-		bin->records = record;
+		job->next_spare = bin->jobs;
+		bin->jobs = job;
 		bin->count++;
 	}
 	tide_unlock(&bin->lock);
 	if (!kept) {
-		free(record);
+		free(job);
 		cache_put(cache, 1);
 	}
+}
+
+void tide_job_complete(struct tide_job *job, enum tide_outcome outcome)
+{
+	struct tide_group *group = job->group;
+
+	/* If ours is the only reference, nobody has the future. */
+	if (atomic_load(&job->refs) > 1)
+		tide_future_make_ready(&job->future, outcome);
+	tide_job_put(job);
+	tide_race("job: ready, still in its group");
+	if (group)
+		tide_group_remove_task(group);
 }

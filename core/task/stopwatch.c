@@ -1,33 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "task/stopwatch.h"
 
-void tide_waiting_add(struct tide_waiting *waiting, struct tide_future *record)
-{
-	record->admitted = tide_now();
-	tide_lock(&waiting->lock);
-	tide_list_append(&waiting->records, &record->link);
-	tide_unlock(&waiting->lock);
-}
-
-void tide_waiting_remove(struct tide_waiting *waiting, struct tide_future *record)
-{
-	if (!record->admitted)
-		return;
-	tide_lock(&waiting->lock);
-	tide_list_remove(&record->link);
-	tide_unlock(&waiting->lock);
-}
-
-int64_t tide_waiting_oldest(struct tide_waiting *waiting)
-{
-	int64_t admitted = 0;
-
-	tide_lock(&waiting->lock);
-	if (waiting->records.next != &waiting->records)
-		admitted = ((struct tide_future *)waiting->records.next)->admitted;
-	tide_unlock(&waiting->lock);
-	return admitted;
-}
+#include "sleep.h"
 
 void tide_stopwatch_start(struct tide_stopwatch *watch, struct tide_item call, int64_t now)
 {

@@ -1,150 +1,147 @@
 /* SPDX-License-Identifier: MIT */
-/* A worker's life: start, take tasks, wait for more, and leave. */
-#include "workers/runner.h"
-#include "workers/workers.h"
+#include "workers/life.h"
 
-#define FIRST_RETRY TIDE_MS(1)
-#define LONGEST_RETRY TIDE_MS(256)
+#include <pthread.h>
+
+#include "base/retry.h"
+#include "workers/retire.h"
+#include "workers/runner.h"
+#include "workers/start.h"
 
 /* How long an idle worker that could not be spared waits before it offers to leave again. */
 #define RETIRE_RETRY TIDE_MS(1)
 
 struct idle_spell {
-	struct tide_pool *pool;
+	struct tide_worker *worker;
+	struct tide_scheduler *scheduler;
 	int64_t since; /* when the worker ran out of tasks; a fruitless wake-up leaves it alone */
 	int64_t not_before;
+	int64_t deadline; /* as last worked out */
 };
 
-struct retry_pause {
-	struct tide_pool *pool;
-	int64_t deadline;
-	bool was_running;
-};
-
-static int64_t idle_deadline(const struct idle_spell *spell)
+static struct tide_runner *runner_of(struct tide_worker *worker)
 {
-	int64_t deadline = tide_time_add(spell->since, atomic_load(&spell->pool->idle_limit));
-
-	return deadline > spell->not_before ? deadline : spell->not_before;
+	return worker->workers->setup.runner;
 }
 
 static int64_t until_task(void *context)
 {
 	struct idle_spell *spell = context;
-	struct tide_pool *pool = spell->pool;
 
-	if (atomic_load(&pool->surplus) || !tide_store_is_empty(pool->channel.store))
+	if (tide_workers_have_surplus(spell->worker->workers) ||
+	    tide_scheduler_has_task(spell->scheduler))
 		return 0;
-	return idle_deadline(spell);
+	spell->deadline = tide_time_add(spell->since, tide_worker_idle_limit(spell->worker));
+	if (spell->deadline < spell->not_before)
+		spell->deadline = spell->not_before;
+	return spell->deadline;
 }
 
-static bool leaves_as_surplus(struct tide_worker *worker)
+/* What a worker owes the others after it has waited; see waitlist.h. */
+static void relay_to_idle(struct tide_worker *worker)
 {
-	return tide_unlikely(atomic_load(&worker->pool->surplus)) &&
-	       tide_crew_retire(worker, TIDE_NOT_IDLE);
+	struct tide_waitlist *idle = &worker->workers->idle;
+
+	if (tide_waitlist_needs_signal(idle) &&
+	    tide_scheduler_has_task(runner_of(worker)->parts.scheduler))
+		tide_waitlist_wake(idle, 1);
 }
 
-/* False if the worker has left instead. */
-static TIDE_COLD bool wait_for_task(struct tide_worker *worker, struct tide_item *item)
+static bool retires_as_idle(struct idle_spell *spell)
 {
-	struct tide_pool *pool = worker->pool;
-	struct idle_spell spell = { .pool = pool, .since = tide_now() };
+	tide_race("worker: idle for too long");
+	if (tide_worker_retire(spell->worker, spell->deadline - spell->since))
+		return true;
+	tide_race("worker: could not be spared");
+	spell->not_before = tide_deadline(RETIRE_RETRY);
+	return false;
+}
 
+/* For a worker that found no task, or a surplus. False if it is leaving. */
+static TIDE_COLD bool wait_for_task(struct tide_worker *worker, struct tide_scheduler *scheduler,
+				    struct tide_item *item)
+{
+	struct idle_spell spell = { worker, scheduler, tide_now(), INT64_MIN, 0 };
+	struct tide_workers *workers = worker->workers;
+
+	tide_workers_notice_idleness(workers);
 	for (;;) {
-		tide_crew_settle(pool);
-		tide_waitlist_wait(&pool->channel.consumers, until_task, &spell);
-		if (leaves_as_surplus(worker))
+		bool time_is_up = !tide_workers_have_surplus(workers) &&
+				  tide_waitlist_wait(&workers->idle, until_task, &spell, NULL) ==
+					  TIDE_TIME_IS_UP;
+
+		if (tide_workers_have_surplus(workers) && tide_worker_retire(worker, TIDE_NOT_IDLE))
 			return false;
-		if (tide_channel_pop(&pool->channel, item)) {
-			tide_channel_relay(&pool->channel);
+		if (tide_scheduler_pop(scheduler, item)) {
+			relay_to_idle(worker);
 			return true;
 		}
-		if (tide_has_passed(idle_deadline(&spell))) {
-			tide_race("worker: idle for too long");
-			if (tide_crew_retire(worker, tide_now() - spell.since))
-				return false;
-			tide_race("worker: could not be spared");
-			spell.not_before = tide_deadline(RETIRE_RETRY);
-		}
+		if (time_is_up && retires_as_idle(&spell))
+			return false;
 	}
 }
 
 static void take_tasks(struct tide_worker *worker)
 {
-	struct tide_pool *pool = worker->pool;
+	struct tide_workers *workers = worker->workers;
+	struct tide_runner *runner = runner_of(worker);
+	struct tide_scheduler *scheduler = runner->parts.scheduler;
 	struct tide_item item;
 
-	while (!leaves_as_surplus(worker)) {
-		if (!tide_channel_pop(&pool->channel, &item) && !wait_for_task(worker, &item))
-			return;
+	while ((tide_likely(!tide_workers_have_surplus(workers)) &&
+		tide_scheduler_pop(scheduler, &item)) ||
+	       wait_for_task(worker, scheduler, &item)) {
 		tide_race("worker: popped, not started");
-		tide_task_take(&worker->frame, item);
+		tide_runner_take(runner, worker, item);
 	}
 }
 
-/* A shutdown ends the pause: one more attempt is due, and none after the last task has gone. */
-static int64_t until_retry(void *context)
-{
-	struct retry_pause *pause = context;
-	struct tide_pool *pool = pause->pool;
-
-	if (!tide_pool_is_running(pool) &&
-	    (pause->was_running || tide_gate_is_vacant(&pool->channel.gate)))
-		return 0;
-	return pause->deadline;
-}
-
-/* Repeat an attempt with back-off. True if it succeeded; false if the worker has left instead. */
+/* Repeat an attempt with back-off. True if it succeeded; false if the worker is leaving instead. */
 static bool persevere(struct tide_worker *worker,
 		      enum tide_attempt (*attempt)(struct tide_worker *worker))
 {
-	struct tide_pool *pool = worker->pool;
-	int64_t delay = FIRST_RETRY;
+	struct tide_workers *workers = worker->workers;
+	int64_t pause = 0;
 
 	do {
-		struct retry_pause pause = { pool, 0, tide_pool_is_running(pool) };
+		bool was_stopping = tide_workers_are_stopping(workers);
 		enum tide_attempt result = attempt(worker);
 
 		if (result != TIDE_TRY_AGAIN)
 			return result == TIDE_SUCCEEDED;
-		if (!pause.was_running && tide_crew_all_failing(pool))
-			tide_task_abandon_queued(pool);
-		tide_crew_settle(pool);
+		if (was_stopping && tide_workers_are_all_failing(workers))
+			tide_runner_abandon_queued(runner_of(worker));
 
-		pause.deadline = tide_deadline(delay);
-		tide_waitlist_wait(&pool->watchers, until_retry, &pause);
-		if (delay < LONGEST_RETRY)
-			delay *= 2;
-	} while (!tide_crew_retire(worker, TIDE_NOT_IDLE));
+		/* A shutdown makes one more attempt due, and none is after the last task has gone. */
+		pause = tide_next_pause(pause);
+		tide_workers_sleep(workers,
+				   was_stopping ? tide_workers_are_drained
+						: tide_workers_are_stopping,
+				   tide_deadline(pause), false);
+	} while (!tide_worker_retire(worker, TIDE_NOT_IDLE));
 	return false;
 }
 
 static enum tide_attempt call_start_hook(struct tide_worker *worker)
 {
 	void *data = NULL;
-	int err = 0;
+	int result = 0;
 
-	tide_crew_renew_hooks(worker);
-	if (worker->on_start)
-		err = worker->on_start(worker->pool->context, &data);
-	if (!err)
-		worker->frame.worker_data = data;
-	return tide_crew_report_start(worker, err);
+	tide_worker_renew_hooks(worker);
+	if (worker->hooks.on_start)
+		result = worker->hooks.on_start(runner_of(worker)->hook_context, &data);
+	if (!result)
+		worker->context.worker_data = data;
+	return tide_worker_report_start(worker, result);
 }
 
-/* The worker has left the crew. */
-static void worker_exit(struct tide_worker *worker, bool started)
+static void leave(struct tide_worker *worker, bool started)
 {
-	struct tide_pool *pool = worker->pool;
-
-	tide_channel_relay(&pool->channel);
-	tide_crew_settle(pool);
-	if (started && worker->on_stop)
-		worker->on_stop(pool->context, worker->frame.worker_data);
-	tide_frame_pop(&worker->frame);
-	free(worker);
-	tide_race("worker: about to exit");
-	tide_crew_exit(pool);
+	relay_to_idle(worker);
+	if (started && worker->hooks.on_stop)
+		worker->hooks.on_stop(runner_of(worker)->hook_context, worker->context.worker_data);
+	tide_context_exit(&worker->context);
+	tide_worker_exit(worker);
 }
 
 /* The task called pthread_exit(), or its thread was cancelled. */
@@ -152,10 +149,9 @@ static void worker_unwound(void *arg)
 {
 	struct tide_worker *worker = arg;
 
-	if (worker->frame.running.fn)
-		tide_task_finish(&worker->frame);
-	persevere(worker, tide_crew_replace);
-	worker_exit(worker, true);
+	tide_runner_unwind(runner_of(worker), &worker->context);
+	persevere(worker, tide_worker_replace);
+	leave(worker, true);
 }
 
 static void work(struct tide_worker *worker)
@@ -168,18 +164,14 @@ static void work(struct tide_worker *worker)
 void *tide_worker_main(void *arg)
 {
 	struct tide_worker *worker = arg;
-	struct tide_pool *pool = worker->pool;
 	bool started;
 
-	tide_affinity_set(&pool->affinity);
-	tide_thread_set_name(pool->name, worker->number);
-	worker->frame.is_worker = true;
-	worker->frame.stopwatch = &worker->stopwatch;
-	tide_frame_push(&worker->frame, pool);
-
-	started = !worker->on_start || persevere(worker, call_start_hook);
+	worker->context.worker = worker;
+	tide_context_enter(&worker->context, worker->workers->setup.owner);
+	started = tide_worker_arrive(worker) &&
+		  (!worker->hooks.on_start || persevere(worker, call_start_hook));
 	if (started)
 		work(worker);
-	worker_exit(worker, started);
+	leave(worker, started);
 	return NULL;
 }

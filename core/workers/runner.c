@@ -1,155 +1,202 @@
 /* SPDX-License-Identifier: MIT */
 #include "workers/runner.h"
 
-#include "task/future.h"
-#include "task/group.h"
+/* Who gives up a place when a task ends. */
+enum holder {
+	NO_PLACE,
+	HELD_BY_CALLER,
+	HELD_BY_WORKER
+};
 
-void tide_task_bury(struct tide_pool *pool, struct tide_future *record)
+void tide_runner_init(struct tide_runner *runner, const struct tide_runner_setup *parts,
+		      const struct tide_config *config)
 {
-	atomic_fetch_sub(&pool->dead, 1);
-	tide_record_put(record);
+	runner->parts = *parts;
+	runner->hook_context = config->context;
+	runner->before_task = config->before_task;
+	runner->after_task = config->after_task;
+	runner->on_drop = config->on_drop;
+	atomic_init(&runner->bare, !runner->before_task && !runner->after_task);
 }
 
-/* False if a cancel came first. */
-static bool claim(struct tide_pool *pool, struct tide_item item, enum tide_phase phase)
+void tide_runner_set_timing(struct tide_runner *runner, bool timing)
 {
-	struct tide_future *record = tide_record_of(item);
-	uint32_t queued = TIDE_QUEUED;
-
-	if (!record)
-		return true;
-	if (!atomic_compare_exchange_strong(&record->phase, &queued, phase)) {
-		tide_task_bury(pool, record);
-		return false;
-	}
-	tide_waiting_remove(&pool->waiting, record);
-	return true;
+	if (atomic_load(&runner->timing) == timing)
+		return;
+	atomic_store(&runner->timing, timing);
+	atomic_store(&runner->bare, !timing && !runner->before_task && !runner->after_task &&
+					    !tide_owner_is_abandoning(runner->parts.owner));
 }
 
-bool tide_task_evict(struct tide_pool *pool, struct tide_item *item)
+void tide_runner_start_abandoning(struct tide_runner *runner)
 {
-	while (tide_channel_pop(&pool->channel, item)) {
-		if (claim(pool, *item, TIDE_ENDED))
-			return true;
-	}
-	return false;
+	tide_owner_start_abandoning(runner->parts.owner);
+	atomic_store(&runner->bare, false);
 }
 
-/* From the freeing of the place onwards, for a task that has someone to tell. */
-static void conclude(struct tide_frame *frame, struct tide_item call, enum tide_outcome outcome,
-		     bool placed)
+void tide_runner_read_stats(struct tide_runner *runner, struct tide_stats *stats)
 {
-	struct tide_future *record = frame->record;
-	struct tide_pool *pool = frame->pool;
-
-	atomic_fetch_add(&pool->ending, 1);
-	if (placed)
-		tide_gate_leave(&pool->channel.gate);
-	tide_race("task: place freed, nobody told");
-	if (record && record->done)
-		record->done(call.arg, outcome);
-	else if (outcome != TIDE_COMPLETED && pool->on_drop)
-		pool->on_drop(pool->context, call.fn, call.arg, outcome);
-	if (record) {
-		struct tide_group *group = record->group;
-
-		frame->record = NULL;
-		/* The future first, so that whoever waited for the group finds it ready. */
-		tide_future_make_ready(record, outcome);
-		tide_record_put(record);
-		tide_race("task: ready, still in its group");
-		if (group)
-			tide_group_leave(group);
-	}
-	atomic_fetch_sub(&pool->ending, 1);
+	stats->caller_ran = atomic_load(&runner->ended[TIDE_COMPLETED]);
+	stats->completed += stats->caller_ran;
+	stats->discarded = atomic_load(&runner->ended[TIDE_DISCARDED]);
+	stats->cancelled = atomic_load(&runner->ended[TIDE_CANCELLED]);
+	stats->expired = atomic_load(&runner->ended[TIDE_EXPIRED]);
+	stats->abandoned = atomic_load(&runner->ended[TIDE_ABANDONED]);
 }
 
-void tide_task_drop(struct tide_pool *pool, struct tide_item item, enum tide_outcome why,
-		    bool placed)
+/* From the freeing of the place onwards, for a task that may have someone to tell. */
+static void conclude(struct tide_runner *runner, struct tide_context *context,
+		     struct tide_item call, enum tide_outcome outcome, enum holder holder)
 {
-	struct tide_frame frame = { .record = tide_record_of(item), .dropping = true };
+	struct tide_demand *demand = runner->parts.demand;
+	struct tide_job *job = context->job;
+	bool has_done = job && job->done;
+	bool has_on_drop = outcome != TIDE_COMPLETED && runner->on_drop;
+	/* A callback may block, so other tasks must not count on its worker. */
+	bool still_busy = holder == HELD_BY_WORKER && (has_done || has_on_drop);
 
-	tide_count(&pool->counts.ended[why]);
-	tide_frame_push(&frame, pool);
-	conclude(&frame, tide_call_of(item), why, placed);
-	tide_frame_pop(&frame);
+	tide_demand_add_placeless(demand);
+	if (holder != NO_PLACE)
+		tide_gate_leave(runner->parts.gate,
+				still_busy ? TIDE_EXIT_STILL_BUSY : TIDE_EXIT_DONE);
+	tide_race("runner: place freed, nobody told");
+	if (has_done)
+		job->done(call.arg, outcome);
+	else if (has_on_drop)
+		runner->on_drop(runner->hook_context, call.fn, call.arg, outcome);
+	/* Before the future is ready, so that its waiter's next task starts no needless worker. */
+	if (still_busy)
+		tide_demand_end_callback(demand);
+	context->job = NULL;
+	if (job)
+		tide_job_complete(job, outcome);
+	tide_demand_remove_placeless(demand);
 }
 
-void tide_task_abandon_queued(struct tide_pool *pool)
+static void drop(struct tide_runner *runner, struct tide_item item, enum tide_outcome why,
+		 enum holder holder)
+{
+	struct tide_context context = { .job = tide_job_of(item), .dropping = true };
+
+	atomic_fetch_add(&runner->ended[why], 1);
+	tide_context_enter(&context, runner->parts.owner);
+	conclude(runner, &context, tide_call_of(item), why, holder);
+	tide_context_exit(&context);
+}
+
+void tide_runner_drop(struct tide_runner *runner, struct tide_item item, enum tide_outcome why,
+		      bool placed)
+{
+	drop(runner, item, why, placed ? HELD_BY_CALLER : NO_PLACE);
+	tide_workers_notice_idleness(runner->parts.workers);
+}
+
+void tide_runner_abandon_queued(struct tide_runner *runner)
 {
 	struct tide_item item;
 
-	while (tide_task_evict(pool, &item))
-		tide_task_drop(pool, item, TIDE_ABANDONED, true);
+	while (tide_scheduler_evict(runner->parts.scheduler, &item))
+		tide_runner_drop(runner, item, TIDE_ABANDONED, true);
 }
 
-void tide_task_finish(struct tide_frame *frame)
+void tide_runner_refund(struct tide_runner *runner)
 {
-	struct tide_item call = frame->running;
-	struct tide_pool *pool = frame->pool;
+	tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
+	tide_workers_notice_idleness(runner->parts.workers);
+}
 
-	if (pool->after_task)
-		pool->after_task(pool->context, call.fn, call.arg);
-	frame->running.fn = NULL;
-	if (frame->is_worker) {
-		tide_stopwatch_stop(frame->stopwatch);
-		tide_own_add(&frame->completed, 1);
+void tide_runner_begin_placeless(struct tide_runner *runner)
+{
+	tide_demand_add_placeless(runner->parts.demand);
+}
+
+void tide_runner_end_placeless(struct tide_runner *runner)
+{
+	tide_demand_remove_placeless(runner->parts.demand);
+	tide_workers_notice_idleness(runner->parts.workers);
+}
+
+/* What follows the task's function. */
+static void finish(struct tide_runner *runner, struct tide_context *context)
+{
+	struct tide_worker *worker = context->worker;
+	struct tide_item call = context->running;
+
+	if (runner->after_task)
+		runner->after_task(runner->hook_context, call.fn, call.arg);
+	context->running.fn = NULL;
+	if (worker) {
+		tide_stopwatch_stop(&worker->stopwatch);
+		tide_own_add(&worker->completed, 1);
 	} else {
-		tide_count(&pool->counts.ended[TIDE_COMPLETED]);
+		atomic_fetch_add(&runner->ended[TIDE_COMPLETED], 1);
 	}
 
-	if (frame->record) {
-		atomic_store_explicit(&frame->record->phase, TIDE_ENDED, memory_order_release);
-		conclude(frame, call, TIDE_COMPLETED, frame->is_worker);
-	} else if (frame->is_worker) {
-		tide_gate_leave(&pool->channel.gate);
+	if (context->job) {
+		/* Pairs with the swap in tide_future_cancel(), which then says -EALREADY. */
+		atomic_store_explicit(&context->job->phase, TIDE_ENDED, memory_order_release);
+		conclude(runner, context, call, TIDE_COMPLETED, worker ? HELD_BY_WORKER : NO_PLACE);
+	} else if (worker) {
+		tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
 	}
 }
 
-void tide_task_run(struct tide_frame *frame, struct tide_item item)
+void tide_runner_run(struct tide_runner *runner, struct tide_context *context,
+		     struct tide_item item)
 {
-	struct tide_pool *pool = frame->pool;
+	struct tide_item call = tide_call_of(item);
 
-	frame->record = tide_record_of(item);
-	frame->running = tide_call_of(item);
-	if (pool->before_task)
-		pool->before_task(pool->context, frame->running.fn, frame->running.arg);
-	frame->running.fn(frame->running.arg);
-	tide_task_finish(frame);
+	tide_assert_no_lock();
+	context->job = tide_job_of(item);
+	context->running = call;
+	if (runner->before_task)
+		runner->before_task(runner->hook_context, call.fn, call.arg);
+	call.fn(call.arg);
+	finish(runner, context);
+}
+
+void tide_runner_unwind(struct tide_runner *runner, struct tide_context *context)
+{
+	if (context->running.fn)
+		finish(runner, context);
+	tide_workers_notice_idleness(runner->parts.workers);
 }
 
 /* Decided before the claim, since a cancel that finds a task started reports that it will run. */
-static enum tide_outcome fate_of(struct tide_pool *pool, struct tide_item item)
+static enum tide_outcome fate_of(struct tide_runner *runner, struct tide_item item)
 {
-	struct tide_future *record = tide_record_of(item);
+	struct tide_job *job = tide_job_of(item);
 
-	if (atomic_load(&pool->abandoning))
+	if (tide_owner_is_abandoning(runner->parts.owner))
 		return TIDE_ABANDONED;
-	return record && tide_has_passed(record->deadline) ? TIDE_EXPIRED : TIDE_COMPLETED;
+	return job && tide_has_passed(job->deadline) ? TIDE_EXPIRED : TIDE_COMPLETED;
 }
 
-static void time_taking(struct tide_frame *frame, struct tide_item item, enum tide_outcome fate)
+static void time_taking(struct tide_runner *runner, struct tide_stopwatch *stopwatch,
+			struct tide_item item, enum tide_outcome fate)
 {
-	struct tide_future *record = tide_record_of(item);
-	bool times_wait = record && record->admitted && fate != TIDE_ABANDONED;
-	bool times_run = atomic_load(&frame->pool->timing) && fate == TIDE_COMPLETED;
+	struct tide_job *job = tide_job_of(item);
+	bool times_wait = job && job->admitted && fate != TIDE_ABANDONED;
+	bool times_run = atomic_load(&runner->timing) && fate == TIDE_COMPLETED;
 	int64_t now = times_wait || times_run ? tide_now() : 0;
 
 	if (times_wait)
-		tide_tally_add(&frame->stopwatch->wait, now - record->admitted);
+		tide_tally_add(&stopwatch->wait, now - job->admitted);
 	if (times_run)
-		tide_stopwatch_start(frame->stopwatch, tide_call_of(item), now);
+		tide_stopwatch_start(stopwatch, tide_call_of(item), now);
 }
 
-void tide_task_take_slow(struct tide_frame *frame, struct tide_item item)
+void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worker,
+			   struct tide_item item)
 {
-	enum tide_outcome fate = fate_of(frame->pool, item);
+	enum tide_outcome fate = fate_of(runner, item);
 
-	if (!claim(frame->pool, item, fate == TIDE_COMPLETED ? TIDE_STARTED : TIDE_ENDED))
+	if (!tide_scheduler_claim(runner->parts.scheduler, item,
+				  fate == TIDE_COMPLETED ? TIDE_STARTED : TIDE_ENDED))
 		return;
-	time_taking(frame, item, fate);
+	time_taking(runner, &worker->stopwatch, item, fate);
 	if (fate == TIDE_COMPLETED)
-		tide_task_run(frame, item);
+		tide_runner_run(runner, &worker->context, item);
 	else
-		tide_task_drop(frame->pool, item, fate, true);
+		drop(runner, item, fate, HELD_BY_WORKER);
 }

@@ -1,52 +1,92 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * How a task ends: by running or by being dropped. Callers see to tide_crew_settle().
+ * How an accepted task ends: by running or by being dropped. Either way its place is freed, its
+ * callback is called, and its future and group are told, in that order.
  *
- * An item that comes out of the store may be dead, so it is claimed before either.
+ * A worker looks whether the pool is idle only when it finds no next task. For a task that ends on
+ * any other thread, the calls here do that.
  */
-#ifndef TIDE_TASK_H
-#define TIDE_TASK_H
+#ifndef TIDE_RUNNER_H
+#define TIDE_RUNNER_H
 
-#include "pool/pool.h"
-#include "task/context.h"
-#include "task/job.h"
+#include <tidepool/config.h>
 
-/* Pop and claim the oldest live task, to drop it. False if there is none. */
-bool tide_task_evict(struct tide_pool *pool, struct tide_item *item);
+#include "sched/scheduler.h"
+#include "workers/workers.h"
 
-/* Forget a dead record that has come out of the store. */
-void tide_task_bury(struct tide_pool *pool, struct tide_future *record);
+#define TIDE_OUTCOMES (TIDE_ABANDONED + 1)
+
+struct tide_runner_setup {
+	struct tide_owner *owner;
+	struct tide_gate *gate;
+	struct tide_demand *demand;
+	struct tide_scheduler *scheduler;
+	struct tide_workers *workers;
+};
+
+/* Constant, unless it says otherwise. */
+struct tide_runner {
+	/* These two are written under the pool's lock, and read with none. */
+	TIDE_OWN_LINE _Atomic bool
+		bare; /* not timing or abandoning, and no hook surrounds a task */
+	_Atomic bool timing;
+	struct tide_runner_setup parts;
+	void *hook_context;
+	void (*before_task)(void *context, tide_fn *fn, void *arg);
+	void (*after_task)(void *context, tide_fn *fn, void *arg);
+	void (*on_drop)(void *context, tide_fn *fn, void *arg, enum tide_outcome why);
+
+	/* Atomic, with no lock. Workers count what they complete for themselves. */
+	TIDE_OWN_LINE _Atomic uint64_t ended[TIDE_OUTCOMES];
+};
+
+void tide_runner_init(struct tide_runner *runner, const struct tide_runner_setup *parts,
+		      const struct tide_config *config);
+
+/* Calls of these two must not overlap. After the second, workers drop what they take. */
+void tide_runner_set_timing(struct tide_runner *runner, bool timing);
+void tide_runner_start_abandoning(struct tide_runner *runner);
+
+/* Adds to completed, and sets the other outcomes. */
+void tide_runner_read_stats(struct tide_runner *runner, struct tide_stats *stats);
 
 /* End a claimed task that will not run, and free its place if it is @placed. */
-void tide_task_drop(struct tide_pool *pool, struct tide_item item, enum tide_outcome why,
-		    bool placed);
+void tide_runner_drop(struct tide_runner *runner, struct tide_item item, enum tide_outcome why,
+		      bool placed);
 
-/* Drop every task that is in the store. */
-void tide_task_abandon_queued(struct tide_pool *pool);
+/* Drop every task that is queued. */
+void tide_runner_abandon_queued(struct tide_runner *runner);
 
-/* Run a claimed task of either kind. */
-void tide_task_run(struct tide_frame *frame, struct tide_item item);
+/* Give back the place of a task that turned out not to be accepted. */
+void tide_runner_refund(struct tide_runner *runner);
 
-/* What follows the task's function, for one that called pthread_exit() instead of returning. */
-void tide_task_finish(struct tide_frame *frame);
+/* From the one to the other, the pool waits for a task that its submitter runs or drops. */
+void tide_runner_begin_placeless(struct tide_runner *runner);
+void tide_runner_end_placeless(struct tide_runner *runner);
 
-/* tide_task_take(), for all but the common case. */
-void tide_task_take_slow(struct tide_frame *frame, struct tide_item item);
+/* Run a claimed task, in a context that has been entered. */
+void tide_runner_run(struct tide_runner *runner, struct tide_context *context,
+		     struct tide_item item);
 
-/* Do what is due with an item that a worker has popped. */
-static inline void tide_task_take(struct tide_frame *frame, struct tide_item item)
+/* The thread is unwinding from pthread_exit() or a cancellation: complete its task, if any. */
+void tide_runner_unwind(struct tide_runner *runner, struct tide_context *context);
+
+void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worker,
+			   struct tide_item item);
+
+/* Do what is due with an item that @worker has popped. */
+static inline void tide_runner_take(struct tide_runner *runner, struct tide_worker *worker,
+				    struct tide_item item)
 {
-	struct tide_pool *pool = frame->pool;
-
-	if (tide_unlikely(!item.fn || !atomic_load(&pool->runs_bare))) {
-		tide_task_take_slow(frame, item);
+	if (tide_unlikely(!item.fn || !atomic_load(&runner->bare))) {
+		tide_runner_take_slow(runner, worker, item);
 		return;
 	}
-	frame->running = item;
+	worker->context.running = item;
 	item.fn(item.arg);
-	frame->running.fn = NULL;
-	tide_own_add(&frame->completed, 1);
-	tide_gate_leave(&pool->channel.gate);
+	worker->context.running.fn = NULL;
+	tide_own_add(&worker->completed, 1);
+	tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
 }
 
 #endif

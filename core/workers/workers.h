@@ -1,78 +1,191 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * How many workers a pool has: who is started, who may leave, and when the pool has terminated.
+ * A pool's workers: how many there are in each state, and what follows from that. start.c adds to
+ * them, retire.c takes away, and report.c reads them; nothing else touches these fields.
  *
  * A pool that holds a queued task always has a worker, if only a failing one that tries again.
+ *
+ * I: set at creation, and constant.
+ * L: under workers->lock.
+ * P: published under workers->lock by tide_workers_publish(), and read with no lock.
  */
-#ifndef TIDE_CREW_H
-#define TIDE_CREW_H
+#ifndef TIDE_WORKERS_H
+#define TIDE_WORKERS_H
 
-#include "pool/pool.h"
+#include <pthread.h>
+#include <tidepool/stats.h>
+
+#include "base/attributes.h"
 #include "task/context.h"
+#include "task/stopwatch.h"
+#include "workers/demand.h"
 
-enum tide_fitness {
-	TIDE_STARTING,
+#define TIDE_NO_TRIM UINT_MAX
+
+/* In the order of a worker's life. From TIDE_CREATED to TIDE_FAILING it is on the list. */
+enum tide_worker_state {
+	TIDE_RESERVED, /* some thread has undertaken to create it */
+	TIDE_CREATED,  /* it waits until fewer than max are in the states below */
+	TIDE_STARTING, /* in the first call of its start hook, or creating its replacement */
 	TIDE_WORKING,
-	TIDE_FAILING
+	TIDE_FAILING, /* either of those has failed, and it tries again */
+	TIDE_LEAVING, /* until its stop hook has returned */
+	TIDE_WORKER_STATES
 };
 
+/* What became of a worker's attempt to start, or to be replaced. */
 enum tide_attempt {
 	TIDE_SUCCEEDED,
 	TIDE_TRY_AGAIN, /* the worker is failing, and needed */
-	TIDE_GAVE_UP	/* the worker has left */
+	TIDE_GAVE_UP	/* the worker is leaving */
 };
 
-#define TIDE_NOT_IDLE INT64_C(-1)
+struct tide_thread_hooks {
+	int (*on_start)(void *context, void **worker_data);
+	void (*on_stop)(void *context, void *worker_data);
+};
 
-/* Its thread owns it, and frees it. */
+struct tide_worker_settings {
+	struct tide_limits limits;
+	int64_t keep_alive;
+	bool core_timeout;
+	size_t stack_size;
+	struct tide_thread_hooks hooks;
+};
+
+/* Its thread frees it. */
 struct tide_worker {
-	TIDE_OWN_LINE struct tide_list link;		    /* L */
-	enum tide_fitness fitness;			    /* L */
-	struct tide_pool *pool;				    /* I */
-	unsigned int number;				    /* I */
-	int (*on_start)(void *context, void **worker_data); /* its thread's */
-	void (*on_stop)(void *context, void *worker_data);  /* its thread's */
-	struct tide_frame frame;
+	TIDE_OWN_LINE struct tide_list link; /* L */
+	enum tide_worker_state state;	     /* L */
+	bool unlike_creator;		     /* L, by its thread: it was refused some attribute */
+	unsigned int number;		     /* L, and constant from TIDE_CREATED on */
+	bool *counted;			     /* L, while reserved: see count_as_created() */
+	struct tide_worker *replaces;	     /* I; valid while reserved */
+	struct tide_workers *workers;	     /* I */
+	struct tide_thread_hooks hooks;	     /* its thread's */
+	struct tide_context context;	     /* its thread's */
+	_Atomic uint64_t completed;	     /* written by its thread alone */
 	struct tide_stopwatch stopwatch;
 };
 
-/* Needs pool->lock. */
-#define for_each_worker(worker, pool)                                                  \
-	for (struct tide_list *link = (pool)->crew.workers.next;                       \
-	     link != &(pool)->crew.workers && ((worker) = (struct tide_worker *)link); \
-	     link = link->next)
+struct tide_workers_setup {
+	struct tide_owner *owner;
+	struct tide_demand *demand;
+	const char *name;
+	void *(*thread_main)(void *worker);
+	struct tide_runner *runner; /* for thread_main */
+};
 
-/* The thread of the worker that @arg points to. */
-void *tide_worker_main(void *arg);
+struct tide_workers {
+	/* Read for each task, and seldom written. */
+	TIDE_OWN_LINE _Atomic size_t enough_for; /* P: a greater load may want another worker */
+	_Atomic unsigned int surplus;		 /* P: how many are to leave now */
+	_Atomic uint32_t pool_state;		 /* P: an enum tide_state */
+	_Atomic int64_t idle_limit;		 /* P: how long a worker may be idle */
+	_Atomic bool unlike_ones_leave;		 /* P: some are like the creator, and some not */
+	struct tide_workers_setup setup;	 /* I */
 
-/* These need pool->lock. */
+	TIDE_OWN_LINE struct tide_waitlist idle; /* workers that wait for a task */
 
-/* Bring the P fields up to date, and tell the sleepers whom that concerns. */
-void tide_crew_publish(struct tide_pool *pool);
+	/* Threads that wait for the pool to be idle, or for a change in the fields below. */
+	TIDE_OWN_LINE struct tide_waitlist observers;
 
-/* Start workers until they are enough for the tasks held and at least @least, or one fails. */
-int tide_crew_staff(struct tide_pool *pool, unsigned int least);
+	TIDE_OWN_LINE struct tide_lock lock;
+	struct tide_worker_settings settings;	   /* L */
+	struct tide_list list;			   /* L: by number */
+	unsigned int in_state[TIDE_WORKER_STATES]; /* L */
+	unsigned int unlike_creator;		   /* L: of those that are working */
+	unsigned int trim_to;			   /* L: what a trim in progress comes down to */
+	unsigned int peak;			   /* L */
+	uint64_t started, failures;		   /* L */
+	int last_failure;			   /* L: what a creation or start hook returned */
+	bool hook_failed_last;			   /* L: which of the two */
+	bool has_last_exited;			   /* L */
+	pthread_t last_exited;		   /* L: the next to exit joins it, or else destroy */
+	uint64_t completed;		   /* L: by workers that have left */
+	struct tide_histogram wait, run;   /* L: likewise */
+	struct tide_attributes attributes; /* I: of the pool's creator */
+};
 
-/* These take it. */
+/* For the pool's creator to call. Both, and tide_workers_configure(), come before any start. */
+void tide_workers_init(struct tide_workers *workers, bool inherit_signals);
+void tide_workers_connect(struct tide_workers *workers, const struct tide_workers_setup *setup);
 
-/* Call after a task has ended, before going off to anything but another task. */
-void tide_crew_settle(struct tide_pool *pool);
+/* How many CPUs the workers may run on. */
+unsigned int tide_workers_cpus(const struct tide_workers *workers);
 
-/* After a failed start, take up the pool's present hooks, since the old may never succeed. */
-void tide_crew_renew_hooks(struct tide_worker *worker);
+/* The gate is closed: from now on they leave once no place is held. */
+void tide_workers_stop(struct tide_workers *workers);
 
-/* Record what the start hook returned. */
-enum tide_attempt tide_crew_report_start(struct tide_worker *worker, int err);
+/* If the pool has become idle, tell those who wait for that, and let a stopping one terminate. */
+void tide_workers_notice_idleness(struct tide_workers *workers);
 
-/* Leave if surplus, failing, or idle for too long, provided that the rest are enough. */
-bool tide_crew_retire(struct tide_worker *worker, int64_t idle_for);
+/*
+ * Sleep until @is_over, which is asked with no lock held. Returns 0, -ETIMEDOUT, or with
+ * @unless_short -EAGAIN as soon as the pool is short of workers.
+ */
+int tide_workers_sleep(struct tide_workers *workers, bool (*is_over)(struct tide_workers *workers),
+		       int64_t deadline, bool unless_short);
 
-/* Leave in favour of a new thread. */
-enum tide_attempt tide_crew_replace(struct tide_worker *worker);
+/* Conditions for that. */
+bool tide_workers_are_idle(struct tide_workers *workers);
+bool tide_workers_have_terminated(struct tide_workers *workers);
 
-bool tide_crew_all_failing(struct tide_pool *pool);
+/* Once they have terminated: wait until no thread of the pool exists, nor any submit is in it. */
+void tide_workers_destroy(struct tide_workers *workers);
 
-/* The last that a thread which has left does with the pool. */
-void tide_crew_exit(struct tide_pool *pool);
+static inline bool tide_workers_are_stopping(struct tide_workers *workers)
+{
+	return atomic_load(&workers->pool_state) != TIDE_RUNNING;
+}
+
+/* Stopping, with no task left to take or to run. */
+static inline bool tide_workers_are_drained(struct tide_workers *workers)
+{
+	return tide_workers_are_stopping(workers) &&
+	       tide_gate_is_vacant(workers->setup.demand->gate);
+}
+
+/* A task has been queued: have a worker come for it. */
+static inline void tide_workers_signal(struct tide_workers *workers)
+{
+	tide_waitlist_signal(&workers->idle);
+}
+
+/* The same, as the last access to the pool of each submit that got a place, even one that fails. */
+static inline void tide_workers_sign_off(struct tide_workers *workers)
+{
+	tide_waitlist_sign_off(&workers->idle);
+}
+
+/* The rest is for start.c, retire.c and report.c, and needs the lock. */
+
+/* Those on the list. */
+static inline unsigned int tide_workers_count(struct tide_workers *workers)
+{
+	const unsigned int *in_state = workers->in_state;
+
+	tide_assert_locked(&workers->lock);
+	return in_state[TIDE_CREATED] + in_state[TIDE_STARTING] + in_state[TIDE_WORKING] +
+	       in_state[TIDE_FAILING];
+}
+
+/* Those, and the reserved ones. */
+static inline unsigned int tide_workers_promised(struct tide_workers *workers)
+{
+	return tide_workers_count(workers) + workers->in_state[TIDE_RESERVED];
+}
+
+/* The rule of wanted.h, applied to the present settings and load. */
+unsigned int tide_workers_wanted_now(struct tide_workers *workers);
+
+/* The most that may stay. */
+unsigned int tide_workers_ceiling(struct tide_workers *workers);
+
+/* Moving it to TIDE_LEAVING takes it off the list. */
+void tide_worker_set_state(struct tide_worker *worker, enum tide_worker_state state);
+
+/* After any change: bring the P fields up to date, and tell the sleepers whom that concerns. */
+void tide_workers_publish(struct tide_workers *workers);
 
 #endif

@@ -80,7 +80,8 @@ TEST(done_follows_the_hooks_and_the_place_and_precedes_every_wait)
 	future = future_of(task);
 	latch_wait(&held.started, 1);
 	CHECK_EQ(runs(&hooks), 2);
-	CHECK_EQ(stats().active, 0);
+	CHECK_EQ(stats().active, 1);
+	CHECK_EQ(stats().queued, 0);
 	CHECK_EQ(tide_future_wait(future, TIDE_NOWAIT, NULL), -ETIMEDOUT);
 	CHECK_EQ(tide_group_wait(task.group, TIDE_NOWAIT), -ETIMEDOUT);
 	CHECK_EQ(tide_pool_wait_idle(pool, TIDE_NOWAIT), -ETIMEDOUT);

@@ -43,7 +43,7 @@ static void at_each(const char *pattern, void (*scenario)(struct race *race))
 		CHECK_GE(points, 1);
 }
 
-#define IN_A_PUSH "^(push:|channel: has a place|channel: pushed)"
+#define IN_A_PUSH "^(push:|store: has a place|store: pushed)"
 #define IN_A_POP "^pop:"
 
 /* A thread that spins or yields is never seen asleep. One that naps is, sooner or later. */

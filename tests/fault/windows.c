@@ -29,7 +29,7 @@ TEST(a_submit_does_not_count_on_a_worker_that_has_decided_to_leave)
 
 	config.keep_alive = 0;
 	pool_open(0, 1, 10);
-	race_freeze(race_named("crew: spared, not removed"));
+	race_freeze(race_named("retire: spared, not removed"));
 	CHECK_OK(submit_run(&quick));
 	await_frozen();
 	call_start(&submitter, submit_run, &quick);
@@ -132,7 +132,7 @@ TEST(a_cancel_that_frees_the_last_place_ends_a_wait_for_idleness)
 {
 	struct call canceller, waiter;
 
-	open_with_frozen_canceller(1, "cancel: claimed, not a guest", &canceller);
+	open_with_frozen_canceller(1, "cancel: claimed, not in the pool", &canceller);
 	call_start_blocked(&waiter, wait_idle, NULL);
 	thaw();
 	CHECK_OK(call_join(&canceller));
@@ -149,7 +149,7 @@ TEST(destroy_waits_for_a_cancel_whose_task_has_ended)
 {
 	struct call canceller, destroyer;
 
-	open_with_frozen_canceller(1, "cancel: settled, still a guest", &canceller);
+	open_with_frozen_canceller(1, "cancel: ended, still in the pool", &canceller);
 	test_set_fixture(NULL, NULL);
 	call_start_blocked(&destroyer, destroy, NULL);
 	thaw();
@@ -163,9 +163,9 @@ TEST(a_surplus_that_stays_the_same_still_rouses_a_sleeper)
 	struct call canceller;
 
 	config.keep_alive = TIDE_FOREVER;
-	open_with_frozen_canceller(2, "cancel: claimed, not a guest", &canceller);
+	open_with_frozen_canceller(2, "cancel: claimed, not in the pool", &canceller);
 	CHECK_OK(tide_pool_shutdown(pool, TIDE_DRAIN));
-	race_freeze(race_named("crew: offered to leave"));
+	race_freeze(race_named("retire: offered to leave"));
 	CHECK_OK(tide_pool_resize(pool, 1, 1, 10));
 	await_quiet();
 	thaw();

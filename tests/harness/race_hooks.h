@@ -29,4 +29,15 @@ extern uint64_t race_headroom;
 #define tide_wakes_early() race_wakes_early()
 #define tide_origin(step) (0 - race_headroom * (step))
 
+/* locks.c keeps the locks that each thread holds. */
+void lock_taken(const void *lock);
+void lock_released(const void *lock);
+void check_lock_is_held(const void *lock, const char *file, int line);
+void check_no_lock_is_held(const char *file, int line);
+
+#define tide_note_locked(lock) lock_taken(lock)
+#define tide_note_unlocked(lock) lock_released(lock)
+#define tide_assert_locked(lock) check_lock_is_held(lock, __FILE__, __LINE__)
+#define tide_assert_no_lock() check_no_lock_is_held(__FILE__, __LINE__)
+
 #endif

@@ -84,12 +84,14 @@ static void roll_mischief(void)
 	early_wake_one_in = one_in(4) ? 2 + roll(8) : 0;
 }
 
-/* One takes a second CPU, and the other a store that can be caught in mid-operation at will. */
+/* Some take a second CPU, a tide_queue, or a store that can be caught in mid-operation at will. */
 static bool is_out_of_reach(const struct race *race)
 {
 	cpu_set_t cpus;
 
-	if (strstr(race->name, "search"))
+	if (strstr(race->name, "queue:"))
+		return true;
+	if (strstr(race->name, "search") || strstr(race->name, "spin:"))
 		return sched_getaffinity(0, sizeof(cpus), &cpus) || CPU_COUNT(&cpus) < 2;
 	return strstr(race->name, "must retry") && strcmp(tide_backend(), "ck_ring") != 0;
 }

@@ -45,12 +45,12 @@ enum tide_overflow {
  * @size: the size of this struct in the caller's build
  * @name: workers are named after it. It is copied, and fixed for life. Default "tide".
  * @core_threads: workers that stay when idle. Default TIDE_AUTO: the CPUs that were usable when
- *	the pool was created, and at most @max_threads.
+ *	a count was last set to TIDE_AUTO, and at most @max_threads.
  * @max_threads: the most workers; at least 1 and @core_threads. Default TIDE_AUTO: just that.
  * @queue_capacity: tasks that may wait beyond @max_threads. 0 hands off directly, and
  *	TIDE_UNBOUNDED sets no limit. Default 1024.
- * @stack_size: of workers started from now on, rounded up to whole pages and to at least 64 KiB.
- *	Default 0: the system's.
+ * @stack_size: the stack that tasks get on workers started from now on, and at least 64 KiB.
+ *	Thread-local storage comes on top. Default 0: the system's size for a thread.
  * @keep_alive: how long a worker beyond @core_threads may be idle. 0 retires at once. Default 60 s.
  * @block_timeout: how long TIDE_BLOCK waits. Default TIDE_FOREVER.
  * @queue_timeout: a task that has waited longer expires; positive. Default TIDE_FOREVER.
@@ -63,12 +63,17 @@ enum tide_overflow {
  * @on_thread_start: called on each new worker, and may store a pointer for tide_worker_data(). If
  *	it returns other than 0, the worker takes no task, and calls it again with back-off for as
  *	long as the worker is needed.
- * @on_thread_stop: called last on each worker whose start succeeded
+ * @on_thread_stop: called last on each worker whose start succeeded. Until it returns, the worker
+ *	counts against @max_threads, so it must not wait for a task of the pool.
  * @before_task: called before each task, on its thread; fixed for life
  * @after_task: called after each task, on its thread; fixed for life
  * @on_drop: called for an accepted task that will not run and has no done callback, on the thread
  *	that drops it; fixed for life
  * @on_overflow: the policy under TIDE_CUSTOM. The task is valid during the call only.
+ * @reserved3: zero
+ * @inherit_signals: workers take the signal mask of the pool's creator, and so do the processes
+ *	that tasks start; fixed for life. Default false: they block asynchronous signals.
+ * @reserved2: zero
  *
  * Hooks are optional. They run with no lock held, may call the pool, and must return.
  */
@@ -94,13 +99,17 @@ struct tide_config {
 	void (*after_task)(void *context, tide_fn *fn, void *arg);
 	void (*on_drop)(void *context, tide_fn *fn, void *arg, enum tide_outcome why);
 	int (*on_overflow)(void *context, const struct tide_task *task);
+	uint8_t reserved3[sizeof(int64_t) + sizeof(size_t) + 2];
+	bool inherit_signals;
+	uint8_t reserved2[sizeof(void *) - 3];
 };
 
 /* clang-format off */
 #define TIDE_CONFIG_INIT {							\
 	sizeof(struct tide_config), "tide", TIDE_AUTO, TIDE_AUTO, 1024, 0,	\
 	TIDE_SEC(60), TIDE_FOREVER, TIDE_FOREVER, TIDE_QUEUE_FIRST, TIDE_REJECT,\
-	false, false, { 0 }, NULL, NULL, NULL, NULL, NULL, NULL, NULL		\
+	false, false, { 0 }, NULL, NULL, NULL, NULL, NULL, NULL, NULL,		\
+	{ 0 }, false, { 0 }							\
 }
 /* clang-format on */
 

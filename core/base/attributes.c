@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: MIT */
+#include "base/attributes.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+
+#include "base/thread.h"
+
+/* Spelt out, since older C libraries lack it. */
+#define POLICY_DEADLINE 6
+
+/* Raw system calls: on Linux they concern one thread, and so musl's wrappers refuse them. */
+static struct tide_scheduling own_scheduling(void)
+{
+	struct tide_scheduling own = { .policy = (int)syscall(SYS_sched_getscheduler, 0) };
+
+	errno = 0;
+	own.niceness = getpriority(PRIO_PROCESS, 0);
+	if (errno || syscall(SYS_sched_getparam, 0, &own.priority))
+		own.policy = -1;
+	return own;
+}
+
+/* A thread with SCHED_RESET_ON_FORK has asked that its privileges are not passed on. */
+static struct tide_scheduling passed_on(struct tide_scheduling own)
+{
+	if (own.policy < 0 || !(own.policy & SCHED_RESET_ON_FORK))
+		return own;
+	own.policy &= ~SCHED_RESET_ON_FORK;
+	if (own.policy == SCHED_FIFO || own.policy == SCHED_RR || own.policy == POLICY_DEADLINE)
+		return (struct tide_scheduling){ .policy = SCHED_OTHER };
+	if (own.niceness < 0)
+		own.niceness = 0;
+	return own;
+}
+
+static bool adopt_scheduling(const struct tide_scheduling *wanted)
+{
+	struct tide_scheduling own = own_scheduling();
+	bool adopted = true;
+
+	if (own.policy < 0 || wanted->policy < 0)
+		return true;
+	if (own.niceness != wanted->niceness && setpriority(PRIO_PROCESS, 0, wanted->niceness))
+		adopted = false;
+	if ((own.policy != wanted->policy || own.priority != wanted->priority) &&
+	    syscall(SYS_sched_setscheduler, 0, wanted->policy, &wanted->priority))
+		adopted = false;
+	return adopted;
+}
+
+/* A profiler's signals must reach the thread that is using the CPU. */
+static void get_blocked(sigset_t *blocked, bool inherit)
+{
+	sigset_t own;
+
+	sigemptyset(&own);
+	pthread_sigmask(SIG_BLOCK, NULL, &own);
+	if (inherit) {
+		*blocked = own;
+		return;
+	}
+	tide_asynchronous_signals(blocked);
+	if (!sigismember(&own, SIGPROF))
+		sigdelset(blocked, SIGPROF);
+	if (!sigismember(&own, SIGVTALRM))
+		sigdelset(blocked, SIGVTALRM);
+}
+
+void tide_attributes_get(struct tide_attributes *attributes, bool inherit_signals)
+{
+	tide_affinity_get(&attributes->affinity);
+	attributes->scheduling = passed_on(own_scheduling());
+	tide_float_modes_get(&attributes->float_modes);
+	get_blocked(&attributes->blocked, inherit_signals);
+}
+
+bool tide_attributes_adopt(const struct tide_attributes *attributes)
+{
+	bool scheduled_alike;
+
+	tide_float_modes_set(&attributes->float_modes);
+	pthread_sigmask(SIG_SETMASK, &attributes->blocked, NULL);
+	scheduled_alike = adopt_scheduling(&attributes->scheduling);
+	return tide_affinity_adopt(&attributes->affinity) && scheduled_alike;
+}

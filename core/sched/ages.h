@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* The timed jobs that are queued, oldest first, since a store cannot be looked into. */
+#ifndef TIDE_AGES_H
+#define TIDE_AGES_H
+
+#include "task/job.h"
+
+struct tide_ages {
+	struct tide_lock lock; /* protects the list; nothing nests inside it */
+	struct tide_list jobs;
+};
+
+void tide_ages_init(struct tide_ages *ages);
+
+/* This makes the job a timed one. */
+void tide_ages_add(struct tide_ages *ages, struct tide_job *job);
+
+/* For whoever has claimed the job. An untimed one is left alone. */
+void tide_ages_remove(struct tide_ages *ages, struct tide_job *job);
+
+/* How long the oldest has been queued, or 0. */
+int64_t tide_ages_oldest(struct tide_ages *ages);
+
+#endif

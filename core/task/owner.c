@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: MIT */
+#include "task/owner.h"
+
+struct tide_owner *tide_owner_create(struct tide_pool *pool)
+{
+	struct tide_owner *owner = tide_alloc_lines(sizeof(*owner));
+
+	if (!owner)
+		return NULL;
+	if (tide_fork_guard_init(&owner->guard)) {
+		free(owner);
+		return NULL;
+	}
+	owner->pool = pool;
+	atomic_init(&owner->holders, 1);
+	tide_list_init(&owner->listeners);
+	return owner;
+}
+
+void tide_owner_hold(struct tide_owner *owner)
+{
+	atomic_fetch_add(&owner->holders, 1);
+}
+
+void tide_owner_release(struct tide_owner *owner)
+{
+	if (atomic_fetch_sub(&owner->holders, 1) > 1)
+		return;
+	tide_fork_guard_destroy(&owner->guard);
+	free(owner);
+}
+
+void tide_owner_disown(struct tide_owner *owner)
+{
+	tide_refs_wait_out(&owner->calls);
+	atomic_store(&owner->short_of_workers, false);
+	atomic_store(&owner->destroyed, true);
+}
+
+void tide_owner_listen(struct tide_owner *owner, struct tide_listener *listener)
+{
+	tide_lock(&owner->lock);
+	tide_list_append(&owner->listeners, &listener->link);
+	tide_unlock(&owner->lock);
+}
+
+void tide_owner_stop_listening(struct tide_owner *owner, struct tide_listener *listener)
+{
+	tide_lock(&owner->lock);
+	tide_list_remove(&listener->link);
+	tide_unlock(&owner->lock);
+}
+
+/* A listener reads the flag after it has joined the list, so it sees the one or gets the other. */
+void tide_owner_set_short_of_workers(struct tide_owner *owner, bool is_short)
+{
+	if (tide_owner_is_short_of_workers(owner) == is_short)
+		return;
+	atomic_store(&owner->short_of_workers, is_short);
+	if (!is_short)
+		return;
+	tide_lock(&owner->lock);
+	for_each_link(link, &owner->listeners) {
+		struct tide_listener *listener =
+			tide_container_of(link, struct tide_listener, link);
+
+		listener->alert(listener);
+	}
+	tide_unlock(&owner->lock);
+}

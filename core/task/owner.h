@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A pool, as its tasks, futures and groups see it. Futures and groups outlive their pool, so this
+ * is allocated apart from it, and lasts until the last of them lets go.
+ */
+#ifndef TIDE_OWNER_H
+#define TIDE_OWNER_H
+
+#include <tidepool/base.h>
+
+#include "base/fork.h"
+#include "base/list.h"
+#include "lock.h"
+#include "sync/refs.h"
+
+/* Someone who waits for the pool's tasks, and can retry a start of a worker that has failed. */
+struct tide_listener {
+	struct tide_list link;
+	void (*alert)(struct tide_listener *listener); /* called under the owner's lock */
+};
+
+/* Atomic, with no lock, unless it says otherwise. */
+struct tide_owner {
+	TIDE_OWN_LINE struct tide_fork_guard guard; /* constant */
+	struct tide_pool *pool; /* constant; valid while a place or a reference is held */
+	_Atomic bool abandoning;
+	_Atomic bool short_of_workers; /* a start has failed, and has not been tried again */
+	_Atomic bool destroyed;
+
+	TIDE_OWN_LINE struct tide_refs calls; /* keep the pool alive */
+	_Atomic size_t holders;		      /* keep this struct alive */
+	struct tide_lock lock;
+	struct tide_list listeners; /* under the lock */
+};
+
+/* With one holder, the pool. NULL for lack of memory. */
+struct tide_owner *tide_owner_create(struct tide_pool *pool);
+
+void tide_owner_hold(struct tide_owner *owner);
+void tide_owner_release(struct tide_owner *owner);
+
+/* Wait until no call is using the pool, and let none start. */
+void tide_owner_disown(struct tide_owner *owner);
+
+void tide_owner_listen(struct tide_owner *owner, struct tide_listener *listener);
+void tide_owner_stop_listening(struct tide_owner *owner, struct tide_listener *listener);
+
+/* Turning it on alerts the listeners. */
+void tide_owner_set_short_of_workers(struct tide_owner *owner, bool is_short);
+
+static inline bool tide_owner_is_short_of_workers(struct tide_owner *owner)
+{
+	return atomic_load(&owner->short_of_workers);
+}
+
+/* If the pool exists and is short of workers, take a reference to it, for the caller to put. */
+static inline bool tide_owner_get_if_short(struct tide_owner *owner)
+{
+	return tide_owner_is_short_of_workers(owner) && tide_ref_try_get(&owner->calls);
+}
+
+static inline void tide_owner_start_abandoning(struct tide_owner *owner)
+{
+	atomic_store(&owner->abandoning, true);
+}
+
+static inline bool tide_owner_is_abandoning(struct tide_owner *owner)
+{
+	return atomic_load(&owner->abandoning);
+}
+
+#endif

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Counting a pool's load, and telling whether it is idle.
+ *
+ * A task is part of the load from its entry to the gate until it has been served: until its exit,
+ * or, if its worker goes on to a callback, until that returns. Each of these steps raises just one
+ * count, so no task is ever counted twice, and a plain task pays for nothing but the gate.
+ */
+#ifndef TIDE_DEMAND_H
+#define TIDE_DEMAND_H
+
+#include "sync/gate.h"
+#include "workers/wanted.h"
+
+/* Atomic, with no lock. */
+struct tide_demand {
+	TIDE_OWN_LINE struct tide_gate *gate; /* constant */
+	_Atomic uint64_t served_seen;	      /* by submitters; may lag behind, never lead */
+
+	TIDE_OWN_LINE _Atomic uint64_t callbacks_over; /* one for each TIDE_EXIT_STILL_BUSY */
+	_Atomic size_t placeless; /* tasks with no place that have yet to end */
+};
+
+void tide_demand_init(struct tide_demand *demand, struct tide_gate *gate);
+
+/* It may miss entries made during the call, so it is exact or too low. */
+struct tide_load tide_demand_count(struct tide_demand *demand);
+
+/* The total, likewise, for a submitter: tide_demand_at_most() is then just as fresh. */
+size_t tide_demand_recount(struct tide_demand *demand);
+
+/* There was no load at some instant of the call. */
+bool tide_demand_is_none(struct tide_demand *demand);
+
+/* Every task that was accepted before the call has ended. */
+bool tide_demand_is_idle(struct tide_demand *demand);
+
+/* An upper bound on the total load, from cache lines that workers do not write. */
+static inline uint64_t tide_demand_at_most(struct tide_demand *demand)
+{
+	/* Pairs with the release in tide_demand_recount(). */
+	uint64_t served = atomic_load_explicit(&demand->served_seen, memory_order_acquire);
+
+	return tide_gate_entries(demand->gate) - served;
+}
+
+static inline void tide_demand_end_callback(struct tide_demand *demand)
+{
+	atomic_fetch_add(&demand->callbacks_over, 1);
+}
+
+/* Keep the pool from being idle for a task that has no place, or is about to free it. */
+static inline void tide_demand_add_placeless(struct tide_demand *demand)
+{
+	atomic_fetch_add(&demand->placeless, 1);
+}
+
+static inline void tide_demand_remove_placeless(struct tide_demand *demand)
+{
+	atomic_fetch_sub(&demand->placeless, 1);
+}
+
+#endif

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: MIT */
+#include "workers/retire.h"
+
+#include "base/thread.h"
+
+/* Reserved workers do not count, since their creation may fail. */
+static bool can_spare_one(struct tide_workers *workers)
+{
+	unsigned int rest = tide_workers_count(workers) - 1;
+
+	/*
+	 * Pairs with a submit, which enters the gate and then reads enough_for. Either we count its
+	 * task, or it sees that we are gone. The caller's publish undoes this if we stay.
+	 */
+	atomic_store(&workers->enough_for, tide_enough_for(&workers->settings.limits, rest));
+	tide_race("retire: offered to leave");
+	/* The count of the load may be too low, which the last worker cannot afford. */
+	if (!rest)
+		return tide_demand_is_none(workers->setup.demand);
+	return tide_workers_wanted_now(workers) <= rest;
+}
+
+bool tide_worker_leave_if_spare(struct tide_worker *worker)
+{
+	struct tide_workers *workers = worker->workers;
+	bool spare;
+
+	tide_assert_locked(&workers->lock);
+	spare = can_spare_one(workers);
+	if (spare) {
+		tide_race("retire: spared, not removed");
+		tide_worker_set_state(worker, TIDE_LEAVING);
+	} else if (tide_workers_count(workers) > tide_workers_ceiling(workers)) {
+		workers->trim_to = TIDE_NO_TRIM; /* the load has overtaken the trim */
+	}
+	tide_workers_publish(workers);
+	return spare;
+}
+
+static bool has_reason_to_leave(struct tide_worker *worker, int64_t idle_for)
+{
+	struct tide_workers *workers = worker->workers;
+
+	return workers->in_state[TIDE_WORKING] > tide_workers_ceiling(workers) ||
+	       worker->state == TIDE_FAILING || idle_for >= tide_worker_idle_limit(worker);
+}
+
+bool tide_worker_retire(struct tide_worker *worker, int64_t idle_for)
+{
+	struct tide_workers *workers = worker->workers;
+	bool leaves;
+
+	tide_lock(&workers->lock);
+	leaves = has_reason_to_leave(worker, idle_for) && tide_worker_leave_if_spare(worker);
+	tide_unlock(&workers->lock);
+	return leaves;
+}
+
+void tide_worker_exit(struct tide_worker *worker)
+{
+	struct tide_workers *workers = worker->workers;
+	pthread_t previous;
+	bool has_previous;
+
+	free(worker);
+	tide_race("retire: about to exit");
+	tide_lock(&workers->lock);
+	previous = workers->last_exited;
+	has_previous = workers->has_last_exited;
+	workers->last_exited = pthread_self();
+	workers->has_last_exited = true;
+	workers->in_state[TIDE_LEAVING]--;
+	tide_workers_publish(workers);
+	tide_unlock(&workers->lock);
+
+	/* A thread keeps its stack until it is joined. This way at most one does. */
+	if (has_previous)
+		tide_thread_join(previous);
+}
+
+void tide_workers_trim(struct tide_workers *workers)
+{
+	tide_lock(&workers->lock);
+	workers->trim_to = tide_workers_wanted_now(workers);
+	tide_workers_publish(workers);
+	tide_unlock(&workers->lock);
+}

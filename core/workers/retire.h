@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* Workers that leave. Each call takes the workers' lock. */
+#ifndef TIDE_RETIRE_H
+#define TIDE_RETIRE_H
+
+#include "workers/workers.h"
+
+#define TIDE_NOT_IDLE INT64_C(-1)
+
+/* Leave if surplus, failing, or idle for too long, provided that the rest are enough. */
+bool tide_worker_retire(struct tide_worker *worker, int64_t idle_for);
+
+/* Leave if the rest are enough, whatever the reason. This one needs the lock. */
+bool tide_worker_leave_if_spare(struct tide_worker *worker);
+
+/* The last that a leaving worker's thread does. It frees the worker. */
+void tide_worker_exit(struct tide_worker *worker);
+
+/* Make every worker surplus that neither core_threads nor the present load calls for. */
+void tide_workers_trim(struct tide_workers *workers);
+
+/* Whether some worker should call tide_worker_retire() before it takes another task. */
+static inline bool tide_workers_have_surplus(struct tide_workers *workers)
+{
+	return atomic_load(&workers->surplus) != 0;
+}
+
+/* For the worker's own thread. */
+static inline int64_t tide_worker_idle_limit(struct tide_worker *worker)
+{
+	if (worker->unlike_creator && atomic_load(&worker->workers->unlike_ones_leave))
+		return 0;
+	return atomic_load(&worker->workers->idle_limit);
+}
+
+#endif

@@ -1,0 +1,368 @@
+/* SPDX-License-Identifier: MIT */
+#include "workers/start.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/sizes.h"
+#include "base/thread.h"
+#include "workers/retire.h"
+
+/*
+ * The one place where the pool decides to grow: to what its load wants, and to @least. Returns how
+ * many workers the caller now has to create.
+ */
+static unsigned int reserve_missing(struct tide_workers *workers, unsigned int least)
+{
+	size_t wanted = tide_most(least, tide_workers_wanted_now(workers));
+	unsigned int missing = (unsigned int)tide_excess(wanted, tide_workers_promised(workers));
+
+	tide_owner_set_short_of_workers(workers->setup.owner, false);
+	if (missing) {
+		workers->in_state[TIDE_RESERVED] += missing;
+		workers->trim_to = TIDE_NO_TRIM;
+		tide_workers_publish(workers);
+	}
+	return missing;
+}
+
+/*
+ * Called by the creator or by the new thread, whichever gets the lock first. That thread may then
+ * finish and free the worker before its creator is back, which learns of it from *counted.
+ */
+static void count_as_created(struct tide_worker *worker)
+{
+	struct tide_workers *workers = worker->workers;
+
+	tide_assert_locked(&workers->lock);
+	*worker->counted = true;
+	worker->counted = NULL;
+	/* The one that it replaces stood in for its reservation. */
+	if (worker->replaces) {
+		tide_worker_set_state(worker->replaces, TIDE_LEAVING);
+		workers->in_state[TIDE_RESERVED]++;
+	}
+	tide_worker_set_state(worker, TIDE_CREATED);
+	tide_list_append(&workers->list, &worker->link);
+	worker->number = (unsigned int)++workers->started;
+	workers->peak = (unsigned int)tide_most(workers->peak, tide_workers_count(workers));
+}
+
+static void note_failure(struct tide_workers *workers, int result, bool of_hook)
+{
+	tide_assert_locked(&workers->lock);
+	workers->failures++;
+	workers->last_failure = result;
+	workers->hook_failed_last = of_hook;
+}
+
+/* Drops the lock meanwhile. The caller publishes. */
+static int create_one(struct tide_workers *workers, struct tide_worker *replaces)
+{
+	struct tide_worker_settings settings = workers->settings;
+	struct tide_worker *worker;
+	bool counted = false;
+	int err = -ENOMEM;
+
+	tide_unlock(&workers->lock);
+	tide_race("start: reserved, not created");
+	worker = tide_alloc_lines(sizeof(*worker));
+	if (worker) {
+		worker->workers = workers;
+		worker->hooks = settings.hooks;
+		worker->replaces = replaces;
+		worker->counted = &counted;
+		err = tide_thread_create(workers->setup.thread_main, worker, settings.stack_size);
+	}
+	if (err)
+		free(worker);
+	tide_race("start: created, not counted");
+	tide_lock(&workers->lock);
+
+	if (err)
+		note_failure(workers, err, false);
+	else if (!counted)
+		count_as_created(worker);
+	return err;
+}
+
+/* A shrink or a shutdown may overtake a long run of creations. */
+static unsigned int reserved_in_vain(struct tide_workers *workers)
+{
+	unsigned int max = tide_workers_are_drained(workers) ? 0 : workers->settings.limits.max;
+
+	return (unsigned int)tide_excess(tide_workers_promised(workers), max);
+}
+
+/* Drops the lock meanwhile. It stops at the first failure. */
+static int create_reserved(struct tide_workers *workers, unsigned int count)
+{
+	int err = 0;
+
+	tide_assert_locked(&workers->lock);
+	while (count) {
+		unsigned int dropped = (unsigned int)tide_least(count, reserved_in_vain(workers));
+
+		if (!dropped)
+			err = create_one(workers, NULL);
+		if (err) {
+			dropped = count;
+			tide_owner_set_short_of_workers(workers->setup.owner, true);
+		}
+		workers->in_state[TIDE_RESERVED] -= dropped;
+		count -= dropped ? dropped : 1;
+		tide_workers_publish(workers);
+	}
+	return err;
+}
+
+static int start_missing(struct tide_workers *workers, unsigned int least)
+{
+	return create_reserved(workers, reserve_missing(workers, least));
+}
+
+unsigned int tide_workers_configure(struct tide_workers *workers,
+				    const struct tide_worker_settings *settings)
+{
+	unsigned int reserved;
+
+	tide_lock(&workers->lock);
+	workers->settings = *settings;
+	/* Before the load is counted, so that a submit which the count misses sees the change. */
+	tide_workers_publish(workers);
+	reserved = reserve_missing(workers, 0);
+	tide_unlock(&workers->lock);
+	return reserved;
+}
+
+void tide_workers_create(struct tide_workers *workers, unsigned int reserved)
+{
+	if (!reserved)
+		return;
+	tide_lock(&workers->lock);
+	create_reserved(workers, reserved);
+	tide_unlock(&workers->lock);
+}
+
+int tide_workers_top_up(struct tide_workers *workers)
+{
+	int err;
+
+	tide_lock(&workers->lock);
+	err = start_missing(workers, 0);
+	tide_unlock(&workers->lock);
+	return err;
+}
+
+/* Put the last failure into words, and into the errno that callers are promised. */
+static int explain_failure(struct tide_workers *workers)
+{
+	int result = workers->last_failure;
+
+	tide_assert_locked(&workers->lock);
+	if (!workers->hook_failed_last)
+		return tide_fail(-ENOMEM, "cannot create a worker's thread (stack_size %zu): %s",
+				 workers->settings.stack_size, strerror(-result));
+	if (result < 0 && result != INT_MIN)
+		return tide_fail(result, "on_thread_start returned %d: %s", result,
+				 strerror(-result));
+	return tide_fail(result < 0 ? result : -ENOMEM, "on_thread_start returned %d", result);
+}
+
+static bool first_creation_is_over(struct tide_workers *workers)
+{
+	bool over;
+
+	tide_lock(&workers->lock);
+	over = tide_workers_count(workers) || !workers->in_state[TIDE_RESERVED];
+	tide_unlock(&workers->lock);
+	return over;
+}
+
+/* Drops the lock meanwhile. */
+static void await_change(struct tide_workers *workers,
+			 bool (*is_over)(struct tide_workers *workers))
+{
+	tide_unlock(&workers->lock);
+	tide_workers_sleep(workers, is_over, TIDE_FOREVER, false);
+	tide_lock(&workers->lock);
+}
+
+int tide_workers_provide_slow(struct tide_workers *workers)
+{
+	/* The count may be too low, but the caller's own task is certain. */
+	size_t load = tide_most(tide_demand_recount(workers->setup.demand), 1);
+	int err;
+
+	if (load <= atomic_load(&workers->enough_for))
+		return 0;
+
+	tide_lock(&workers->lock);
+	/* If another thread is creating the only worker, our task depends on its success. */
+	while (!start_missing(workers, 1) && !tide_workers_count(workers))
+		await_change(workers, first_creation_is_over);
+	err = tide_workers_count(workers) ? 0 : explain_failure(workers);
+	tide_unlock(&workers->lock);
+	return err;
+}
+
+static bool prestart_is_over(struct tide_workers *workers)
+{
+	const unsigned int *in_state = workers->in_state;
+	bool over;
+
+	tide_lock(&workers->lock);
+	over = in_state[TIDE_WORKING] >= workers->settings.limits.core ||
+	       !(in_state[TIDE_RESERVED] + in_state[TIDE_CREATED] + in_state[TIDE_STARTING]);
+	tide_unlock(&workers->lock);
+	return over;
+}
+
+static int prestart_locked(struct tide_workers *workers)
+{
+	uint64_t failures = workers->failures;
+
+	if (tide_workers_are_stopping(workers))
+		return -ESHUTDOWN;
+	if (start_missing(workers, workers->settings.limits.core))
+		return explain_failure(workers);
+	await_change(workers, prestart_is_over);
+
+	/* With no failure, a shortfall only means that workers have timed out or core has risen. */
+	if ((workers->in_state[TIDE_FAILING] || workers->failures != failures) &&
+	    workers->in_state[TIDE_WORKING] < workers->settings.limits.core)
+		return explain_failure(workers);
+	return 0;
+}
+
+int tide_workers_prestart(struct tide_workers *workers)
+{
+	int err;
+
+	tide_lock(&workers->lock);
+	err = prestart_locked(workers);
+	tide_unlock(&workers->lock);
+	return err;
+}
+
+/* A worker may hold something scarce from its start hook to its stop hook, so leavers count. */
+static bool may_start(struct tide_workers *workers)
+{
+	return tide_workers_count(workers) - workers->in_state[TIDE_CREATED] +
+		       workers->in_state[TIDE_LEAVING] <
+	       workers->settings.limits.max;
+}
+
+static bool are_too_many(struct tide_workers *workers)
+{
+	return tide_workers_count(workers) > tide_workers_ceiling(workers);
+}
+
+static bool may_start_or_leave(struct tide_workers *workers)
+{
+	bool may;
+
+	tide_lock(&workers->lock);
+	may = may_start(workers) || are_too_many(workers);
+	tide_unlock(&workers->lock);
+	return may;
+}
+
+static bool arrive_locked(struct tide_worker *worker)
+{
+	struct tide_workers *workers = worker->workers;
+
+	while (!may_start(workers)) {
+		if (are_too_many(workers) && tide_worker_leave_if_spare(worker))
+			return false;
+		tide_workers_publish(workers);
+		await_change(workers, may_start_or_leave);
+	}
+	tide_worker_set_state(worker, worker->hooks.on_start ? TIDE_STARTING : TIDE_WORKING);
+	tide_workers_publish(workers);
+	return true;
+}
+
+bool tide_worker_arrive(struct tide_worker *worker)
+{
+	struct tide_workers *workers = worker->workers;
+	bool like_creator = tide_attributes_adopt(&workers->attributes);
+	bool stays;
+
+	tide_lock(&workers->lock);
+	worker->unlike_creator = !like_creator;
+	if (worker->state == TIDE_RESERVED)
+		count_as_created(worker);
+	stays = arrive_locked(worker);
+	tide_unlock(&workers->lock);
+	tide_thread_set_name(workers->setup.name, worker->number);
+	return stays;
+}
+
+void tide_worker_renew_hooks(struct tide_worker *worker)
+{
+	struct tide_workers *workers = worker->workers;
+
+	tide_lock(&workers->lock);
+	if (worker->state == TIDE_FAILING)
+		worker->hooks = workers->settings.hooks;
+	tide_unlock(&workers->lock);
+}
+
+static enum tide_attempt fail_attempt(struct tide_worker *worker)
+{
+	tide_worker_set_state(worker, TIDE_FAILING);
+	return tide_worker_leave_if_spare(worker) ? TIDE_GAVE_UP : TIDE_TRY_AGAIN;
+}
+
+enum tide_attempt tide_worker_report_start(struct tide_worker *worker, int result)
+{
+	struct tide_workers *workers = worker->workers;
+	enum tide_attempt attempt = TIDE_SUCCEEDED;
+
+	tide_lock(&workers->lock);
+	if (result) {
+		note_failure(workers, result, true);
+		attempt = fail_attempt(worker);
+	} else {
+		tide_worker_set_state(worker, TIDE_WORKING);
+		tide_workers_publish(workers);
+	}
+	tide_unlock(&workers->lock);
+	return attempt;
+}
+
+static enum tide_attempt replace_locked(struct tide_worker *worker)
+{
+	struct tide_workers *workers = worker->workers;
+
+	if (are_too_many(workers) && tide_worker_leave_if_spare(worker))
+		return TIDE_GAVE_UP;
+	tide_worker_set_state(worker, TIDE_STARTING);
+	tide_workers_publish(workers);
+	if (create_one(workers, worker))
+		return fail_attempt(worker);
+	tide_workers_publish(workers);
+	return TIDE_SUCCEEDED;
+}
+
+enum tide_attempt tide_worker_replace(struct tide_worker *worker)
+{
+	struct tide_workers *workers = worker->workers;
+	enum tide_attempt attempt;
+
+	tide_lock(&workers->lock);
+	attempt = replace_locked(worker);
+	tide_unlock(&workers->lock);
+	return attempt;
+}
+
+bool tide_workers_are_all_failing(struct tide_workers *workers)
+{
+	bool all;
+
+	tide_lock(&workers->lock);
+	all = workers->in_state[TIDE_FAILING] == tide_workers_promised(workers);
+	tide_unlock(&workers->lock);
+	return all;
+}

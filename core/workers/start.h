@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Starting workers. One thread reserves all that are missing, under the lock, and then creates
+ * them with no lock held. Others count on the reservations, and so neither wait nor join in.
+ */
+#ifndef TIDE_START_H
+#define TIDE_START_H
+
+#include "workers/workers.h"
+
+/* Put @settings into effect. The result must go to tide_workers_create(), once no lock is held. */
+unsigned int tide_workers_configure(struct tide_workers *workers,
+				    const struct tide_worker_settings *settings);
+
+/* A failure is counted, and leaves the pool short of workers. */
+void tide_workers_create(struct tide_workers *workers, unsigned int reserved);
+
+/* Start the workers that are missing, if any. Returns 0 or a negative errno. */
+int tide_workers_top_up(struct tide_workers *workers);
+
+/* Start core_threads workers, and wait for their start hooks. As tide_pool_prestart(). */
+int tide_workers_prestart(struct tide_workers *workers);
+
+int tide_workers_provide_slow(struct tide_workers *workers);
+
+/*
+ * For a submit that has just got a place: start the worker that it calls for. Fails with -ENOMEM,
+ * in words, only if the pool is left with none at all.
+ */
+static inline int tide_workers_provide(struct tide_workers *workers)
+{
+	/* Follows the entry to the gate; pairs with can_spare_one() and with reserve_missing(). */
+	size_t enough_for = atomic_load(&workers->enough_for);
+
+	if (tide_likely(enough_for == SIZE_MAX ||
+			tide_demand_at_most(workers->setup.demand) <= enough_for))
+		return 0;
+	return tide_workers_provide_slow(workers);
+}
+
+/* Try again after a start that failed. It costs one load otherwise. Fails if this one does too. */
+static inline int tide_workers_retry(struct tide_workers *workers)
+{
+	if (tide_likely(!tide_owner_is_short_of_workers(workers->setup.owner)))
+		return 0;
+	return tide_workers_top_up(workers);
+}
+
+/* The rest is for a worker's own thread. */
+
+/* Take on the creator's attributes, and wait until the start hook may run. False if leaving. */
+bool tide_worker_arrive(struct tide_worker *worker);
+
+/* After a failed start, take up the pool's present hooks, since the old may never succeed. */
+void tide_worker_renew_hooks(struct tide_worker *worker);
+
+/* Record what the start hook returned. */
+enum tide_attempt tide_worker_report_start(struct tide_worker *worker, int result);
+
+/* Leave in favour of a new thread. */
+enum tide_attempt tide_worker_replace(struct tide_worker *worker);
+
+bool tide_workers_are_all_failing(struct tide_workers *workers);
+
+#endif

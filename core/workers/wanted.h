@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* How many workers a pool wants: pure arithmetic, and the only place that knows the rule. */
+#ifndef TIDE_WANTED_H
+#define TIDE_WANTED_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct tide_limits {
+	unsigned int core, max;
+	size_t capacity;
+	bool threads_first;
+};
+
+/* What there is for workers to do. */
+struct tide_load {
+	size_t places;	  /* held by tasks that are queued or running */
+	size_t callbacks; /* workers in the done or on_drop of a task that has freed its place */
+};
+
+unsigned int tide_workers_wanted(const struct tide_limits *limits, struct tide_load load);
+
+/* The inverse: the greatest total load that @threads workers are enough for. */
+size_t tide_enough_for(const struct tide_limits *limits, unsigned int threads);
+
+static inline size_t tide_load_total(struct tide_load load)
+{
+	return load.places + load.callbacks;
+}
+
+#endif
