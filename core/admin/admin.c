@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "change.h"
-#include "file.h"
-#include "server.h"
+#include "config/change.h"
+#include "config/file.h"
+#include "http/server.h"
 
 static int check_origin(struct tide_pool *pool, struct tide_config *config)
 {

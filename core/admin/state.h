@@ -16,11 +16,11 @@
 #include <pthread.h>
 #include <tidepool/admin.h>
 
-#include "alarms.h"
-#include "document.h"
-#include "events.h"
-#include "loop.h"
-#include "tuning.h"
+#include "common/loop.h"
+#include "config/document.h"
+#include "events/events.h"
+#include "monitor/alarms.h"
+#include "tuner/tuning.h"
 
 /* L: a pool under the admin. The admin's own settings are in one too, with no pool or name. */
 struct tide_member {

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "document.h"
-#include "value.h"
+#include "config/document.h"
+#include "config/value.h"
 
 unsigned long values_accepted, documents_accepted;
 

@@ -3,7 +3,7 @@
 #ifndef TEST_SIMULATOR_H
 #define TEST_SIMULATOR_H
 
-#include "tuner.h"
+#include "tuner/tuner.h"
 
 #define MOST_INTERVALS 400
 #define MOST_THREADS 200

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/* One reading of a pool, and the figures that follow from it. */
+#ifndef TIDE_ADMIN_SAMPLE_H
+#define TIDE_ADMIN_SAMPLE_H
+
+#include "config/keys.h"
+
+struct tide_sample {
+	int64_t at; /* tide_uptime() */
+	struct tide_stats stats;
+	struct tide_timing timing;
+	int64_t queue_usage, activity; /* out of TIDE_WHOLE */
+};
+
+void tide_sample_take(struct tide_sample *sample, struct tide_pool *pool,
+		      const struct tide_values *settings);
+
+/* An array to free(), of *@count workers; or NULL. */
+struct tide_worker_info *tide_workers_read(struct tide_pool *pool, size_t *count);
+
+/* The @percent-th percentile of what @after holds beyond @before, or -1 if that is nothing. */
+int64_t tide_percentile(const struct tide_histogram *before, const struct tide_histogram *after,
+			unsigned int percent);
+
+/* "stats" and "timing" of @sample, with the percentiles of the time from @before to @after. */
+json_t *tide_sample_json(const struct tide_sample *sample, const struct tide_sample *before,
+			 const struct tide_sample *after);
+
+/* A number in struct tide_stats. The table serves both the JSON and the metrics. */
+struct tide_figure {
+	const char *name;
+	size_t offset, width;
+	const char *metric;
+	const char *help; /* NULL for one of the outcomes, which share a metric */
+};
+
+/* Ends with a NULL name. */
+extern const struct tide_figure tide_figures[];
+
+uint64_t tide_figure_read(const struct tide_figure *figure, const struct tide_stats *stats);
+
+#endif
