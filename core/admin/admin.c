@@ -42,7 +42,7 @@ static void check_member(struct tide_admin *admin, struct tide_member *member)
 	tide_member_sync(admin, member);
 	member->previous = member->latest;
 	tide_sample_take(&member->latest, member->pool, &member->settings);
-	tide_tuning_check(admin, member);
+	tide_tuner_check(admin, member);
 	tide_alarms_check(admin, member);
 }
 
@@ -151,7 +151,7 @@ static int enrol(struct tide_admin *admin, struct tide_pool *pool, struct tide_c
 	tide_values_preset(&member->settings);
 	tide_values_from_config(&member->settings, config);
 	member->own = member->settings;
-	tide_tuning_init(member);
+	tide_tuner_init(member);
 	tide_sample_take(&member->latest, pool, &member->settings);
 	member->previous = member->latest;
 	*link_to(admin, pool) = member;

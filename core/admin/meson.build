@@ -35,12 +35,12 @@ admin_sources = files(
   'http/server.c',
   'monitor/alarms.c',
   'monitor/metrics.c',
+  'tuner/controller.c',
+  'tuner/forecast.c',
+  'tuner/interval.c',
+  'tuner/report.c',
+  'tuner/saturation.c',
   'tuner/tuner.c',
-  'tuner/tuner_limit.c',
-  'tuner/tuner_load.c',
-  'tuner/tuner_sample.c',
-  'tuner/tuning.c',
-  'tuner/tuning_report.c',
 )
 
 admin_page = custom_target('page',

@@ -20,7 +20,7 @@
 #include "config/document.h"
 #include "events/events.h"
 #include "monitor/alarms.h"
-#include "tuner/tuning.h"
+#include "tuner/tuner.h"
 
 /* L: a pool under the admin. The admin's own settings are in one too, with no pool or name. */
 struct tide_member {
@@ -33,7 +33,7 @@ struct tide_member {
 	struct tide_values filed;	     /* as the watched file last set them */
 	struct tide_sample previous, latest; /* of the last two checks */
 	struct tide_alarm alarms[TIDE_ALARMS];
-	struct tide_tuning tuning;
+	struct tide_tuner tuner;
 };
 
 struct tide_admin {

@@ -86,7 +86,7 @@ static double percent_of_best(unsigned int from, unsigned int to)
 	return ceil(100 * summarize(from, to).threads * (to - from) / best);
 }
 
-static bool gave_reason(enum tide_tuner_reason reason)
+static bool gave_reason(enum tide_reason reason)
 {
 	for (unsigned int i = 0; i < scenario->intervals; i++)
 		if (run->intervals[i].decision.reason == reason)
@@ -328,7 +328,7 @@ static void check_saturated(void)
 	CHECK_LE(settled.largest, 2 * width);
 	CHECK_GE(settled.throughput, 0.9 * width / scenario->run_time);
 	CHECK_EQ(settled.alarms, 105 - 35);
-	CHECK_EQ(run->intervals[100].decision.obstacle, TIDE_TUNER_SATURATED);
+	CHECK_EQ(run->intervals[100].decision.obstacle, TIDE_REASON_SATURATED);
 	CHECK_EQ(summarize(120, 130).alarms, 0);
 	CHECK_GE(percent_met(120, 130), 80);
 }
@@ -368,7 +368,7 @@ TEST(cpu_bound_overload_of_slow_tasks)
 static void check_comes_down(void)
 {
 	CHECK_LE(summarize(30, 60).largest, 2 * scenario->cpus);
-	CHECK(gave_reason(TIDE_TUNER_STEP_BACK));
+	CHECK(gave_reason(TIDE_REASON_STEP_BACK));
 }
 
 TEST(cpu_bound_overload_from_the_largest_size)
@@ -430,8 +430,8 @@ static void check_at_max(void)
 
 	CHECK_EQ(settled.smallest, scenario->max_threads);
 	CHECK_EQ(settled.alarms, 100 - 15);
-	CHECK(gave_reason(TIDE_TUNER_AT_MAX));
-	CHECK_EQ(run->intervals[99].decision.obstacle, TIDE_TUNER_AT_MAX);
+	CHECK(gave_reason(TIDE_REASON_AT_MAX));
+	CHECK_EQ(run->intervals[99].decision.obstacle, TIDE_REASON_AT_MAX);
 }
 
 TEST(too_few_threads_allowed)
@@ -456,7 +456,7 @@ static struct conditions stall(const struct scenario *s, double time)
 
 static void check_stall(void)
 {
-	CHECK(gave_reason(TIDE_TUNER_STALL));
+	CHECK(gave_reason(TIDE_REASON_STALL));
 	CHECK_GE(run->intervals[23].size, 2 * run->intervals[19].size);
 	CHECK(run->intervals[29].decision.unmet);
 	check_recovers(scenario->change + 10);
@@ -525,11 +525,11 @@ TEST(idle_pool_shrinks_and_comes_back)
 
 static void check_advice(void)
 {
-	const struct tide_tuner_decision *last = &run->intervals[scenario->intervals - 1].decision;
+	const struct tide_decision *last = &run->intervals[scenario->intervals - 1].decision;
 
 	CHECK_GE(last->threads, 11);
 	CHECK_LE(last->threads, 20);
-	CHECK(!gave_reason(TIDE_TUNER_STEP_BACK));
+	CHECK(!gave_reason(TIDE_REASON_STEP_BACK));
 	check_no_alarm();
 }
 

@@ -25,7 +25,7 @@ struct pool {
 	double slot_free[MOST_THREADS];
 	size_t *queue, head, tail;
 	double thread_seconds;
-	struct tide_tuner_reading reading;
+	struct tide_reading reading;
 };
 
 static double uniform(uint64_t *seed)
@@ -159,10 +159,10 @@ static void submit(struct pool *pool, size_t task)
 	dispatch(pool);
 }
 
-static struct tide_tuner_sample take_sample(struct pool *pool, struct tide_tuner_reading *last)
+static struct tide_interval end_interval(struct pool *pool, struct tide_reading *last)
 {
-	struct tide_tuner_reading *reading = &pool->reading;
-	struct tide_tuner_sample sample;
+	struct tide_reading *reading = &pool->reading;
+	struct tide_interval measured;
 
 	reading->time = nanoseconds(pool->now);
 	reading->busy = reading->timing.run.sum;
@@ -175,9 +175,9 @@ static struct tide_tuner_sample take_sample(struct pool *pool, struct tide_tuner
 	if (reading->stats.queued)
 		reading->timing.oldest_queued =
 			nanoseconds(pool->now - pool->run->tasks[pool->queue[pool->head]].arrival);
-	sample = tide_tuner_sample(last, reading);
+	measured = tide_interval_between(last, reading);
 	*last = *reading;
-	return sample;
+	return measured;
 }
 
 static bool few_enough(size_t late, size_t tasks)
@@ -207,34 +207,34 @@ const struct run *simulate(const struct scenario *scenario, uint64_t seed)
 	static size_t queue[MOST_TASKS];
 	static struct run run = { .tasks = tasks };
 	struct pool pool = { .scenario = scenario, .run = &run, .queue = queue };
-	struct tide_tuner_goal goal = {
+	struct tide_controller_goal goal = {
 		.target_wait = nanoseconds(TARGET),
 		.min_threads = 1,
 		.max_threads = scenario->max_threads ? scenario->max_threads : MOST_THREADS,
 		.advise_only = scenario->advise_only,
 	};
-	struct tide_tuner_reading last = { 0 };
-	struct tide_tuner tuner;
+	struct tide_reading last = { 0 };
+	struct tide_controller controller;
 
 	CHECK_LE(scenario->intervals, MOST_INTERVALS);
 	draw_tasks(&run, scenario, seed);
 	pool.size = scenario->first_size ? scenario->first_size : 1;
-	tide_tuner_init(&tuner, pool.size);
+	tide_controller_init(&controller, pool.size);
 
 	for (unsigned int i = 0; i < scenario->intervals; i++) {
-		struct tide_tuner_sample sample;
+		struct tide_interval measured;
 
 		for (size_t task = run.first_task[i]; task < run.first_task[i + 1]; task++) {
 			run_until(&pool, tasks[task].arrival);
 			submit(&pool, task);
 		}
 		run_until(&pool, i + 1);
-		sample = take_sample(&pool, &last);
+		measured = end_interval(&pool, &last);
 		run.intervals[i] = (struct interval){
 			.size = pool.size,
 			.thread_seconds = pool.thread_seconds,
-			.finished = (unsigned int)sample.finished,
-			.decision = tide_tuner_step(&tuner, &goal, &sample),
+			.finished = (unsigned int)measured.finished,
+			.decision = tide_controller_step(&controller, &goal, &measured),
 		};
 		pool.thread_seconds = 0;
 		CHECK_GE(run.intervals[i].decision.threads, goal.min_threads);

@@ -3,7 +3,7 @@
 #ifndef TEST_SIMULATOR_H
 #define TEST_SIMULATOR_H
 
-#include "tuner/tuner.h"
+#include "tuner/controller.h"
 
 #define MOST_INTERVALS 400
 #define MOST_THREADS 200
@@ -44,7 +44,7 @@ struct interval {
 	double thread_seconds;
 	bool met; /* 95% of the tasks that arrived in it started within the target */
 	unsigned int finished;
-	struct tide_tuner_decision decision; /* at its end */
+	struct tide_decision decision; /* at its end */
 };
 
 struct task {

@@ -53,7 +53,7 @@ static void record(struct tide_admin *admin, struct tide_member *member,
 	if (news & TIDE_KEY_BIT(TIDE_KEY_REQUEST_TIMEOUT))
 		tide_server_wake(admin->server);
 	if (source != TIDE_BY_TUNER)
-		tide_tuning_follow(admin, member, values, news);
+		tide_tuner_follow(admin, member, values, news);
 }
 
 void tide_member_sync(struct tide_admin *admin, struct tide_member *member)
@@ -90,7 +90,7 @@ static void undo(const struct tide_change *change)
 static int offer_all(struct tide_change *changes, size_t count, bool dry_run)
 {
 	for (size_t i = 0; i < count; i++) {
-		int err = dry_run ? tide_tuning_vet(changes[i].member, &changes[i].values) : 0;
+		int err = dry_run ? tide_tuner_vet(changes[i].member, &changes[i].values) : 0;
 
 		if (!err)
 			err = offer(changes[i].member, &changes[i].values, dry_run);

@@ -9,7 +9,7 @@
 #include "config/file.h"
 #include "config/value.h"
 #include "page/page.h"
-#include "tuner/tuning_report.h"
+#include "tuner/report.h"
 
 struct call {
 	struct tide_admin *admin;
@@ -51,7 +51,7 @@ static json_t *pool_json(struct tide_admin *admin, struct tide_member *member)
 			      tide_value_json(&member->settings, id));
 	tide_sample_take(&sample, member->pool, &member->settings);
 	json = json_pack("{ss so so}", "name", member->name, "settings", settings, "tuner",
-			 tide_tuning_json(member));
+			 tide_tuner_json(member));
 	if (!json_object_update_new(json,
 				    tide_sample_json(&sample, &member->previous, &member->latest)))
 		return json;

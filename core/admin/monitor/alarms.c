@@ -3,7 +3,7 @@
 
 #include "config/value.h"
 #include "state.h"
-#include "tuner/tuning_report.h"
+#include "tuner/report.h"
 
 static int64_t queue_usage(const struct tide_member *member)
 {
@@ -54,7 +54,7 @@ static const struct {
 	[TIDE_ALARM_RUN_TIME] = { "run_time", TIDE_KEY_ALARM_RUN_TIME, run_time, 1e9, NULL },
 	[TIDE_ALARM_QUEUE_AGE] = { "queue_age", TIDE_KEY_ALARM_QUEUE_AGE, queue_age, 1e9, NULL },
 	[TIDE_ALARM_TARGET_WAIT] = { "target_wait", TIDE_KEY_TUNE_TARGET_WAIT, recent_wait, 1e9,
-				     tide_tuning_obstacle },
+				     tide_tuner_obstacle },
 };
 
 const char *tide_alarm_name(int id)
@@ -165,7 +165,7 @@ static const char *how_it_ended(const struct tide_member *member, int id)
 {
 	if (member->settings.of[rules[id].key] == TIDE_OFF)
 		return "was turned off";
-	if (id == TIDE_ALARM_TARGET_WAIT && !member->tuning.decision.threads)
+	if (id == TIDE_ALARM_TARGET_WAIT && !member->tuner.decision.threads)
 		return "is not judged while the tuner is paused or starting";
 	return "has recovered";
 }

@@ -16,7 +16,7 @@ struct row {
 	char label[2 * TIDE_NAME_MAX + 1];
 	struct tide_sample sample;
 	bool firing[TIDE_ALARMS];
-	enum tide_tuning_mode tuning;
+	enum tide_tuner_mode tuner;
 	unsigned int tuned_threads;
 };
 
@@ -57,8 +57,8 @@ static int gather(struct scrape *scrape, struct tide_admin *admin)
 		tide_sample_take(&row->sample, member->pool, &member->settings);
 		for (int id = 0; id < TIDE_ALARMS; id++)
 			row->firing[id] = member->alarms[id].firing;
-		row->tuning = member->tuning.mode;
-		row->tuned_threads = member->tuning.decision.threads;
+		row->tuner = member->tuner.mode;
+		row->tuned_threads = member->tuner.decision.threads;
 	}
 	scrape->watching = admin->file;
 	scrape->file_ok = admin->file && tide_file_is_applied(admin->file);
@@ -147,7 +147,7 @@ static void write_gauges(struct scrape *scrape)
 	}
 }
 
-static void write_tuning(struct scrape *scrape)
+static void write_tuner(struct scrape *scrape)
 {
 	const struct row *row;
 
@@ -158,7 +158,7 @@ static void write_tuning(struct scrape *scrape)
 	}
 	begin(scrape, "tuner_paused", "gauge", "Whether the tuner waits to be resumed.");
 	for_each_row(row, scrape)
-		put(scrape, row, row->tuning == TIDE_TUNING_PAUSED, 1);
+		put(scrape, row, row->tuner == TIDE_TUNER_PAUSED, 1);
 }
 
 static void put_histogram(struct scrape *scrape, const struct row *row,
@@ -217,7 +217,7 @@ static int write_all(struct scrape *scrape, struct tide_events *events, char **t
 		return tide_no_memory();
 	write_figures(scrape);
 	write_gauges(scrape);
-	write_tuning(scrape);
+	write_tuner(scrape);
 	write_histograms(scrape);
 	write_own(scrape, events);
 	failed = ferror(scrape->out);

@@ -1,225 +1,236 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * The size is the largest of what the forecast load needs, what a backlog needs, and what bursts
- * have been seen to need; unless more threads have proved useless, which overrides them all.
- */
-#include "tuner/tuner.h"
+#include <inttypes.h>
+#include <stdlib.h>
 
-#include <math.h>
-#include <string.h>
+#include "config/change.h"
+#include "tuner/report.h"
 
-/* The share of tasks that may be turned away before that counts as a backlog. */
-#define TURNED_AWAY_SHARE 0.05
+#define CORE TIDE_KEY_CORE_THREADS
+#define MAX TIDE_KEY_MAX_THREADS
+#define THREAD_KEYS (TIDE_KEY_BIT(CORE) | TIDE_KEY_BIT(MAX))
 
-/* A backlog is to be gone in this share of an interval. */
-#define DRAIN_TIME 0.5
-
-/* Run times that are measured under a backlog may be swollen by the very threads added for it. */
-#define MOST_GROWTH 4
-
-/* So many surprises in so many intervals mean bursts, which the mean rate does not show. */
-#define BURST_SURPRISES 3
-#define BURST_INTERVALS 16
-#define BURST_AIM 0.5	/* of the target */
-#define BURST_SLACK 0.3 /* waits under this share of the target let the allowance fade */
-#define BURST_FADE 0.93
-
-/* Longer waits that meet the target may be a busy machine's, which no size would shorten. */
-#define BURST_SLOW_FADE 0.98
-
-/* Shrinking waits for a surplus of this share, and of this many threads. */
-#define SURPLUS_SHARE 0.05
-#define SURPLUS_THREADS 1.5
-
-/* Intervals in a row that raise the alarm at the largest size, or end any alarm. */
-#define LASTING 3
-
-struct proposal {
-	double threads;
-	enum tide_tuner_reason reason;
-};
-
-void tide_tuner_init(struct tide_tuner *tuner, unsigned int threads)
+static enum tide_tuner_mode mode_of(const struct tide_values *settings)
 {
-	*tuner = (struct tide_tuner){ .size = threads, .calm = 1 };
+	if (settings->of[TIDE_KEY_TUNE_TARGET_WAIT] == TIDE_OFF)
+		return TIDE_TUNER_OFF;
+	if (settings->of[TIDE_KEY_TUNE_PAUSED])
+		return TIDE_TUNER_PAUSED;
+	return settings->of[TIDE_KEY_TUNE_ADVISE_ONLY] ? TIDE_TUNER_ADVISING : TIDE_TUNER_STEERING;
 }
 
-static bool has_backlog(const struct tide_tuner_sample *sample, double target)
+static bool is_running(enum tide_tuner_mode mode)
 {
-	return sample->oldest > target || sample->turned_away > TURNED_AWAY_SHARE * sample->arrived;
+	return mode == TIDE_TUNER_STEERING || mode == TIDE_TUNER_ADVISING;
 }
 
-static bool has_bursts(const struct tide_tuner *tuner)
+static bool is_blind(const struct tide_values *settings)
 {
-	return __builtin_popcount(tuner->surprises) >= BURST_SURPRISES;
+	return is_running(mode_of(settings)) && !settings->of[TIDE_KEY_TIMING];
 }
 
-static double worst_recent_wait(const struct tide_tuner_history *history)
+static void give(struct tide_values *values, int id, int64_t value)
 {
-	double worst = 0;
-
-	for (unsigned int i = 0; i < history->length && i < BURST_INTERVALS; i++)
-		worst = fmax(worst, history->samples[i].wait);
-	return worst;
+	values->given |= TIDE_KEY_BIT(id);
+	values->of[id] = value;
 }
 
-/* The time from a burst's arrival to its end is inversely proportional to the threads at work. */
-static void allow_for_bursts(struct tide_tuner *tuner, const struct tide_tuner_load *load,
-			     double target, bool surprise)
+static void imply(struct tide_values *values, int id, int64_t value)
 {
-	const struct tide_tuner_sample *sample = &tuner->history.samples[0];
-	double growth = (sample->wait + load->run_time) / (BURST_AIM * target + load->run_time);
-	double worst = worst_recent_wait(&tuner->history);
-
-	tuner->surprises = (tuner->surprises << 1 | surprise) & ((1u << BURST_INTERVALS) - 1);
-	if (surprise && (has_bursts(tuner) || tuner->burst_size > tuner->needs[0] + 1))
-		tuner->burst_size = sample->threads * fmin(growth, 2);
-	else if (worst <= target)
-		tuner->burst_size *= worst < BURST_SLACK * target ? BURST_FADE : BURST_SLOW_FADE;
+	give(values, id, value);
+	values->implied |= TIDE_KEY_BIT(id);
 }
 
-static struct proposal clear_backlog(const struct tide_tuner *tuner,
-				     const struct tide_tuner_load *load, bool lasting)
+static bool exceeds(int64_t core, int64_t max)
 {
-	const struct tide_tuner_sample *sample = &tuner->history.samples[0];
-	double present = fmax(sample->threads, 1);
-	double tasks = sample->active + sample->queued + sample->turned_away;
-	double threads;
-
-	/* With no run time to go by, double. */
-	if (sample->finished <= 0)
-		return (struct proposal){ fmin(2 * present, tasks), TIDE_TUNER_STALL };
-
-	/* No task needs more than one thread, however long it runs. */
-	threads = sample->queued * fmin(load->run_time / (DRAIN_TIME * sample->elapsed), 1);
-	threads += lasting ? tuner->needs[0] : load->rate * load->run_time;
-	threads = fmin(fmax(threads, tuner->needs[0]), tasks + sample->arrived);
-	if (lasting)
-		threads = fmin(threads, MOST_GROWTH * present);
-	return (struct proposal){ threads, TIDE_TUNER_BACKLOG };
+	return core != TIDE_AUTO && core > max;
 }
 
-static struct proposal follow_load(const struct tide_tuner *tuner)
+void tide_tuner_init(struct tide_member *member)
 {
-	const struct tide_tuner_sample *sample = &tuner->history.samples[0];
-	double need = fmin(tuner->needs[0], sample->active + sample->queued + sample->arrived);
-	double recent = tuner->burst_size;
-
-	if (tuner->burst_size > fmax(need, tuner->size))
-		return (struct proposal){ tuner->burst_size, TIDE_TUNER_BURSTS };
-	if (need > tuner->size)
-		return (struct proposal){ need, TIDE_TUNER_MORE_LOAD };
-
-	for (unsigned int i = 0; i < TIDE_TUNER_LINGER; i++)
-		recent = fmax(recent, tuner->needs[i]);
-	if (tuner->history.length >= TIDE_TUNER_LINGER &&
-	    tuner->size - recent >= fmax(SURPLUS_THREADS, SURPLUS_SHARE * tuner->size))
-		return (struct proposal){ recent, TIDE_TUNER_LESS_LOAD };
-	return (struct proposal){ tuner->size, TIDE_TUNER_STEADY };
+	member->tuner.core = member->settings.of[CORE];
+	member->tuner.max = member->settings.of[MAX];
 }
 
-static bool all_are_of_use(const struct tide_tuner_limit *limit, double most)
+int tide_tuner_vet(const struct tide_member *member, struct tide_values *values)
 {
-	return limit->phase == TIDE_TUNER_HOLDING && limit->threads >= most;
+	struct tide_values after = member->settings;
+	const int64_t *of = after.of;
+
+	if (!member->pool)
+		return 0;
+	tide_values_take(&after, values, values->given);
+	if (of[TIDE_KEY_TUNE_MIN_THREADS] > of[TIDE_KEY_TUNE_MAX_THREADS])
+		return tide_fail(-EINVAL,
+				 "tune.min_threads (%" PRId64 ") exceeds tune.max_threads (%" PRId64
+				 ")",
+				 of[TIDE_KEY_TUNE_MIN_THREADS], of[TIDE_KEY_TUNE_MAX_THREADS]);
+	if (is_blind(&after))
+		return tide_fail(-EINVAL, "timing must be on, unless tune.target_wait is off or "
+					  "tune.paused is true");
+
+	/* A value that the tuner chose gives way to the operator's. */
+	if (!exceeds(of[CORE], of[MAX]))
+		return 0;
+	if (!tide_values_have(values, CORE) && of[CORE] != member->tuner.core)
+		imply(values, CORE, of[MAX]);
+	else if (!tide_values_have(values, MAX) && !exceeds(of[CORE], member->tuner.max))
+		imply(values, MAX, member->tuner.max);
+	return 0;
 }
 
-static struct proposal keep_to_limit(const struct tide_tuner_limit *limit, double most)
+/* False if there is no memory for it. */
+static bool read_pool(struct tide_reading *reading, struct tide_pool *pool,
+		      const struct tide_sample *sample)
 {
-	static const enum tide_tuner_reason reasons[] = {
-		[TIDE_TUNER_DESCENDING] = TIDE_TUNER_STEP_BACK,
-		[TIDE_TUNER_HOLDING] = TIDE_TUNER_SATURATED,
-		[TIDE_TUNER_RETRYING] = TIDE_TUNER_RETRY,
+	size_t count;
+	struct tide_worker_info *workers = tide_workers_read(pool, &count);
+
+	if (!workers)
+		return false;
+	*reading = (struct tide_reading){ sample->at, sample->timing.run.sum, sample->stats,
+					  sample->timing };
+	for (size_t i = 0; i < count; i++)
+		reading->busy += (uint64_t)workers[i].running_for;
+	free(workers);
+	return true;
+}
+
+/* What was learnt before a pause is of a load, and of a size, that may be long gone. */
+static void start_afresh(struct tide_member *member)
+{
+	struct tide_tuner *tuner = &member->tuner;
+	struct tide_sample sample;
+
+	tide_sample_take(&sample, member->pool, &member->settings);
+	tide_controller_init(&tuner->controller, sample.stats.core_threads);
+	if (!read_pool(&tuner->reading, member->pool, &sample))
+		tuner->reading.time = 0;
+}
+
+static void pause_for(struct tide_admin *admin, struct tide_member *member, const char *cause)
+{
+	struct tide_change change = { .member = member };
+
+	give(&change.values, TIDE_KEY_TUNE_PAUSED, true);
+	tide_changes_make(admin, &change, 1, TIDE_BY_TUNER);
+	tide_tuner_report_pause(admin, member, cause);
+}
+
+static void hand_back(struct tide_admin *admin, struct tide_member *member)
+{
+	const struct tide_tuner *tuner = &member->tuner;
+	struct tide_change change = { .member = member };
+
+	give(&change.values, CORE, tuner->core);
+	give(&change.values, MAX, exceeds(tuner->core, tuner->max) ? tuner->core : tuner->max);
+	tide_changes_make(admin, &change, 1, TIDE_BY_TUNER);
+}
+
+/* Settings that were read and sent back whole hold tune.paused, and so are no such change. */
+static bool takes_threads(const struct tide_values *values, uint64_t news)
+{
+	return (tide_values_have(values, TIDE_KEY_TUNE_PAUSED) ? news : values->given) &
+	       THREAD_KEYS;
+}
+
+void tide_tuner_follow(struct tide_admin *admin, struct tide_member *member,
+		       const struct tide_values *values, uint64_t news)
+{
+	struct tide_tuner *tuner = &member->tuner;
+	enum tide_tuner_mode before = tuner->mode, mode = mode_of(&member->settings);
+
+	if (!member->pool)
+		return;
+	if (takes_threads(values, news)) {
+		bool implied = values->implied & TIDE_KEY_BIT(CORE);
+
+		if (tide_values_have(values, CORE) &&
+		    (!implied || exceeds(tuner->core, values->of[CORE])))
+			tuner->core = values->of[CORE];
+		tuner->max = tide_values_have(values, MAX) ? values->of[MAX] : tuner->max;
+		if (before == TIDE_TUNER_STEERING && mode == before)
+			pause_for(admin, member, "the threads were changed by someone else");
+	}
+	if (is_blind(&member->settings))
+		pause_for(admin, member, "timing was turned off");
+
+	tuner->mode = mode_of(&member->settings);
+	if (tuner->mode == before)
+		return;
+	tuner->decision = (struct tide_decision){ 0 };
+	if (tuner->mode == TIDE_TUNER_OFF || tuner->mode == TIDE_TUNER_ADVISING)
+		hand_back(admin, member);
+	if (is_running(tuner->mode))
+		start_afresh(member);
+}
+
+/* A full queue takes a pool up to its maximum, so threads that are of no use are barred there. */
+static int64_t max_for(const struct tide_tuner *tuner)
+{
+	const struct tide_decision *decision = &tuner->decision;
+
+	if (tuner->max != TIDE_AUTO && (decision->saturated || decision->threads > tuner->max))
+		return decision->threads;
+	return tuner->max;
+}
+
+/* Returns whether the pool has changed. The decision is the record of that, and no change event. */
+static bool steer(struct tide_member *member)
+{
+	unsigned int core = member->latest.stats.core_threads;
+	struct tide_config config = TIDE_CONFIG_INIT;
+	struct tide_values values = { 0 };
+
+	give(&values, CORE, member->tuner.decision.threads);
+	give(&values, MAX, max_for(&member->tuner));
+	if (!tide_values_news(&values, &member->settings) ||
+	    tide_pool_configure(member->pool, &config, tide_values_to_config(&values, &config)))
+		return false;
+	tide_values_take(&member->settings, &values, values.given);
+	/* Or the surplus would stay for the whole keep-alive. */
+	if (config.core_threads < core)
+		tide_pool_trim(member->pool);
+	return true;
+}
+
+static bool is_news(const struct tide_decision *last, const struct tide_decision *next)
+{
+	return next->threads != last->threads || (next->unmet && next->reason != last->reason);
+}
+
+static void decide(struct tide_admin *admin, struct tide_member *member,
+		   const struct tide_interval *sample)
+{
+	struct tide_tuner *tuner = &member->tuner;
+	struct tide_decision last = tuner->decision;
+	struct tide_controller_goal goal = {
+		.target_wait = member->settings.of[TIDE_KEY_TUNE_TARGET_WAIT],
+		.min_threads = (unsigned int)member->settings.of[TIDE_KEY_TUNE_MIN_THREADS],
+		.max_threads = (unsigned int)member->settings.of[TIDE_KEY_TUNE_MAX_THREADS],
+		.advise_only = tuner->mode == TIDE_TUNER_ADVISING,
 	};
 
-	if (all_are_of_use(limit, most))
-		return (struct proposal){ most, TIDE_TUNER_AT_MAX };
-	return (struct proposal){ limit->threads, reasons[limit->phase] };
+	tuner->decision = tide_controller_step(&tuner->controller, &goal, sample);
+	/* The program may resize at any time, so look as late as can be before overwriting that. */
+	tide_member_sync(admin, member);
+	if (!is_running(tuner->mode))
+		return;
+	if ((!goal.advise_only && steer(member)) || is_news(&last, &tuner->decision))
+		tide_tuner_report_decision(admin, member, sample);
 }
 
-/* Returns whether the interval had a backlog from start to end. */
-static bool observe(struct tide_tuner *tuner, const struct tide_tuner_load *load, double target,
-		    double most)
+void tide_tuner_check(struct tide_admin *admin, struct tide_member *member)
 {
-	const struct tide_tuner_sample *sample = &tuner->history.samples[0];
-	bool had_backlog = !tuner->calm, backlog = has_backlog(sample, target);
-	bool late = sample->wait > target;
-	/* A burst that began just before the last decision had made no task late by then. */
-	bool just_began = tuner->misses == 1 && tuner->history.samples[1].wait <= target;
+	struct tide_tuner *tuner = &member->tuner;
+	int64_t interval = admin->self.settings.of[TIDE_KEY_INTERVAL];
+	struct tide_reading before = tuner->reading;
+	struct tide_interval sample;
 
-	tuner->calm = backlog ? 0 : tuner->calm + (tuner->calm < LASTING);
-	tuner->misses = late || backlog ? tuner->misses + (tuner->misses < LASTING) : 0;
-	allow_for_bursts(tuner, load, target, late && (!had_backlog || just_began));
-
-	memmove(&tuner->needs[1], &tuner->needs[0], sizeof(tuner->needs) - sizeof(tuner->needs[0]));
-	tuner->needs[0] = tide_tuner_threads_for(load, target, most);
-	return had_backlog && backlog;
-}
-
-static void judge_target(struct tide_tuner *tuner, const struct tide_tuner_goal *goal)
-{
-	bool at_most = tuner->history.samples[0].threads >= goal->max_threads ||
-		       (!goal->advise_only && tuner->size >= goal->max_threads);
-	bool missing = tuner->misses >= LASTING || (tuner->surprises & 1 && has_bursts(tuner));
-	const struct tide_tuner_limit *limit = &tuner->limit;
-
-	if (limit->phase != TIDE_TUNER_FREE) {
-		tuner->unmet = true;
-		tuner->obstacle = all_are_of_use(limit, goal->max_threads) ? TIDE_TUNER_AT_MAX
-									   : TIDE_TUNER_SATURATED;
-	} else if (at_most && missing) {
-		tuner->unmet = true;
-		tuner->obstacle = TIDE_TUNER_AT_MAX;
-	} else if (tuner->calm >= LASTING && !tuner->misses && !(at_most && has_bursts(tuner))) {
-		tuner->unmet = false;
-	}
-}
-
-struct tide_tuner_decision tide_tuner_step(struct tide_tuner *tuner,
-					   const struct tide_tuner_goal *goal,
-					   const struct tide_tuner_sample *sample)
-{
-	struct tide_tuner_range range = { goal->min_threads, goal->max_threads };
-	struct tide_tuner_limit *limit = &tuner->limit;
-	struct tide_tuner_load load;
-	struct proposal next;
-	bool lasting;
-
-	tide_tuner_remember(&tuner->history, sample);
-	load = tide_tuner_forecast(&tuner->history);
-	lasting = observe(tuner, &load, tide_tuner_seconds(goal->target_wait), range.most);
-
-	if (tuner->calm >= LASTING || goal->advise_only)
-		*limit = (struct tide_tuner_limit){ 0 };
-	else if (lasting)
-		tide_tuner_limit_learn(limit, sample, load.spread, range);
-	else
-		tide_tuner_limit_skip(limit);
-	judge_target(tuner, goal);
-
-	if (limit->phase != TIDE_TUNER_FREE) {
-		tuner->burst_size = 0;
-		next = keep_to_limit(limit, range.most);
-	} else if (!tuner->calm) {
-		next = clear_backlog(tuner, &load, lasting && !goal->advise_only);
-		next.threads = fmax(next.threads, tuner->burst_size);
-		if (!goal->advise_only)
-			next.threads = fmax(next.threads, tuner->size);
-	} else {
-		next = follow_load(tuner);
-	}
-
-	if (tuner->size < range.least ? next.threads < range.least : tuner->size > range.most)
-		next.reason = TIDE_TUNER_BOUNDS;
-	else if (tuner->unmet && next.threads >= range.most && tuner->size >= range.most)
-		next.reason = TIDE_TUNER_AT_MAX;
-	tuner->size = fmin(fmax(ceil(next.threads), range.least), range.most);
-
-	return (struct tide_tuner_decision){
-		.threads = (unsigned int)tuner->size,
-		.reason = next.reason,
-		.saturated = limit->phase != TIDE_TUNER_FREE && !all_are_of_use(limit, range.most),
-		.unmet = tuner->unmet,
-		.obstacle = tuner->obstacle,
-		.load = load,
-	};
+	/* A tuner that started just before this check has seen too little to go by. */
+	if (!is_running(tuner->mode) || member->latest.at - before.time < interval / 2)
+		return;
+	if (!read_pool(&tuner->reading, member->pool, &member->latest) || !before.time)
+		return;
+	sample = tide_interval_between(&before, &tuner->reading);
+	decide(admin, member, &sample);
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* What the tuner knows of a pool: the difference between two readings of it. */
-#ifndef TIDE_TUNER_SAMPLE_H
-#define TIDE_TUNER_SAMPLE_H
+#ifndef TIDE_ADMIN_INTERVAL_H
+#define TIDE_ADMIN_INTERVAL_H
 
 #include <tidepool.h>
 
-struct tide_tuner_reading {
+struct tide_reading {
 	int64_t time;
 	uint64_t busy; /* nanoseconds spent in tasks, unfinished ones included; modulo 2^64 */
 	struct tide_stats stats;
@@ -13,7 +13,7 @@ struct tide_tuner_reading {
 };
 
 /* One control interval. Times are in seconds; gauges are those at its end. */
-struct tide_tuner_sample {
+struct tide_interval {
 	double elapsed;
 	double arrived;	    /* whether or not there was room */
 	double turned_away; /* found no room, or expired */
@@ -27,12 +27,12 @@ struct tide_tuner_sample {
 	double threads;
 };
 
-static inline double tide_tuner_seconds(int64_t nanoseconds)
+static inline double tide_in_seconds(int64_t nanoseconds)
 {
 	return (double)nanoseconds / 1e9;
 }
 
-struct tide_tuner_sample tide_tuner_sample(const struct tide_tuner_reading *before,
-					   const struct tide_tuner_reading *after);
+struct tide_interval tide_interval_between(const struct tide_reading *before,
+					   const struct tide_reading *after);
 
 #endif

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * An average is quiet but late, and the last sample is prompt but noisy. So each estimate averages
+ * An average is quiet but late, and the last interval is prompt but noisy. So each estimate averages
  * as far back as chance explains the differences: over the whole history under a steady load, and
- * over one sample after a step.
+ * over one interval after a step.
  */
-#include "tuner/tuner_load.h"
+#include "tuner/forecast.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,13 +26,13 @@
  */
 #define LATE_SHARE 0.002
 
-void tide_tuner_remember(struct tide_tuner_history *history, const struct tide_tuner_sample *sample)
+void tide_load_remember(struct tide_load_history *history, const struct tide_interval *interval)
 {
-	if (history->length < TIDE_TUNER_HISTORY)
+	if (history->length < TIDE_LOAD_HISTORY)
 		history->length++;
-	memmove(&history->samples[1], &history->samples[0],
-		(history->length - 1) * sizeof(*sample));
-	history->samples[0] = *sample;
+	memmove(&history->intervals[1], &history->intervals[0],
+		(history->length - 1) * sizeof(*interval));
+	history->intervals[0] = *interval;
 }
 
 /* Events, and the time in which they happened. */
@@ -73,71 +73,72 @@ static unsigned int level_span(const struct tally *totals, unsigned int length, 
 	return span;
 }
 
-static double rate_of(const struct tide_tuner_sample *sample)
+static double rate_of(const struct tide_interval *interval)
 {
-	return sample->arrived / sample->elapsed;
+	return interval->arrived / interval->elapsed;
 }
 
 /* Extend a least-squares line by one interval, if it clearly slopes and fits every point. */
-static double follow_trend(const struct tide_tuner_sample *samples, double level)
+static double follow_trend(const struct tide_interval *intervals, double level)
 {
 	const double middle = (TREND_INTERVALS - 1) / 2.0;
 	double mean = 0, slope = 0, squares = 0, noise, next;
 
 	for (unsigned int i = 0; i < TREND_INTERVALS; i++) {
-		mean += rate_of(&samples[i]) / TREND_INTERVALS;
-		slope += rate_of(&samples[i]) * (middle - i);
+		mean += rate_of(&intervals[i]) / TREND_INTERVALS;
+		slope += rate_of(&intervals[i]) * (middle - i);
 		squares += (middle - i) * (middle - i);
 	}
 	slope /= squares;
-	noise = sqrt(mean / samples->elapsed);
+	noise = sqrt(mean / intervals->elapsed);
 	if (fabs(slope) <= TREND_SIGNIFICANT * noise / sqrt(squares))
 		return level;
 	for (unsigned int i = 0; i < TREND_INTERVALS; i++)
-		if (fabs(rate_of(&samples[i]) - mean - slope * (middle - i)) >
+		if (fabs(rate_of(&intervals[i]) - mean - slope * (middle - i)) >
 		    fmax(SIGNIFICANT * noise, fabs(slope)))
 			return level;
 	next = mean + slope * (middle + 1);
 	return slope > 0 ? fmax(level, next) : fmin(level, fmax(next, 0));
 }
 
-static double forecast_rate(const struct tide_tuner_history *history)
+static double forecast_rate(const struct tide_load_history *history)
 {
-	struct tally totals[TIDE_TUNER_HISTORY] = { 0 }, total = { 0 };
+	struct tally totals[TIDE_LOAD_HISTORY] = { 0 }, total = { 0 };
 	unsigned int span;
 	double level;
 
 	for (unsigned int i = 0; i < history->length; i++) {
-		total.count += history->samples[i].arrived;
-		total.time += history->samples[i].elapsed;
+		total.count += history->intervals[i].arrived;
+		total.time += history->intervals[i].elapsed;
 		totals[i] = total;
 	}
 	span = level_span(totals, history->length, SIGNIFICANT);
 	level = totals[span - 1].count / totals[span - 1].time;
 	if (span >= LEVEL_INTERVALS || span == history->length || history->length < TREND_INTERVALS)
 		return level;
-	return follow_trend(history->samples, level);
+	return follow_trend(history->intervals, level);
 }
 
-static double forecast_spread(const struct tide_tuner_history *history)
+static double forecast_spread(const struct tide_load_history *history)
 {
 	double sum = 0, count = 0;
 
 	for (unsigned int i = 0; i < history->length; i++) {
-		sum += history->samples[i].finished * fmin(history->samples[i].spread, MOST_SPREAD);
-		count += history->samples[i].finished;
+		sum += history->intervals[i].finished *
+		       fmin(history->intervals[i].spread, MOST_SPREAD);
+		count += history->intervals[i].finished;
 	}
 	return count > 0 ? sum / count : 1;
 }
 
 /* Busy time, unlike the run times of finished tasks, also counts the threads that are stuck. */
-static double forecast_run_time(const struct tide_tuner_history *history, double spread)
+static double forecast_run_time(const struct tide_load_history *history, double spread)
 {
-	struct tally totals[TIDE_TUNER_HISTORY] = { 0 }, total = { 0 };
+	struct tally totals[TIDE_LOAD_HISTORY] = { 0 }, total = { 0 };
 
 	for (unsigned int i = 0; i < history->length; i++) {
-		total.count += history->samples[i].finished;
-		total.time += history->samples[i].busy;
+		total.count += history->intervals[i].finished;
+		total.time += history->intervals[i].busy;
 		totals[i] = total;
 	}
 	total = totals[level_span(totals, history->length, SIGNIFICANT * sqrt(fmax(spread, 1))) -
@@ -145,11 +146,11 @@ static double forecast_run_time(const struct tide_tuner_history *history, double
 	return total.time / fmax(total.count, 1);
 }
 
-struct tide_tuner_load tide_tuner_forecast(const struct tide_tuner_history *history)
+struct tide_load tide_load_forecast(const struct tide_load_history *history)
 {
 	double spread = forecast_spread(history);
 
-	return (struct tide_tuner_load){
+	return (struct tide_load){
 		.rate = forecast_rate(history),
 		.run_time = forecast_run_time(history, spread),
 		.spread = spread,
@@ -161,7 +162,7 @@ struct tide_tuner_load tide_tuner_forecast(const struct tide_tuner_history *hist
  * and the more slowly the more run times vary. The result is fractional, so that a caller can tell
  * a need that is barely over a whole number from one that is well over.
  */
-double tide_tuner_threads_for(const struct tide_tuner_load *load, double target, double most)
+double tide_load_threads_needed(const struct tide_load *load, double target, double most)
 {
 	double busy = load->rate * load->run_time, blocked = 1, late_before = 1;
 	double patience;

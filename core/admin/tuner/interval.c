@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "tuner/tuner_sample.h"
+#include "tuner/interval.h"
 
 #include <math.h>
 
@@ -13,14 +13,14 @@ static double rise(uint64_t before, uint64_t after)
 
 static double bucket_low(size_t bucket)
 {
-	return bucket ? tide_tuner_seconds(tide_histogram_bound(bucket - 1)) : 0;
+	return bucket ? tide_in_seconds(tide_histogram_bound(bucket - 1)) : 0;
 }
 
 static double bucket_width(size_t bucket)
 {
 	if (tide_histogram_bound(bucket) == TIDE_FOREVER)
 		return 0;
-	return tide_tuner_seconds(tide_histogram_bound(bucket)) - bucket_low(bucket);
+	return tide_in_seconds(tide_histogram_bound(bucket)) - bucket_low(bucket);
 }
 
 static double spread(const struct tide_histogram *before, const struct tide_histogram *after)
@@ -44,21 +44,21 @@ static uint64_t demand(const struct tide_stats *stats)
 	return stats->accepted + stats->rejected - stats->cancelled;
 }
 
-struct tide_tuner_sample tide_tuner_sample(const struct tide_tuner_reading *before,
-					   const struct tide_tuner_reading *after)
+struct tide_interval tide_interval_between(const struct tide_reading *before,
+					   const struct tide_reading *after)
 {
 	const struct tide_stats *old = &before->stats, *new = &after->stats;
 	int64_t wait = tide_percentile(&before->timing.wait, &after->timing.wait, 95);
 
-	return (struct tide_tuner_sample){
-		.elapsed = tide_tuner_seconds(after->time - before->time),
+	return (struct tide_interval){
+		.elapsed = tide_in_seconds(after->time - before->time),
 		.arrived = rise(demand(old), demand(new)),
 		.turned_away = rise(old->overflowed + old->expired, new->overflowed + new->expired),
 		.finished = rise(before->timing.run.count, after->timing.run.count),
 		.busy = rise(before->busy, after->busy) / 1e9,
 		.spread = spread(&before->timing.run, &after->timing.run),
-		.wait = fmax(tide_tuner_seconds(wait), 0),
-		.oldest = tide_tuner_seconds(after->timing.oldest_queued),
+		.wait = fmax(tide_in_seconds(wait), 0),
+		.oldest = tide_in_seconds(after->timing.oldest_queued),
 		.queued = (double)new->queued,
 		.active = new->active,
 		.threads = new->threads,

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The controller that sizes a pool to a wait-time target. It reads no clock and touches no pool:
+ * the same goals and intervals always give the same decisions.
+ */
+#ifndef TIDE_ADMIN_CONTROLLER_H
+#define TIDE_ADMIN_CONTROLLER_H
+
+#include "tuner/forecast.h"
+#include "tuner/saturation.h"
+
+/* A size is given up once it has not been needed for so many intervals. */
+#define TIDE_SHRINK_INTERVALS 3
+
+struct tide_controller_goal {
+	int64_t target_wait;
+	unsigned int min_threads; /* at least 1 */
+	unsigned int max_threads; /* at least min_threads */
+	bool advise_only;	  /* decisions are not carried out, so experiments show nothing */
+};
+
+enum tide_reason {
+	TIDE_REASON_STEADY,
+	TIDE_REASON_BOUNDS,
+	TIDE_REASON_MORE_LOAD,
+	TIDE_REASON_LESS_LOAD,
+	TIDE_REASON_BACKLOG,
+	TIDE_REASON_STALL,
+	TIDE_REASON_BURSTS,
+	TIDE_REASON_STEP_BACK,
+	TIDE_REASON_SATURATED,
+	TIDE_REASON_RETRY,
+	TIDE_REASON_AT_MAX,
+};
+
+struct tide_decision {
+	unsigned int threads;
+	enum tide_reason reason;
+	bool saturated; /* more threads are of no use, so the pool must not grow on its own, either */
+	bool unmet;	/* the target cannot be met */
+	enum tide_reason obstacle; /* if so: TIDE_REASON_SATURATED or TIDE_REASON_AT_MAX */
+	struct tide_load load;
+};
+
+struct tide_controller {
+	struct tide_load_history history;
+	struct tide_saturation saturation;
+	double size;			     /* as last decided */
+	double needs[TIDE_SHRINK_INTERVALS]; /* of the last intervals' loads, the newest first */
+	double burst_size;		     /* what the waits have shown to be needed */
+	uint32_t
+		surprises; /* a bit an interval: it missed the target, and not for an old backlog */
+	unsigned int misses; /* intervals in a row that missed the target */
+	unsigned int calm;   /* intervals in a row that ended with no backlog */
+	bool unmet;
+	enum tide_reason obstacle;
+};
+
+void tide_controller_init(struct tide_controller *controller, unsigned int threads);
+
+/* The interval's elapsed time is positive. */
+struct tide_decision tide_controller_step(struct tide_controller *controller,
+					  const struct tide_controller_goal *goal,
+					  const struct tide_interval *interval);
+
+#endif
