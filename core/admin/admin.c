@@ -1,68 +1,83 @@
 /* SPDX-License-Identifier: MIT */
-/* An admin's life, its pools, and the regular check of them. */
+/* The public functions. Each checks its arguments and calls the parts, which are joined here. */
 #include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <tidepool/admin.h>
 
-#include "config/change.h"
-#include "config/file.h"
+#include "common/lock.h"
+#include "config/registry.h"
+#include "config/reloader.h"
+#include "events/events.h"
 #include "http/server.h"
+#include "monitor/metrics.h"
+#include "monitor/monitor.h"
 
-static int check_origin(struct tide_pool *pool, struct tide_config *config)
+/* Each part says what protects its own fields. */
+struct tide_admin {
+	struct tide_admin_lock lock;
+	struct tide_events events;
+	struct tide_registry registry;
+	struct tide_reloader reloader;
+	struct tide_monitor monitor;
+	struct tide_server *server; /* L: NULL until it listens, and then constant */
+};
+
+static int refuse_in_child(void)
 {
-	int err = tide_pool_get_config(pool, config);
-
-	return err == -ECHILD ? tide_fail(err, "it was made before a fork(), in the parent") : err;
+	return tide_fail(-ECHILD, "it was made before a fork(), in the parent");
 }
 
-int tide_admin_enter(struct tide_admin *admin)
+/* In the child of a fork(), the lock may be held by a thread that is not there. */
+static int check_admin(const struct tide_admin *admin)
 {
-	struct tide_config config = TIDE_CONFIG_INIT;
-	int err;
-
 	if (!admin)
 		return tide_fail(-EINVAL, "admin is NULL");
-	err = check_origin(admin->events.callback.thread, &config);
+	return tide_events_are_inherited(&admin->events) ? refuse_in_child() : 0;
+}
+
+/* On success, the caller holds the lock. */
+static int enter(struct tide_admin *admin)
+{
+	int err = check_admin(admin);
+
 	if (!err)
-		pthread_mutex_lock(&admin->lock);
+		pthread_mutex_lock(&admin->lock.mutex);
 	return err;
 }
 
-struct tide_member *tide_member_find(struct tide_admin *admin, const char *name)
+static void leave(struct tide_admin *admin)
 {
-	struct tide_member *member = &admin->self;
-
-	while (member && !tide_same_word(member->name, name))
-		member = member->next;
-	return member;
+	pthread_mutex_unlock(&admin->lock.mutex);
 }
 
-static void check_member(struct tide_admin *admin, struct tide_member *member)
+static int64_t request_timeout(const struct tide_admin *admin)
 {
-	tide_member_sync(admin, member);
-	member->previous = member->latest;
-	tide_sample_take(&member->latest, member->pool, &member->settings);
-	tide_tuner_check(admin, member);
-	tide_alarms_check(admin, member);
+	return tide_registry_admin_settings(&admin->registry)->of[TIDE_KEY_REQUEST_TIMEOUT];
 }
 
-static int64_t check_when_due(void *arg)
+static void update_webhook(struct tide_admin *admin)
 {
-	struct tide_admin *admin = arg;
-	struct tide_member *member;
-	int64_t now, interval, timeout;
+	const struct tide_values *settings = tide_registry_admin_settings(&admin->registry);
 
-	pthread_mutex_lock(&admin->lock);
-	now = tide_uptime();
-	interval = admin->self.settings.of[TIDE_KEY_INTERVAL];
-	if (!admin->closing && now - admin->checked_at >= interval) {
-		for_each_member(member, admin)
-			check_member(admin, member);
-		admin->checked_at = now;
-	}
-	timeout = admin->closing ? TIDE_FOREVER : admin->checked_at + interval - now;
-	pthread_mutex_unlock(&admin->lock);
-	return timeout;
+	tide_events_set_webhook(&admin->events, settings->url,
+				settings->of[TIDE_KEY_WEBHOOK_TIMEOUT]);
+}
+
+/* Pass a change under [admin] on to the parts that it concerns. */
+static void follow_change(void *context, const struct tide_values *values, uint64_t changed,
+			  enum tide_source source)
+{
+	struct tide_admin *admin = context;
+
+	(void)values;
+	(void)source;
+	if (changed & TIDE_KEY_BIT(TIDE_KEY_INTERVAL))
+		tide_monitor_wake(&admin->monitor);
+	if ((changed & TIDE_KEY_BIT(TIDE_KEY_REQUEST_TIMEOUT)) && admin->server)
+		tide_server_set_timeout(admin->server, request_timeout(admin));
+	if (changed & (TIDE_KEY_BIT(TIDE_KEY_WEBHOOK) | TIDE_KEY_BIT(TIDE_KEY_WEBHOOK_TIMEOUT)))
+		update_webhook(admin);
 }
 
 int tide_admin_create(struct tide_admin **admin)
@@ -78,15 +93,16 @@ int tide_admin_create(struct tide_admin **admin)
 		free(fresh);
 		return tide_no_memory();
 	}
-	pthread_mutex_init(&fresh->lock, NULL);
-	tide_values_preset(&fresh->self.settings);
-	fresh->self.own = fresh->self.settings;
-	fresh->checker = (struct tide_loop){ .step = check_when_due, .arg = fresh, .fd = -1 };
-
-	err = tide_events_open(&fresh->events);
+	pthread_mutex_init(&fresh->lock.mutex, NULL);
+	err = tide_events_open(&fresh->events, &fresh->lock);
 	if (err)
 		goto free_admin;
-	err = tide_loop_start(&fresh->checker, "tide-admin");
+	tide_registry_init(
+		&fresh->registry, &fresh->events,
+		(struct tide_member_observer){ .applied = follow_change, .context = fresh });
+	update_webhook(fresh);
+	tide_reloader_init(&fresh->reloader, &fresh->lock, &fresh->registry, &fresh->events);
+	err = tide_monitor_start(&fresh->monitor, &fresh->lock, &fresh->registry, &fresh->events);
 	if (err)
 		goto close_events;
 	*admin = fresh;
@@ -100,15 +116,7 @@ free_admin:
 	return err;
 }
 
-static void set_timing(struct tide_pool *pool, bool on)
-{
-	struct tide_config config = TIDE_CONFIG_INIT;
-
-	config.timing = on;
-	tide_pool_configure(pool, &config, TIDE_SET_TIMING);
-}
-
-/* A browser rewrites "." and ".." in a URL, however they are encoded. */
+/* A name goes into JSON and into URLs, where a browser rewrites "." and ".." even if encoded. */
 static int check_name(const char *name)
 {
 	json_t *string;
@@ -124,104 +132,171 @@ static int check_name(const char *name)
 	return 0;
 }
 
-/* The link that points to the pool's member, or else the NULL at the end of the list. */
-static struct tide_member **link_to(struct tide_admin *admin, const struct tide_pool *pool)
-{
-	struct tide_member **link = &admin->self.next;
-
-	while (*link && (*link)->pool != pool)
-		link = &(*link)->next;
-	return link;
-}
-
-static int enrol(struct tide_admin *admin, struct tide_pool *pool, struct tide_config *config)
-{
-	struct tide_member *member = tide_member_find(admin, config->name);
-
-	if (member)
-		return tide_fail(-EEXIST, "there is already a pool \"%s\"", member->name);
-	member = calloc(1, sizeof(*member));
-	if (!member)
-		return tide_no_memory();
-	member->pool = pool;
-	snprintf(member->name, sizeof(member->name), "%s", config->name);
-	member->had_timing = config->timing;
-	config->timing = true;
-	set_timing(pool, true);
-	tide_values_preset(&member->settings);
-	tide_values_from_config(&member->settings, config);
-	member->own = member->settings;
-	tide_tuner_init(member);
-	tide_sample_take(&member->latest, pool, &member->settings);
-	member->previous = member->latest;
-	*link_to(admin, pool) = member;
-	if (admin->file)
-		tide_file_welcome(admin, member);
-	return 0;
-}
-
 int tide_admin_add(struct tide_admin *admin, struct tide_pool *pool)
 {
 	struct tide_config config = TIDE_CONFIG_INIT;
-	int err = pool ? check_origin(pool, &config) : tide_fail(-EINVAL, "pool is NULL");
+	int err = pool ? tide_pool_get_config(pool, &config) : tide_fail(-EINVAL, "pool is NULL");
+	struct tide_member *member;
 
+	if (err == -ECHILD)
+		return refuse_in_child();
 	if (!err)
 		err = check_name(config.name);
 	if (!err)
-		err = tide_admin_enter(admin);
+		err = enter(admin);
 	if (err)
 		return err;
-	err = enrol(admin, pool, &config);
-	pthread_mutex_unlock(&admin->lock);
+	err = tide_monitor_add(&admin->monitor, pool, &config, &member);
+	if (!err)
+		tide_reloader_add_member(&admin->reloader, member);
+	leave(admin);
 	return err;
-}
-
-static void dismiss(struct tide_member **link)
-{
-	struct tide_member *member = *link;
-
-	*link = member->next;
-	if (!member->had_timing)
-		set_timing(member->pool, false);
-	tide_alarms_free(member);
-	free(member);
 }
 
 int tide_admin_remove(struct tide_admin *admin, struct tide_pool *pool)
 {
-	int err = pool ? tide_admin_enter(admin) : tide_fail(-EINVAL, "pool is NULL");
-	struct tide_member **link;
+	int err = pool ? enter(admin) : tide_fail(-EINVAL, "pool is NULL");
 
 	if (err)
 		return err;
-	link = link_to(admin, pool);
-	if (*link) {
-		tide_alarms_end(admin, *link);
-		dismiss(link);
-	} else {
-		err = tide_fail(-ENOENT, "the pool has not been added");
-	}
-	pthread_mutex_unlock(&admin->lock);
+	err = tide_monitor_remove(&admin->monitor, pool);
+	leave(admin);
 	return err;
+}
+
+int tide_admin_apply(struct tide_admin *admin, const char *ini_text)
+{
+	struct tide_section *document;
+	int err;
+
+	if (!ini_text)
+		return tide_fail(-EINVAL, "ini_text is NULL");
+	err = tide_document_parse(&document, ini_text, strnlen(ini_text, TIDE_DOCUMENT_MAX + 1));
+	if (!err)
+		err = enter(admin);
+	if (!err) {
+		err = tide_registry_apply(&admin->registry, document, NULL, TIDE_BY_PROGRAM);
+		leave(admin);
+	}
+	tide_document_free(document);
+	return err;
+}
+
+int tide_admin_watch(struct tide_admin *admin, const char *ini_path)
+{
+	struct tide_file *file;
+	int err;
+
+	if (!ini_path)
+		return tide_fail(-EINVAL, "ini_path is NULL");
+	err = tide_file_open(&file, ini_path);
+	if (err)
+		return err;
+	err = enter(admin);
+	if (!err) {
+		err = tide_reloader_watch(&admin->reloader, file);
+		leave(admin);
+	}
+	if (err)
+		tide_file_close(file);
+	return err;
+}
+
+static int enter_unless_listening(struct tide_admin *admin)
+{
+	int err = enter(admin);
+
+	if (err || !admin->server)
+		return err;
+	leave(admin);
+	return tide_fail(-EALREADY, "the admin already listens");
+}
+
+int tide_admin_listen(struct tide_admin *admin, const char *address, const char *token)
+{
+	int err = enter_unless_listening(admin);
+	struct tide_route_context routes;
+	struct tide_server *server;
+	int64_t timeout;
+
+	if (err)
+		return err;
+	routes = (struct tide_route_context){
+		.lock = &admin->lock,
+		.events = &admin->events,
+		.reloader = &admin->reloader,
+		.monitor = &admin->monitor,
+	};
+	timeout = request_timeout(admin);
+	leave(admin);
+	err = tide_server_start(&server, address, token, &routes, timeout);
+	if (err)
+		return err;
+
+	/* While the lock was free, another thread may have listened or changed the timeout. */
+	err = enter_unless_listening(admin);
+	if (err) {
+		tide_server_stop(server);
+		return err;
+	}
+	admin->server = server;
+	tide_server_set_timeout(server, request_timeout(admin));
+	leave(admin);
+	return 0;
+}
+
+int tide_admin_port(struct tide_admin *admin)
+{
+	int result = enter(admin);
+
+	if (result)
+		return result;
+	result = admin->server ? tide_server_port(admin->server)
+			       : tide_fail(-ENOTCONN, "nothing listens");
+	leave(admin);
+	return result;
+}
+
+int tide_admin_on_event(struct tide_admin *admin, tide_event_fn *fn, void *context)
+{
+	int err = enter(admin);
+
+	if (err)
+		return err;
+	tide_events_set_callback(&admin->events, fn, context);
+	leave(admin);
+	return 0;
+}
+
+int tide_admin_metrics(struct tide_admin *admin, char **text)
+{
+	int err;
+
+	if (!text)
+		return tide_fail(-EINVAL, "text is NULL");
+	*text = NULL;
+	err = check_admin(admin);
+	if (err)
+		return err;
+	return tide_metrics_write(&admin->lock, &admin->monitor, &admin->reloader, &admin->events,
+				  text);
 }
 
 void tide_admin_destroy(struct tide_admin *admin)
 {
-	if (!admin || tide_admin_enter(admin))
+	if (!admin || enter(admin))
 		return;
-	admin->closing = true;
-	pthread_mutex_unlock(&admin->lock);
+	admin->lock.closing = true;
+	leave(admin);
 	/* First, since the callback may still call the admin, even to listen or to watch. */
 	tide_events_flush(&admin->events);
 	tide_server_stop(admin->server);
-	tide_file_stop(admin->file);
-	tide_loop_stop(&admin->checker);
+	tide_reloader_stop(&admin->reloader);
+	tide_monitor_stop(&admin->monitor);
 
-	while (admin->self.next)
-		dismiss(&admin->self.next);
-	tide_file_free(admin->file);
+	tide_reloader_free(&admin->reloader);
 	tide_events_close(&admin->events);
-	pthread_mutex_destroy(&admin->lock);
+	pthread_mutex_destroy(&admin->lock.mutex);
 	curl_global_cleanup();
 	free(admin);
 }

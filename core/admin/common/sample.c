@@ -56,7 +56,7 @@ static int64_t queue_usage(const struct tide_stats *stats)
 	return (int64_t)((uint64_t)stats->queued * TIDE_WHOLE / stats->queue_capacity);
 }
 
-static int64_t activity(const struct tide_stats *stats, int64_t growth)
+static int64_t activity(const struct tide_stats *stats, enum tide_growth growth)
 {
 	int64_t possible = stats->max_threads;
 
@@ -67,8 +67,7 @@ static int64_t activity(const struct tide_stats *stats, int64_t growth)
 					: TIDE_WHOLE;
 }
 
-void tide_sample_take(struct tide_sample *sample, struct tide_pool *pool,
-		      const struct tide_values *settings)
+void tide_sample_take(struct tide_sample *sample, struct tide_pool *pool, enum tide_growth growth)
 {
 	*sample = (struct tide_sample){
 		.at = tide_uptime(),
@@ -78,7 +77,7 @@ void tide_sample_take(struct tide_sample *sample, struct tide_pool *pool,
 	tide_pool_stats(pool, &sample->stats);
 	tide_pool_timing(pool, &sample->timing);
 	sample->queue_usage = queue_usage(&sample->stats);
-	sample->activity = activity(&sample->stats, settings->of[TIDE_KEY_GROWTH]);
+	sample->activity = activity(&sample->stats, growth);
 }
 
 struct tide_worker_info *tide_workers_read(struct tide_pool *pool, size_t *count)
@@ -138,30 +137,31 @@ static json_t *stats_json(const struct tide_sample *sample)
 static json_t *histogram_json(const struct tide_histogram *all, const struct tide_histogram *before,
 			      const struct tide_histogram *after)
 {
-	static const struct tide_word percentiles[] = { { "p50", 50 },
-							{ "p95", 95 },
-							{ "p99", 99 } };
+	static const struct {
+		const char *name;
+		unsigned int percent;
+	} percentiles[] = { { "p50", 50 }, { "p95", 95 }, { "p99", 99 } };
 	json_t *json = json_pack("{sI sf}", "count", (json_int_t)all->count, "sum",
 				 (double)all->sum / 1e9);
 
 	for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++) {
-		int64_t time = tide_percentile(before, after, (unsigned int)percentiles[i].value);
+		int64_t time = tide_percentile(before, after, percentiles[i].percent);
 
-		tide_json_put(&json, percentiles[i].text,
+		tide_json_put(&json, percentiles[i].name,
 			      time < 0 ? json_null() : tide_json_seconds(time));
 	}
 	return json;
 }
 
-json_t *tide_sample_json(const struct tide_sample *sample, const struct tide_sample *before,
-			 const struct tide_sample *after)
+json_t *tide_sample_json(const struct tide_sample *sample, const struct tide_sample_pair *checks)
 {
+	const struct tide_timing *before = &checks->previous.timing,
+				 *after = &checks->latest.timing;
 	const struct tide_timing *timing = &sample->timing;
 
 	return json_pack("{so s{so so so so}}", "stats", stats_json(sample), "timing",
 			 "oldest_queued", tide_json_seconds(timing->oldest_queued),
 			 "longest_running", tide_json_seconds(timing->longest_running), "wait",
-			 histogram_json(&timing->wait, &before->timing.wait, &after->timing.wait),
-			 "run",
-			 histogram_json(&timing->run, &before->timing.run, &after->timing.run));
+			 histogram_json(&timing->wait, &before->wait, &after->wait), "run",
+			 histogram_json(&timing->run, &before->run, &after->run));
 }

@@ -3,7 +3,7 @@
 #ifndef TIDE_ADMIN_SAMPLE_H
 #define TIDE_ADMIN_SAMPLE_H
 
-#include "config/keys.h"
+#include "common/text.h"
 
 struct tide_sample {
 	int64_t at; /* tide_uptime() */
@@ -12,8 +12,13 @@ struct tide_sample {
 	int64_t queue_usage, activity; /* out of TIDE_WHOLE */
 };
 
-void tide_sample_take(struct tide_sample *sample, struct tide_pool *pool,
-		      const struct tide_values *settings);
+/* The samples of a pool's last two checks. Rates and percentiles are of the time between them. */
+struct tide_sample_pair {
+	struct tide_sample previous, latest;
+};
+
+/* @growth is the pool's, on which it depends how many workers the pool can reach. */
+void tide_sample_take(struct tide_sample *sample, struct tide_pool *pool, enum tide_growth growth);
 
 /* An array to free(), of *@count workers; or NULL. */
 struct tide_worker_info *tide_workers_read(struct tide_pool *pool, size_t *count);
@@ -22,9 +27,8 @@ struct tide_worker_info *tide_workers_read(struct tide_pool *pool, size_t *count
 int64_t tide_percentile(const struct tide_histogram *before, const struct tide_histogram *after,
 			unsigned int percent);
 
-/* "stats" and "timing" of @sample, with the percentiles of the time from @before to @after. */
-json_t *tide_sample_json(const struct tide_sample *sample, const struct tide_sample *before,
-			 const struct tide_sample *after);
+/* "stats" and "timing" of @sample, with the percentiles of the time between the two @checks. */
+json_t *tide_sample_json(const struct tide_sample *sample, const struct tide_sample_pair *checks);
 
 /* A number in struct tide_stats. The table serves both the JSON and the metrics. */
 struct tide_figure {

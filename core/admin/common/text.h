@@ -16,6 +16,13 @@
 #define TIDE_MESSAGE_SIZE 512
 #define TIDE_NUMBER_SIZE 32
 
+/* The most bytes in a pool's name, and the room for a URL. */
+#define TIDE_NAME_MAX 128
+#define TIDE_URL_SIZE 200
+
+/* 100%. Shares are held in hundredths of a percent. */
+#define TIDE_WHOLE 10000
+
 /* Word tide_last_error(), which may be among the arguments. */
 __attribute__((format(printf, 1, 2))) void tide_explain(const char *format, ...);
 

@@ -6,7 +6,6 @@
 #include "config/keys.h"
 
 #define TIDE_DOCUMENT_MAX ((size_t)1 << 20)
-#define TIDE_NAME_MAX 128
 
 struct tide_section {
 	struct tide_section *next;

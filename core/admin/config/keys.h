@@ -8,11 +8,6 @@
 /* The value of a threshold that is not in use. */
 #define TIDE_OFF INT64_C(-1)
 
-/* 100%. Shares are held in hundredths of a percent. */
-#define TIDE_WHOLE 10000
-
-#define TIDE_URL_SIZE 200
-
 enum tide_key_id {
 	TIDE_KEY_CORE_THREADS,
 	TIDE_KEY_MAX_THREADS,

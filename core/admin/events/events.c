@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
+#include "events/events.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#include "events/webhook.h"
-#include "state.h"
 
 #define RECENT_OF_A_KIND 100
 #define BACKLOG 1024
@@ -21,12 +20,19 @@ static const struct {
 };
 
 /* An event on its way to the callback, with copies of all that it points to. */
-struct parcel {
+struct callback_job {
 	tide_event_fn *fn;
 	void *context;
 	struct tide_event event;
 	struct tide_sample sample;
 	char strings[];
+};
+
+/* An event on its way to the webhook, whose settings may change while it waits. */
+struct webhook_job {
+	struct tide_events *events;
+	struct tide_webhook webhook;
+	char json[];
 };
 
 static void drop(void *context, tide_fn *fn, void *arg, enum tide_outcome why)
@@ -39,11 +45,11 @@ static void drop(void *context, tide_fn *fn, void *arg, enum tide_outcome why)
 	free(arg);
 }
 
-/* @fn frees @load, which is NULL if there was no memory for it. */
-static void hand_over(struct tide_sink *sink, tide_fn *fn, void *load)
+/* @fn frees @job, which is NULL if there was no memory for it. */
+static void hand_over(struct tide_sink *sink, tide_fn *fn, void *job)
 {
-	if (!load || tide_submit(sink->thread, fn, load))
-		drop(sink, fn, load, TIDE_DISCARDED);
+	if (!job || tide_submit(sink->thread, fn, job))
+		drop(sink, fn, job, TIDE_DISCARDED);
 }
 
 static int open_sink(struct tide_sink *sink, const char *name)
@@ -59,11 +65,12 @@ static int open_sink(struct tide_sink *sink, const char *name)
 	return tide_pool_create(&sink->thread, &config);
 }
 
-int tide_events_open(struct tide_events *events)
+int tide_events_open(struct tide_events *events, struct tide_admin_lock *lock)
 {
+	events->lock = lock;
 	events->recent = json_array();
-	if (events->recent && !open_sink(&events->callback, "tide-events") &&
-	    !open_sink(&events->webhook, "tide-webhook"))
+	if (events->recent && !open_sink(&events->to_callback, "tide-events") &&
+	    !open_sink(&events->to_webhook, "tide-webhook"))
 		return 0;
 	tide_events_close(events);
 	return tide_no_memory();
@@ -71,43 +78,59 @@ int tide_events_open(struct tide_events *events)
 
 void tide_events_flush(struct tide_events *events)
 {
-	tide_pool_shutdown(events->webhook.thread, TIDE_DRAIN);
-	if (tide_pool_wait_terminated(events->webhook.thread, TIDE_SEC(1)))
-		tide_pool_shutdown(events->webhook.thread, TIDE_ABANDON);
-	tide_pool_wait_terminated(events->webhook.thread, TIDE_FOREVER);
-	tide_pool_shutdown(events->callback.thread, TIDE_DRAIN);
-	tide_pool_wait_terminated(events->callback.thread, TIDE_FOREVER);
+	tide_pool_shutdown(events->to_webhook.thread, TIDE_DRAIN);
+	if (tide_pool_wait_terminated(events->to_webhook.thread, TIDE_SEC(1)))
+		tide_pool_shutdown(events->to_webhook.thread, TIDE_ABANDON);
+	tide_pool_wait_terminated(events->to_webhook.thread, TIDE_FOREVER);
+	tide_pool_shutdown(events->to_callback.thread, TIDE_DRAIN);
+	tide_pool_wait_terminated(events->to_callback.thread, TIDE_FOREVER);
 }
 
 void tide_events_close(struct tide_events *events)
 {
-	tide_pool_destroy(events->webhook.thread);
-	tide_pool_destroy(events->callback.thread);
+	tide_pool_destroy(events->to_webhook.thread);
+	tide_pool_destroy(events->to_callback.thread);
 	json_decref(events->recent);
+}
+
+bool tide_events_are_inherited(const struct tide_events *events)
+{
+	struct tide_config config = TIDE_CONFIG_INIT;
+
+	return tide_pool_get_config(events->to_callback.thread, &config) == -ECHILD;
+}
+
+struct tide_events_lost tide_events_lost(struct tide_events *events)
+{
+	return (struct tide_events_lost){
+		.callback = atomic_load(&events->to_callback.lost),
+		.webhook = atomic_load(&events->to_webhook.lost),
+	};
 }
 
 static void call_back(void *arg)
 {
-	struct parcel *parcel = arg;
+	struct callback_job *job = arg;
 
-	parcel->fn(parcel->context, &parcel->event);
-	free(parcel);
+	job->fn(job->context, &job->event);
+	free(job);
 }
 
-static struct parcel *wrap(const struct tide_events *events, struct tide_event event,
-			   const struct tide_sample *sample)
+static struct callback_job *copy_for_callback(const struct tide_events *events,
+					      struct tide_event event,
+					      const struct tide_sample *sample)
 {
 	const char **strings[] = { &event.pool, &event.subject, &event.message, &event.json };
-	size_t size = sizeof(struct parcel);
-	struct parcel *parcel;
+	size_t size = sizeof(struct callback_job);
+	struct callback_job *job;
 	char *room;
 
 	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
 		size += *strings[i] ? strlen(*strings[i]) + 1 : 0;
-	parcel = malloc(size);
-	if (!parcel)
+	job = malloc(size);
+	if (!job)
 		return NULL;
-	room = parcel->strings;
+	room = job->strings;
 	for (size_t i = 0; i < ARRAY_SIZE(strings); i++) {
 		const char *original = *strings[i];
 
@@ -117,14 +140,56 @@ static struct parcel *wrap(const struct tide_events *events, struct tide_event e
 		}
 	}
 	if (sample) {
-		parcel->sample = *sample;
-		event.stats = &parcel->sample.stats;
-		event.timing = &parcel->sample.timing;
+		job->sample = *sample;
+		event.stats = &job->sample.stats;
+		event.timing = &job->sample.timing;
 	}
-	parcel->fn = events->fn;
-	parcel->context = events->context;
-	parcel->event = event;
-	return parcel;
+	job->fn = events->fn;
+	job->context = events->context;
+	job->event = event;
+	return job;
+}
+
+static void report_webhook_failure(struct tide_events *events)
+{
+	char error[TIDE_MESSAGE_SIZE];
+
+	snprintf(error, sizeof(error), "%s", tide_last_error());
+	pthread_mutex_lock(&events->lock->mutex);
+	tide_events_post(events, &(struct tide_report){
+					 .kind = TIDE_EVENT_WEBHOOK_ERROR,
+					 .subject = "webhook",
+					 .message = error,
+					 .details = json_pack("{ss}", "error", error),
+				 });
+	pthread_mutex_unlock(&events->lock->mutex);
+}
+
+static void send_to_webhook(void *arg)
+{
+	struct webhook_job *job = arg;
+	struct tide_events *events = job->events;
+	bool failed = tide_webhook_post(&job->webhook, job->json) != 0;
+
+	if (failed)
+		atomic_fetch_add(&events->to_webhook.lost, 1);
+	if (failed && !events->webhook_failing)
+		report_webhook_failure(events);
+	events->webhook_failing = failed;
+	free(job);
+}
+
+static struct webhook_job *copy_for_webhook(struct tide_events *events, const char *json)
+{
+	size_t size = strlen(json) + 1;
+	struct webhook_job *job = malloc(sizeof(*job) + size);
+
+	if (!job)
+		return NULL;
+	job->events = events;
+	job->webhook = events->webhook;
+	memcpy(job->json, json, size);
+	return job;
 }
 
 /* Kinds are counted apart, so that a storm of alarms cannot push out the record of a change. */
@@ -159,9 +224,8 @@ static json_t *compose(struct tide_events *events, const struct tide_report *rep
 	return json;
 }
 
-void tide_events_post(struct tide_admin *admin, const struct tide_report *report)
+void tide_events_post(struct tide_events *events, const struct tide_report *report)
 {
-	struct tide_events *events = &admin->events;
 	const char *pool = report->pool && *report->pool ? report->pool : NULL;
 	json_t *json = compose(events, report, pool);
 	char *text = tide_json_write(json);
@@ -175,25 +239,30 @@ void tide_events_post(struct tide_admin *admin, const struct tide_report *report
 	};
 
 	if (events->fn)
-		hand_over(&events->callback, call_back,
-			  text ? wrap(events, event, report->sample) : NULL);
-	if (kinds[report->kind].for_webhook && *admin->self.settings.url)
-		hand_over(&events->webhook, tide_letter_send,
-			  text ? tide_letter_write(admin, text) : NULL);
+		hand_over(&events->to_callback, call_back,
+			  text ? copy_for_callback(events, event, report->sample) : NULL);
+	if (kinds[report->kind].for_webhook && *events->webhook.url)
+		hand_over(&events->to_webhook, send_to_webhook,
+			  text ? copy_for_webhook(events, text) : NULL);
 	if (json)
 		remember(events->recent, json_incref(json));
 	json_decref(json);
 	free(text);
 }
 
-int tide_admin_on_event(struct tide_admin *admin, tide_event_fn *fn, void *context)
+void tide_events_set_callback(struct tide_events *events, tide_event_fn *fn, void *context)
 {
-	int err = tide_admin_enter(admin);
+	events->fn = fn;
+	events->context = context;
+}
 
-	if (err)
-		return err;
-	admin->events.fn = fn;
-	admin->events.context = context;
-	pthread_mutex_unlock(&admin->lock);
-	return 0;
+void tide_events_set_webhook(struct tide_events *events, const char *url, int64_t timeout)
+{
+	snprintf(events->webhook.url, sizeof(events->webhook.url), "%s", url);
+	events->webhook.timeout = timeout;
+}
+
+json_t *tide_events_json(const struct tide_events *events)
+{
+	return json_incref(events->recent);
 }

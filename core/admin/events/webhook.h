@@ -1,14 +1,19 @@
 /* SPDX-License-Identifier: MIT */
-/* Posting an event to the webhook. */
+/* One HTTP POST of an event. */
 #ifndef TIDE_ADMIN_WEBHOOK_H
 #define TIDE_ADMIN_WEBHOOK_H
 
-struct tide_admin;
+#include "common/text.h"
 
-/* One allocation with @json and the webhook's settings of the moment, or NULL. Needs the lock. */
-struct tide_letter *tide_letter_write(struct tide_admin *admin, const char *json);
+struct tide_webhook {
+	char url[TIDE_URL_SIZE]; /* "" for none */
+	int64_t timeout;
+};
 
-/* A task for the webhook's thread. It frees the letter. */
-void tide_letter_send(void *letter);
+/*
+ * Send @json and wait for the answer, so hold no lock. It gives up early on tide_should_stop().
+ * Returns 0, or -EIO with the reason in tide_last_error().
+ */
+int tide_webhook_post(const struct tide_webhook *webhook, const char *json);
 
 #endif

@@ -5,25 +5,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "config/change.h"
-#include "config/file.h"
 #include "config/value.h"
+#include "monitor/metrics.h"
 #include "page/page.h"
-#include "tuner/report.h"
 
 struct call {
-	struct tide_admin *admin;
+	const struct tide_route_context *context;
 	const struct tide_request *request;
-	struct tide_member *member; /* if the path names one */
+	struct tide_monitored_pool *monitored; /* if the path names a pool */
 };
 
 struct tide_route {
 	const char *method;
 	const char *path; /* a '*' stands for a pool's name */
 	struct tide_reply (*answer)(const struct call *call);
-	bool locked;	  /* the answer needs the admin's lock */
-	const char *type; /* of a file of the page */
-	const char *text;
+	bool locked;		 /* the answer needs the admin's lock */
+	const char *type, *text; /* for a file of the page, in place of an answer */
 };
 
 static struct tide_reply reply_json(unsigned int status, json_t *json)
@@ -40,26 +37,26 @@ struct tide_reply tide_reply_error(unsigned int status, const char *field)
 					    "field", field ? tide_json_line(field) : NULL));
 }
 
-static json_t *pool_json(struct tide_admin *admin, struct tide_member *member)
+static json_t *pool_json(struct tide_monitored_pool *monitored)
 {
+	struct tide_member *member = &monitored->member;
 	json_t *settings = json_object(), *json;
 	struct tide_sample sample;
 
-	tide_member_sync(admin, member);
+	tide_member_sync(member);
 	for (int id = 0; id < TIDE_POOL_KEYS; id++)
 		tide_json_put(&settings, tide_keys[id].name,
 			      tide_value_json(&member->settings, id));
-	tide_sample_take(&sample, member->pool, &member->settings);
+	tide_member_sample(member, &sample);
 	json = json_pack("{ss so so}", "name", member->name, "settings", settings, "tuner",
-			 tide_tuner_json(member));
-	if (!json_object_update_new(json,
-				    tide_sample_json(&sample, &member->previous, &member->latest)))
+			 tide_tuner_json(&monitored->tuner));
+	if (!json_object_update_new(json, tide_sample_json(&sample, &monitored->checks)))
 		return json;
 	json_decref(json);
 	return NULL;
 }
 
-/* Addresses of functions and arguments stay in the process. */
+/* A task's function and argument are left out, since they would reveal the program's addresses. */
 static json_t *workers_json(struct tide_pool *pool)
 {
 	size_t count;
@@ -82,24 +79,23 @@ static json_t *workers_json(struct tide_pool *pool)
 
 static struct tide_reply get_pools(const struct call *call)
 {
-	struct tide_admin *admin = call->admin;
+	struct tide_monitored_pool *each;
 	json_t *pools = json_array();
-	struct tide_member *member;
 
-	for_each_member(member, admin)
-		tide_json_push(&pools, pool_json(admin, member));
-	return reply_json(
-		MHD_HTTP_OK,
-		json_pack("{so ss ss sb so so}", "time", tide_json_now(), "backend", tide_backend(),
-			  "version", tide_version(), "writable", call->request->writable, "file",
-			  admin->file ? tide_file_json(admin->file) : json_null(), "pools", pools));
+	for (each = tide_monitor_first(call->context->monitor); each; each = each->next)
+		tide_json_push(&pools, pool_json(each));
+	return reply_json(MHD_HTTP_OK,
+			  json_pack("{so ss ss sb so so}", "time", tide_json_now(), "backend",
+				    tide_backend(), "version", tide_version(), "writable",
+				    call->request->writable, "file",
+				    tide_reloader_json(call->context->reloader), "pools", pools));
 }
 
 static struct tide_reply get_pool(const struct call *call)
 {
-	json_t *json = pool_json(call->admin, call->member);
+	json_t *json = pool_json(call->monitored);
 
-	tide_json_put(&json, "workers", workers_json(call->member->pool));
+	tide_json_put(&json, "workers", workers_json(call->monitored->member.pool));
 	return reply_json(MHD_HTTP_OK, json);
 }
 
@@ -121,7 +117,7 @@ static int read_setting(struct tide_values *values, const char *key, const json_
 
 static struct tide_reply change_pool(const struct call *call, json_t *settings)
 {
-	struct tide_change change = { .member = call->member };
+	struct tide_change change = { .member = &call->monitored->member };
 	const char *key;
 	json_t *value;
 	int err, id;
@@ -133,9 +129,9 @@ static struct tide_reply change_pool(const struct call *call, json_t *settings)
 		if (err)
 			return tide_reply_error(MHD_HTTP_BAD_REQUEST, key);
 	}
-	tide_member_sync(call->admin, call->member);
-	if (!tide_changes_make(call->admin, &change, 1, TIDE_BY_HTTP))
-		return reply_json(MHD_HTTP_OK, pool_json(call->admin, call->member));
+	tide_member_sync(change.member);
+	if (!tide_changes_make(&change, 1, TIDE_BY_HTTP))
+		return reply_json(MHD_HTTP_OK, pool_json(call->monitored));
 	id = tide_key_at_fault(change.values.given);
 	return tide_reply_error(MHD_HTTP_BAD_REQUEST, id < 0 ? NULL : tide_keys[id].name);
 }
@@ -161,18 +157,24 @@ static struct tide_reply patch_pool(const struct call *call)
 
 static struct tide_reply trim_pool(const struct call *call)
 {
-	tide_pool_trim(call->member->pool);
-	return reply_json(MHD_HTTP_OK, pool_json(call->admin, call->member));
+	tide_pool_trim(call->monitored->member.pool);
+	return reply_json(MHD_HTTP_OK, pool_json(call->monitored));
 }
 
 static struct tide_reply get_alarms(const struct call *call)
 {
-	return reply_json(MHD_HTTP_OK, json_pack("{so}", "alarms", tide_alarms_json(call->admin)));
+	struct tide_monitored_pool *each;
+	json_t *alarms = json_array();
+
+	for (each = tide_monitor_first(call->context->monitor); each; each = each->next)
+		tide_alarms_list(&each->alarms, &alarms);
+	return reply_json(MHD_HTTP_OK, json_pack("{so}", "alarms", alarms));
 }
 
 static struct tide_reply get_events(const struct call *call)
 {
-	return reply_json(MHD_HTTP_OK, json_pack("{sO}", "events", call->admin->events.recent));
+	return reply_json(MHD_HTTP_OK,
+			  json_pack("{so}", "events", tide_events_json(call->context->events)));
 }
 
 static struct tide_reply get_settings(const struct call *call)
@@ -188,8 +190,10 @@ static struct tide_reply get_settings(const struct call *call)
 static struct tide_reply get_metrics(const struct call *call)
 {
 	struct tide_reply reply = { MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", NULL };
+	const struct tide_route_context *context = call->context;
 
-	tide_admin_metrics(call->admin, &reply.body);
+	tide_metrics_write(context->lock, context->monitor, context->reloader, context->events,
+			   &reply.body);
 	return reply;
 }
 
@@ -267,27 +271,28 @@ bool tide_route_changes(const struct tide_route *route)
 	return strcmp(route->method, "GET") != 0;
 }
 
-struct tide_reply tide_route_answer(struct tide_admin *admin, const struct tide_request *request)
+struct tide_reply tide_route_answer(const struct tide_route_context *context,
+				    const struct tide_request *request)
 {
 	const struct tide_route *route = request->route;
-	struct call call = { admin, request, NULL };
+	struct call call = { context, request, NULL };
 	struct tide_reply reply;
 
 	if (route->text)
 		return (struct tide_reply){ MHD_HTTP_OK, route->type, strdup(route->text) };
 	if (!route->locked)
 		return route->answer(&call);
-	pthread_mutex_lock(&admin->lock);
-	call.member = tide_member_find(admin, request->pool);
-	if (admin->closing && tide_route_changes(route)) {
+	pthread_mutex_lock(&context->lock->mutex);
+	call.monitored = tide_monitor_find(context->monitor, request->pool);
+	if (context->lock->closing && tide_route_changes(route)) {
 		tide_explain("the admin is shutting down");
 		reply = tide_reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, NULL);
-	} else if (call.member) {
+	} else if (call.monitored || !*request->pool) {
 		reply = route->answer(&call);
 	} else {
 		tide_explain("there is no pool \"%s\"", request->pool);
 		reply = tide_reply_error(MHD_HTTP_NOT_FOUND, NULL);
 	}
-	pthread_mutex_unlock(&admin->lock);
+	pthread_mutex_unlock(&context->lock->mutex);
 	return reply;
 }

@@ -10,8 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/loop.h"
 #include "http/listener.h"
-#include "http/routes.h"
 
 #define BODY_MAX 16384
 #define HEADERS_MAX ((size_t)32768)
@@ -30,12 +30,13 @@ struct client {
 };
 
 struct tide_server {
-	struct tide_admin *admin; /* I */
-	struct tide_guard guard;  /* I */
-	int port;		  /* I */
-	int listener, epoll;	  /* I: the daemon's descriptors */
-	struct tide_loop loop;	  /* I */
-	/* The rest is the loop's own. */
+	struct tide_route_context routes; /* I */
+	struct tide_guard guard;	  /* I */
+	int port;			  /* I */
+	int listener, epoll;		  /* I: the daemon's descriptors */
+	struct tide_loop loop;		  /* I */
+	_Atomic int64_t request_timeout;  /* A */
+	/* While the loop runs, only its thread touches the rest. */
 	struct MHD_Daemon *daemon;
 	struct client clients[CLIENTS];
 	bool turnover; /* a connection came or went in this step */
@@ -59,7 +60,7 @@ static void cut(struct client *client)
 	client->since = TIDE_FOREVER;
 }
 
-/* Of the clients that have not been cut, or NULL. */
+/* Count the clients that have not been cut, and return the oldest of them, or NULL. */
 static struct client *oldest(struct tide_server *server, size_t *count)
 {
 	struct client *found = NULL;
@@ -76,7 +77,7 @@ static struct client *oldest(struct tide_server *server, size_t *count)
 	return found;
 }
 
-static struct client *seat(struct tide_server *server, int fd)
+static struct client *add_client(struct tide_server *server, int fd)
 {
 	size_t count;
 	struct client *client = oldest(server, &count);
@@ -103,9 +104,9 @@ static void on_connection(void *arg, struct MHD_Connection *connection, void **c
 
 	server->turnover = true;
 	if (what == MHD_CONNECTION_NOTIFY_STARTED) {
-		*context = seat(server, MHD_get_connection_info(connection,
-								MHD_CONNECTION_INFO_CONNECTION_FD)
-						->connect_fd);
+		*context = add_client(server, MHD_get_connection_info(
+						      connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+						      ->connect_fd);
 	} else if (client) {
 		free(client->request.body);
 		client->present = false;
@@ -148,7 +149,7 @@ static unsigned int check_length(unsigned long long length)
 	return MHD_HTTP_OK;
 }
 
-/* All that can be refused by the headers is, before any of the body is read. */
+/* Judge a request by its headers, so that a refusal need not wait for the body. */
 static unsigned int admit(struct tide_server *server, struct MHD_Connection *connection,
 			  struct tide_request *request, const char *method, const char *path)
 {
@@ -204,10 +205,12 @@ static enum MHD_Result on_request(void *arg, struct MHD_Connection *connection, 
 		status = check_length(client->request.length);
 	}
 	return send_reply(connection, client,
-			  status == MHD_HTTP_OK ? tide_route_answer(server->admin, &client->request)
-						: tide_reply_error(status, NULL));
+			  status == MHD_HTTP_OK
+				  ? tide_route_answer(&server->routes, &client->request)
+				  : tide_reply_error(status, NULL));
 }
 
+/* The routes decode a path themselves, after splitting it at its slashes. */
 static size_t keep_escapes(void *unused, struct MHD_Connection *connection, char *text)
 {
 	(void)unused;
@@ -222,36 +225,39 @@ static int64_t serve(void *arg)
 	struct client *client;
 	int64_t timeout, now;
 	size_t count;
-	bool knocking = poll(&(struct pollfd){ server->listener, POLLIN, 0 }, 1, 0) > 0;
+	bool accept_pending = poll(&(struct pollfd){ server->listener, POLLIN, 0 }, 1, 0) > 0;
 
 	server->turnover = false;
 	server->loop.fd = server->epoll;
 	MHD_run(server->daemon);
-	pthread_mutex_lock(&server->admin->lock);
-	timeout = server->admin->self.settings.of[TIDE_KEY_REQUEST_TIMEOUT];
-	pthread_mutex_unlock(&server->admin->lock);
+	timeout = atomic_load(&server->request_timeout);
 	now = tide_uptime();
 	while ((client = oldest(server, &count)) && now - client->since >= timeout)
 		cut(client);
-	/* It has no timeouts of its own, so it asks for one only when it has work in hand. */
+	/* libmicrohttpd was given no timeout, so if it names one it has work to do now. */
 	if (MHD_get_timeout(server->daemon, &pending) == MHD_YES)
 		return 0;
-	/* Once it has run out of room, it listens again only in the run after a connection ends. */
+	/* At its connection limit it stops accepting, and resumes only in the run after a close. */
 	if (server->turnover)
 		return 0;
 	if (client)
 		return client->since + timeout - now;
-	if (!knocking)
+	if (!accept_pending)
 		return TIDE_FOREVER;
-	/* With no descriptor to accept into, the listener stays readable and would end each sleep. */
+	/* Out of descriptors, accept() fails and the listener stays readable: polling would spin. */
 	server->loop.fd = -1;
 	return ACCEPT_RETRY;
 }
 
-void tide_server_wake(struct tide_server *server)
+void tide_server_set_timeout(struct tide_server *server, int64_t request_timeout)
 {
-	if (server)
-		tide_loop_wake(&server->loop);
+	atomic_store(&server->request_timeout, request_timeout);
+	tide_loop_wake(&server->loop);
+}
+
+int tide_server_port(const struct tide_server *server)
+{
+	return server->port;
 }
 
 void tide_server_stop(struct tide_server *server)
@@ -284,49 +290,21 @@ static int start(struct tide_server *server, int fd)
 	return tide_loop_start(&server->loop, "tide-http");
 }
 
-static int enter_if_silent(struct tide_admin *admin)
+int tide_server_start(struct tide_server **server, const char *address, const char *token,
+		      const struct tide_route_context *routes, int64_t request_timeout)
 {
-	int err = tide_admin_enter(admin);
+	struct tide_server *fresh = calloc(1, sizeof(*fresh));
+	int fd, err;
 
-	if (err || !admin->server)
-		return err;
-	pthread_mutex_unlock(&admin->lock);
-	return tide_fail(-EALREADY, "the admin already listens");
-}
-
-int tide_admin_listen(struct tide_admin *admin, const char *address, const char *token)
-{
-	struct tide_server *server;
-	int err = enter_if_silent(admin), fd;
-
-	if (err)
-		return err;
-	/* A name can take long to resolve. */
-	pthread_mutex_unlock(&admin->lock);
-	server = calloc(1, sizeof(*server));
-	if (!server)
+	if (!fresh)
 		return tide_no_memory();
-	server->admin = admin;
-	fd = tide_listener_open(address, token, &server->guard, &server->port);
-	err = fd < 0 ? fd : start(server, fd);
-	if (!err)
-		err = enter_if_silent(admin);
-	if (err) {
-		tide_server_stop(server);
-		return err;
-	}
-	admin->server = server;
-	pthread_mutex_unlock(&admin->lock);
-	return 0;
-}
-
-int tide_admin_port(struct tide_admin *admin)
-{
-	int result = tide_admin_enter(admin);
-
-	if (result)
-		return result;
-	result = admin->server ? admin->server->port : tide_fail(-ENOTCONN, "nothing listens");
-	pthread_mutex_unlock(&admin->lock);
-	return result;
+	fresh->routes = *routes;
+	atomic_init(&fresh->request_timeout, request_timeout);
+	fd = tide_listener_open(address, token, &fresh->guard, &fresh->port);
+	err = fd < 0 ? fd : start(fresh, fd);
+	if (err)
+		tide_server_stop(fresh);
+	else
+		*server = fresh;
+	return err;
 }

@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* When an alarm fires, repeats and recovers. */
+/* One pool's alarms: when each fires, repeats and recovers. Every function needs the lock. */
 #ifndef TIDE_ADMIN_ALARMS_H
 #define TIDE_ADMIN_ALARMS_H
 
-#include "common/sample.h"
-
-struct tide_admin;
-struct tide_member;
+#include "config/member.h"
+#include "tuner/tuner.h"
 
 enum tide_alarm_id {
 	TIDE_ALARM_QUEUE_USAGE,
@@ -20,28 +18,44 @@ enum tide_alarm_id {
 
 struct tide_alarm {
 	int64_t value;	     /* at the latest check */
-	int64_t threshold;   /* when the condition last held */
+	int64_t threshold;   /* the one in force when the condition last held */
 	int64_t holds_since; /* 0 while the condition does not hold */
 	int64_t reported_at; /* 0 if never */
-	uint64_t held_back;  /* checks that found it firing since then, and said nothing */
-	const char *cause;   /* while it holds, for a rule that gives one */
+	uint64_t held_back;  /* checks since then that found it firing, but within alarm.quiet */
+	const char *cause;   /* why the condition holds, for a rule that can tell */
 	bool firing;
-	bool owes_recovery;
-	json_t *since, *sample; /* of the check that raised it, while it fires */
+	bool owes_recovery; /* its firing was reported, so its end must be too */
+	json_t *since,
+		*sample; /* while it fires: the time and figures of the check that raised it */
+};
+
+/* Only alarms.c touches the fields. */
+struct tide_alarms {
+	const struct tide_member *member;      /* I: has the thresholds */
+	const struct tide_sample_pair *checks; /* I: where the caller keeps the figures to judge */
+	const struct tide_tuner *tuner;	       /* I: tells whether its target can be met */
+	struct tide_events *events;	       /* I */
+	struct tide_alarm of[TIDE_ALARMS];     /* L */
 };
 
 const char *tide_alarm_name(int id);
 
-/* Judge the member's latest sample. */
-void tide_alarms_check(struct tide_admin *admin, struct tide_member *member);
+void tide_alarms_init(struct tide_alarms *alarms, const struct tide_member *member,
+		      const struct tide_sample_pair *checks, const struct tide_tuner *tuner,
+		      struct tide_events *events);
 
-/* End those that fire, because the pool is leaving. */
-void tide_alarms_end(struct tide_admin *admin, struct tide_member *member);
+/* Judge the pool, after a new sample has been taken. */
+void tide_alarms_check(struct tide_alarms *alarms);
+
+/* Report the end of those that fire, because the pool is being removed. */
+void tide_alarms_end(struct tide_alarms *alarms);
 
 /* Free what they hold, and report nothing. */
-void tide_alarms_free(struct tide_member *member);
+void tide_alarms_free(struct tide_alarms *alarms);
 
-/* An array of those that fire, in all pools. */
-json_t *tide_alarms_json(struct tide_admin *admin);
+bool tide_alarm_is_firing(const struct tide_alarms *alarms, int id);
+
+/* Append those that fire to *@list, as tide_json_push() does. */
+void tide_alarms_list(const struct tide_alarms *alarms, json_t **list);
 
 #endif

@@ -1,29 +1,29 @@
 /* SPDX-License-Identifier: MIT */
-/* The text format of Prometheus. It wants each metric's lines together, so pools are read first. */
+/* Prometheus wants each metric's lines together, so all pools are read before any is written. */
+#include "monitor/metrics.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "config/change.h"
-#include "config/file.h"
-
 #define NANO UINT64_C(1000000000)
 
-/* The pool has ten buckets a decade. Those at 1, 2.5 and 5 make a third as many series. */
+/* The pool has ten buckets a decade. Exporting only 1, 2.5 and 5 keeps the series few. */
 #define IS_EXPORTED(bucket) ((bucket) % 10 == 0 || (bucket) % 10 == 4 || (bucket) % 10 == 7)
 
+/* One pool's figures, copied under the lock. */
 struct row {
 	char label[2 * TIDE_NAME_MAX + 1];
 	struct tide_sample sample;
 	bool firing[TIDE_ALARMS];
-	enum tide_tuner_mode tuner;
+	bool tuner_paused;
 	unsigned int tuned_threads;
 };
 
 struct scrape {
 	FILE *out;
 	struct row *rows, *end;
-	bool watching, file_ok;
+	enum tide_file_state file;
 	const char *metric; /* the one being written */
 };
 
@@ -39,29 +39,29 @@ static void escape(char *label, const char *name)
 	*label = '\0';
 }
 
-static int gather(struct scrape *scrape, struct tide_admin *admin)
+static void read_row(struct row *row, struct tide_monitored_pool *monitored)
 {
-	struct tide_member *member;
-	size_t room = 1;
+	escape(row->label, monitored->member.name);
+	tide_member_sync(&monitored->member);
+	tide_member_sample(&monitored->member, &row->sample);
+	for (int id = 0; id < TIDE_ALARMS; id++)
+		row->firing[id] = tide_alarm_is_firing(&monitored->alarms, id);
+	row->tuner_paused = tide_tuner_is_paused(&monitored->tuner);
+	row->tuned_threads = tide_tuner_threads(&monitored->tuner);
+}
 
-	for_each_member(member, admin)
+static int read_rows(struct scrape *scrape, const struct tide_monitor *monitor)
+{
+	struct tide_monitored_pool *each;
+	size_t room = 1; /* calloc() may give NULL for none */
+
+	for (each = tide_monitor_first(monitor); each; each = each->next)
 		room++;
 	scrape->rows = scrape->end = calloc(room, sizeof(struct row));
 	if (!scrape->rows)
 		return tide_no_memory();
-	for_each_member(member, admin) {
-		struct row *row = scrape->end++;
-
-		escape(row->label, member->name);
-		tide_member_sync(admin, member);
-		tide_sample_take(&row->sample, member->pool, &member->settings);
-		for (int id = 0; id < TIDE_ALARMS; id++)
-			row->firing[id] = member->alarms[id].firing;
-		row->tuner = member->tuner.mode;
-		row->tuned_threads = member->tuner.decision.threads;
-	}
-	scrape->watching = admin->file;
-	scrape->file_ok = admin->file && tide_file_is_applied(admin->file);
+	for (each = tide_monitor_first(monitor); each; each = each->next)
+		read_row(scrape->end++, each);
 	return 0;
 }
 
@@ -158,7 +158,7 @@ static void write_tuner(struct scrape *scrape)
 	}
 	begin(scrape, "tuner_paused", "gauge", "Whether the tuner waits to be resumed.");
 	for_each_row(row, scrape)
-		put(scrape, row, row->tuner == TIDE_TUNER_PAUSED, 1);
+		put(scrape, row, row->tuner_paused, 1);
 }
 
 static void put_histogram(struct scrape *scrape, const struct row *row,
@@ -191,7 +191,7 @@ static void write_histograms(struct scrape *scrape)
 		put_histogram(scrape, row, &row->sample.timing.run);
 }
 
-static void write_own(struct scrape *scrape, struct tide_events *events)
+static void write_own(struct scrape *scrape, struct tide_events_lost lost)
 {
 	begin(scrape, "build_info", "gauge", "The library's version and queue backend.");
 	fprintf(scrape->out, "tidepool_build_info{version=\"%s\",backend=\"%s\"} 1\n",
@@ -200,11 +200,11 @@ static void write_own(struct scrape *scrape, struct tide_events *events)
 	fprintf(scrape->out,
 		"tidepool_events_lost_total{sink=\"callback\"} %" PRIu64 "\n"
 		"tidepool_events_lost_total{sink=\"webhook\"} %" PRIu64 "\n",
-		atomic_load(&events->callback.lost), atomic_load(&events->webhook.lost));
-	if (!scrape->watching)
+		lost.callback, lost.webhook);
+	if (scrape->file == TIDE_FILE_NONE)
 		return;
 	begin(scrape, "config_file_ok", "gauge", "Whether the config file's text was applied.");
-	fprintf(scrape->out, "tidepool_config_file_ok %d\n", scrape->file_ok);
+	fprintf(scrape->out, "tidepool_config_file_ok %d\n", scrape->file == TIDE_FILE_APPLIED);
 }
 
 static int write_all(struct scrape *scrape, struct tide_events *events, char **text)
@@ -219,7 +219,7 @@ static int write_all(struct scrape *scrape, struct tide_events *events, char **t
 	write_gauges(scrape);
 	write_tuner(scrape);
 	write_histograms(scrape);
-	write_own(scrape, events);
+	write_own(scrape, tide_events_lost(events));
 	failed = ferror(scrape->out);
 	if (!fclose(scrape->out) && !failed && *text)
 		return 0;
@@ -228,21 +228,20 @@ static int write_all(struct scrape *scrape, struct tide_events *events, char **t
 	return tide_no_memory();
 }
 
-int tide_admin_metrics(struct tide_admin *admin, char **text)
+int tide_metrics_write(struct tide_admin_lock *lock, const struct tide_monitor *monitor,
+		       const struct tide_reloader *reloader, struct tide_events *events,
+		       char **text)
 {
 	struct scrape scrape = { 0 };
 	int err;
 
-	if (!text)
-		return tide_fail(-EINVAL, "text is NULL");
 	*text = NULL;
-	err = tide_admin_enter(admin);
-	if (err)
-		return err;
-	err = gather(&scrape, admin);
-	pthread_mutex_unlock(&admin->lock);
+	pthread_mutex_lock(&lock->mutex);
+	err = read_rows(&scrape, monitor);
+	scrape.file = tide_reloader_state(reloader);
+	pthread_mutex_unlock(&lock->mutex);
 	if (!err)
-		err = write_all(&scrape, &admin->events, text);
+		err = write_all(&scrape, events, text);
 	free(scrape.rows);
 	return err;
 }

@@ -1,15 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "tuner/report.h"
 
-#include "config/value.h"
-#include "state.h"
-
-static const char *const modes[] = {
-	[TIDE_TUNER_STEERING] = "steering",
-	[TIDE_TUNER_ADVISING] = "advising",
-	[TIDE_TUNER_PAUSED] = "paused",
-};
-
 static const struct {
 	const char *name, *words;
 } reasons[] = {
@@ -26,81 +17,41 @@ static const struct {
 	[TIDE_REASON_AT_MAX] = { "at_max", "tune.max_threads allows no more threads" },
 };
 
-static void post(struct tide_admin *admin, const struct tide_member *member, const char *reason,
-		 const char *message, json_t *details)
+const char *tide_reason_name(enum tide_reason reason)
 {
-	struct tide_report report = {
-		.kind = TIDE_EVENT_DECISION,
-		.pool = member->name,
-		.subject = reason,
-		.message = message,
-		.sample = &member->latest,
-		.details = details,
-	};
-
-	tide_json_put(&report.details, "reason", json_string(reason));
-	tide_events_post(admin, &report);
+	return reasons[reason].name;
 }
 
-static json_t *basis_json(const struct tide_load *load, const struct tide_interval *sample)
+const char *tide_reason_words(enum tide_reason reason)
 {
-	return json_pack("{sf sf sf sf sf}", "arrival_rate", load->rate, "run_time", load->run_time,
-			 "throughput", sample->finished / sample->elapsed, "wait_p95", sample->wait,
-			 "oldest_queued", sample->oldest);
+	return reasons[reason].words;
 }
 
-void tide_tuner_report_decision(struct tide_admin *admin, const struct tide_member *member,
-				const struct tide_interval *sample)
+void tide_decision_message(char message[TIDE_MESSAGE_SIZE], const struct tide_decision *decision,
+			   unsigned int old, bool applied)
 {
-	const struct tide_decision *decision = &member->tuner.decision;
-	bool applied = member->tuner.mode == TIDE_TUNER_STEERING;
-	unsigned int old = member->latest.stats.core_threads, new = decision->threads;
 	const char *words = reasons[decision->reason].words;
-	char message[TIDE_MESSAGE_SIZE];
 
-	if (old == new)
-		snprintf(message, sizeof(message), "the tuner %s core_threads at %u: %s",
-			 applied ? "keeps" : "would keep", new, words);
+	if (old == decision->threads)
+		snprintf(message, TIDE_MESSAGE_SIZE, "the tuner %s core_threads at %u: %s",
+			 applied ? "keeps" : "would keep", old, words);
 	else
-		snprintf(message, sizeof(message), "the tuner %s core_threads from %u to %u: %s",
-			 applied ? "moved" : "would move", old, new, words);
-	post(admin, member, reasons[decision->reason].name, message,
-	     json_pack("{sI sI sb so so}", "old", (json_int_t)old, "new", (json_int_t) new,
-		       "applied", applied, "max_threads",
-		       tide_value_json(&member->settings, TIDE_KEY_MAX_THREADS), "basis",
-		       basis_json(&decision->load, sample)));
+		snprintf(message, TIDE_MESSAGE_SIZE, "the tuner %s core_threads from %u to %u: %s",
+			 applied ? "moved" : "would move", old, decision->threads, words);
 }
 
-void tide_tuner_report_pause(struct tide_admin *admin, const struct tide_member *member,
-			     const char *cause)
+json_t *tide_decision_json(const struct tide_decision *decision)
 {
-	char message[TIDE_MESSAGE_SIZE];
-
-	snprintf(message, sizeof(message), "the tuner paused until tune.paused is set to false: %s",
-		 cause);
-	post(admin, member, "paused", message, json_object());
+	return json_pack("{sI ss ss}", "threads", (json_int_t)decision->threads, "reason",
+			 reasons[decision->reason].name, "message",
+			 reasons[decision->reason].words);
 }
 
-const char *tide_tuner_obstacle(const struct tide_member *member)
+json_t *tide_decision_basis_json(const struct tide_decision *decision,
+				 const struct tide_interval *interval)
 {
-	const struct tide_decision *decision = &member->tuner.decision;
-
-	return decision->unmet ? reasons[decision->obstacle].words : NULL;
-}
-
-json_t *tide_tuner_json(const struct tide_member *member)
-{
-	const struct tide_tuner *tuner = &member->tuner;
-	const struct tide_decision *decision = &tuner->decision;
-	json_t *latest = json_null();
-
-	if (tuner->mode == TIDE_TUNER_OFF)
-		return json_null();
-	if (decision->threads)
-		latest = json_pack("{sI ss ss}", "threads", (json_int_t)decision->threads, "reason",
-				   reasons[decision->reason].name, "message",
-				   reasons[decision->reason].words);
-	return json_pack("{ss so so}", "mode", modes[tuner->mode], "target_wait",
-			 tide_json_seconds(member->settings.of[TIDE_KEY_TUNE_TARGET_WAIT]),
-			 "decision", latest);
+	return json_pack("{sf sf sf sf sf}", "arrival_rate", decision->load.rate, "run_time",
+			 decision->load.run_time, "throughput",
+			 interval->finished / interval->elapsed, "wait_p95", interval->wait,
+			 "oldest_queued", interval->oldest);
 }

@@ -1,20 +1,23 @@
 /* SPDX-License-Identifier: MIT */
-/* What the tuner does, in words and in JSON. */
+/* The controller's decisions in words and in JSON. */
 #ifndef TIDE_ADMIN_REPORT_H
 #define TIDE_ADMIN_REPORT_H
 
-#include "tuner/tuner.h"
+#include "common/text.h"
+#include "tuner/controller.h"
 
-/* Post the member's latest decision, which @sample led to. */
-void tide_tuner_report_decision(struct tide_admin *admin, const struct tide_member *member,
-				const struct tide_interval *sample);
-void tide_tuner_report_pause(struct tide_admin *admin, const struct tide_member *member,
-			     const char *cause);
+/* As in events, such as "more_load"; and as a phrase for people. */
+const char *tide_reason_name(enum tide_reason reason);
+const char *tide_reason_words(enum tide_reason reason);
 
-/* Why the target cannot be met, or NULL if it can. */
-const char *tide_tuner_obstacle(const struct tide_member *member);
+/* One line for a log. The pool had @old core threads; a decision that is not @applied is advice. */
+void tide_decision_message(char message[TIDE_MESSAGE_SIZE], const struct tide_decision *decision,
+			   unsigned int old, bool applied);
 
-/* The mode and the latest decision; a JSON null if the tuner is off. */
-json_t *tide_tuner_json(const struct tide_member *member);
+json_t *tide_decision_json(const struct tide_decision *decision);
+
+/* The figures behind a decision that was taken at the end of @interval. */
+json_t *tide_decision_basis_json(const struct tide_decision *decision,
+				 const struct tide_interval *interval);
 
 #endif

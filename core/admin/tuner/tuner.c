@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
+#include "tuner/tuner.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "config/change.h"
+#include "config/value.h"
 #include "tuner/report.h"
 
 #define CORE TIDE_KEY_CORE_THREADS
@@ -23,7 +25,7 @@ static bool is_running(enum tide_tuner_mode mode)
 	return mode == TIDE_TUNER_STEERING || mode == TIDE_TUNER_ADVISING;
 }
 
-static bool is_blind(const struct tide_values *settings)
+static bool lacks_timing(const struct tide_values *settings)
 {
 	return is_running(mode_of(settings)) && !settings->of[TIDE_KEY_TIMING];
 }
@@ -34,6 +36,7 @@ static void give(struct tide_values *values, int id, int64_t value)
 	values->of[id] = value;
 }
 
+/* Add a key that the author of the change did not ask for. */
 static void imply(struct tide_values *values, int id, int64_t value)
 {
 	give(values, id, value);
@@ -45,36 +48,30 @@ static bool exceeds(int64_t core, int64_t max)
 	return core != TIDE_AUTO && core > max;
 }
 
-void tide_tuner_init(struct tide_member *member)
+/* Refuse a change that the tuner could not work with, and keep its sizes from barring one. */
+static int vet_change(void *context, struct tide_values *values)
 {
-	member->tuner.core = member->settings.of[CORE];
-	member->tuner.max = member->settings.of[MAX];
-}
-
-int tide_tuner_vet(const struct tide_member *member, struct tide_values *values)
-{
-	struct tide_values after = member->settings;
+	const struct tide_tuner *tuner = context;
+	struct tide_values after = tuner->member->settings;
 	const int64_t *of = after.of;
 
-	if (!member->pool)
-		return 0;
 	tide_values_take(&after, values, values->given);
 	if (of[TIDE_KEY_TUNE_MIN_THREADS] > of[TIDE_KEY_TUNE_MAX_THREADS])
 		return tide_fail(-EINVAL,
 				 "tune.min_threads (%" PRId64 ") exceeds tune.max_threads (%" PRId64
 				 ")",
 				 of[TIDE_KEY_TUNE_MIN_THREADS], of[TIDE_KEY_TUNE_MAX_THREADS]);
-	if (is_blind(&after))
+	if (lacks_timing(&after))
 		return tide_fail(-EINVAL, "timing must be on, unless tune.target_wait is off or "
 					  "tune.paused is true");
 
-	/* A value that the tuner chose gives way to the operator's. */
+	/* If core would exceed max only because of a value that the tuner chose, move that value. */
 	if (!exceeds(of[CORE], of[MAX]))
 		return 0;
-	if (!tide_values_have(values, CORE) && of[CORE] != member->tuner.core)
+	if (!tide_values_have(values, CORE) && of[CORE] != tuner->manual_core)
 		imply(values, CORE, of[MAX]);
-	else if (!tide_values_have(values, MAX) && !exceeds(of[CORE], member->tuner.max))
-		imply(values, MAX, member->tuner.max);
+	else if (!tide_values_have(values, MAX) && !exceeds(of[CORE], tuner->manual_max))
+		imply(values, MAX, tuner->manual_max);
 	return 0;
 }
 
@@ -95,142 +92,230 @@ static bool read_pool(struct tide_reading *reading, struct tide_pool *pool,
 	return true;
 }
 
-/* What was learnt before a pause is of a load, and of a size, that may be long gone. */
-static void start_afresh(struct tide_member *member)
+static void post_decision(struct tide_tuner *tuner, const char *reason, const char *message,
+			  json_t *details)
 {
-	struct tide_tuner *tuner = &member->tuner;
+	struct tide_report report = {
+		.kind = TIDE_EVENT_DECISION,
+		.pool = tuner->member->name,
+		.subject = reason,
+		.message = message,
+		.sample = tuner->latest,
+		.details = details,
+	};
+
+	tide_json_put(&report.details, "reason", json_string(reason));
+	tide_events_post(tuner->events, &report);
+}
+
+/* Forget what was learnt before a pause: the load and the size may have changed since. */
+static void start_afresh(struct tide_tuner *tuner)
+{
 	struct tide_sample sample;
 
-	tide_sample_take(&sample, member->pool, &member->settings);
+	tide_member_sample(tuner->member, &sample);
 	tide_controller_init(&tuner->controller, sample.stats.core_threads);
-	if (!read_pool(&tuner->reading, member->pool, &sample))
+	if (!read_pool(&tuner->reading, tuner->member->pool, &sample))
 		tuner->reading.time = 0;
 }
 
-static void pause_for(struct tide_admin *admin, struct tide_member *member, const char *cause)
+static void pause_for(struct tide_tuner *tuner, const char *cause)
 {
-	struct tide_change change = { .member = member };
+	struct tide_change change = { .member = tuner->member };
+	char message[TIDE_MESSAGE_SIZE];
 
 	give(&change.values, TIDE_KEY_TUNE_PAUSED, true);
-	tide_changes_make(admin, &change, 1, TIDE_BY_TUNER);
-	tide_tuner_report_pause(admin, member, cause);
+	tide_changes_make(&change, 1, TIDE_BY_TUNER);
+	snprintf(message, sizeof(message), "the tuner paused until tune.paused is set to false: %s",
+		 cause);
+	post_decision(tuner, "paused", message, json_object());
 }
 
-static void hand_back(struct tide_admin *admin, struct tide_member *member)
+static void restore_manual_threads(struct tide_tuner *tuner)
 {
-	const struct tide_tuner *tuner = &member->tuner;
-	struct tide_change change = { .member = member };
+	int64_t core = tuner->manual_core, max = tuner->manual_max;
+	struct tide_change change = { .member = tuner->member };
 
-	give(&change.values, CORE, tuner->core);
-	give(&change.values, MAX, exceeds(tuner->core, tuner->max) ? tuner->core : tuner->max);
-	tide_changes_make(admin, &change, 1, TIDE_BY_TUNER);
+	give(&change.values, CORE, core);
+	give(&change.values, MAX, exceeds(core, max) ? core : max);
+	tide_changes_make(&change, 1, TIDE_BY_TUNER);
 }
 
-/* Settings that were read and sent back whole hold tune.paused, and so are no such change. */
-static bool takes_threads(const struct tide_values *values, uint64_t news)
+/*
+ * Naming core or max counts as setting it, even to its present value. But a client that sends back
+ * all that it has read, tune.paused included, means only the keys that it changed.
+ */
+static bool sets_threads(const struct tide_values *values, uint64_t changed)
 {
-	return (tide_values_have(values, TIDE_KEY_TUNE_PAUSED) ? news : values->given) &
+	return (tide_values_have(values, TIDE_KEY_TUNE_PAUSED) ? changed : values->given) &
 	       THREAD_KEYS;
 }
 
-void tide_tuner_follow(struct tide_admin *admin, struct tide_member *member,
-		       const struct tide_values *values, uint64_t news)
+static void note_manual_threads(struct tide_tuner *tuner, const struct tide_values *values)
 {
-	struct tide_tuner *tuner = &member->tuner;
-	enum tide_tuner_mode before = tuner->mode, mode = mode_of(&member->settings);
+	bool implied = values->implied & TIDE_KEY_BIT(CORE);
 
-	if (!member->pool)
+	if (tide_values_have(values, CORE) &&
+	    (!implied || exceeds(tuner->manual_core, values->of[CORE])))
+		tuner->manual_core = values->of[CORE];
+	if (tide_values_have(values, MAX))
+		tuner->manual_max = values->of[MAX];
+}
+
+static void follow_change(void *context, const struct tide_values *values, uint64_t changed,
+			  enum tide_source source)
+{
+	struct tide_tuner *tuner = context;
+	const struct tide_values *settings = &tuner->member->settings;
+	enum tide_tuner_mode before = tuner->mode;
+
+	if (source == TIDE_BY_TUNER)
 		return;
-	if (takes_threads(values, news)) {
-		bool implied = values->implied & TIDE_KEY_BIT(CORE);
-
-		if (tide_values_have(values, CORE) &&
-		    (!implied || exceeds(tuner->core, values->of[CORE])))
-			tuner->core = values->of[CORE];
-		tuner->max = tide_values_have(values, MAX) ? values->of[MAX] : tuner->max;
-		if (before == TIDE_TUNER_STEERING && mode == before)
-			pause_for(admin, member, "the threads were changed by someone else");
+	if (sets_threads(values, changed)) {
+		note_manual_threads(tuner, values);
+		if (before == TIDE_TUNER_STEERING && mode_of(settings) == before)
+			pause_for(tuner, "the threads were changed by someone else");
 	}
-	if (is_blind(&member->settings))
-		pause_for(admin, member, "timing was turned off");
+	if (lacks_timing(settings))
+		pause_for(tuner, "timing was turned off");
 
-	tuner->mode = mode_of(&member->settings);
+	tuner->mode = mode_of(settings);
 	if (tuner->mode == before)
 		return;
 	tuner->decision = (struct tide_decision){ 0 };
 	if (tuner->mode == TIDE_TUNER_OFF || tuner->mode == TIDE_TUNER_ADVISING)
-		hand_back(admin, member);
+		restore_manual_threads(tuner);
 	if (is_running(tuner->mode))
-		start_afresh(member);
+		start_afresh(tuner);
 }
 
-/* A full queue takes a pool up to its maximum, so threads that are of no use are barred there. */
+struct tide_member_observer tide_tuner_observer(struct tide_tuner *tuner)
+{
+	return (struct tide_member_observer){ vet_change, follow_change, tuner };
+}
+
+void tide_tuner_init(struct tide_tuner *tuner, struct tide_member *member,
+		     struct tide_events *events, const struct tide_sample *latest)
+{
+	*tuner = (struct tide_tuner){
+		.member = member,
+		.events = events,
+		.latest = latest,
+		.manual_core = member->settings.of[CORE],
+		.manual_max = member->settings.of[MAX],
+	};
+}
+
+/* A full queue grows a pool to max_threads, so hold that down while more threads are of no use. */
 static int64_t max_for(const struct tide_tuner *tuner)
 {
 	const struct tide_decision *decision = &tuner->decision;
 
-	if (tuner->max != TIDE_AUTO && (decision->saturated || decision->threads > tuner->max))
+	if (tuner->manual_max != TIDE_AUTO &&
+	    (decision->saturated || decision->threads > tuner->manual_max))
 		return decision->threads;
-	return tuner->max;
+	return tuner->manual_max;
 }
 
-/* Returns whether the pool has changed. The decision is the record of that, and no change event. */
-static bool steer(struct tide_member *member)
+/* Returns whether the pool has changed. The decision's event takes the place of change events. */
+static bool steer(struct tide_tuner *tuner)
 {
-	unsigned int core = member->latest.stats.core_threads;
-	struct tide_config config = TIDE_CONFIG_INIT;
+	struct tide_member *member = tuner->member;
 	struct tide_values values = { 0 };
 
-	give(&values, CORE, member->tuner.decision.threads);
-	give(&values, MAX, max_for(&member->tuner));
+	give(&values, CORE, tuner->decision.threads);
+	give(&values, MAX, max_for(tuner));
 	if (!tide_values_news(&values, &member->settings) ||
-	    tide_pool_configure(member->pool, &config, tide_values_to_config(&values, &config)))
+	    tide_member_set_silently(member, &values))
 		return false;
-	tide_values_take(&member->settings, &values, values.given);
-	/* Or the surplus would stay for the whole keep-alive. */
-	if (config.core_threads < core)
+	/* Without a trim, the surplus workers would stay for the whole keep-alive. */
+	if (tuner->decision.threads < tuner->latest->stats.core_threads)
 		tide_pool_trim(member->pool);
 	return true;
 }
 
-static bool is_news(const struct tide_decision *last, const struct tide_decision *next)
+static bool is_worth_reporting(const struct tide_decision *last, const struct tide_decision *next)
 {
 	return next->threads != last->threads || (next->unmet && next->reason != last->reason);
 }
 
-static void decide(struct tide_admin *admin, struct tide_member *member,
-		   const struct tide_interval *sample)
+static void report_decision(struct tide_tuner *tuner, const struct tide_interval *interval)
 {
-	struct tide_tuner *tuner = &member->tuner;
+	const struct tide_decision *decision = &tuner->decision;
+	unsigned int old = tuner->latest->stats.core_threads;
+	bool applied = tuner->mode == TIDE_TUNER_STEERING;
+	char message[TIDE_MESSAGE_SIZE];
+
+	tide_decision_message(message, decision, old, applied);
+	post_decision(tuner, tide_reason_name(decision->reason), message,
+		      json_pack("{sI sI sb so so}", "old", (json_int_t)old, "new",
+				(json_int_t)decision->threads, "applied", applied, "max_threads",
+				tide_value_json(&tuner->member->settings, TIDE_KEY_MAX_THREADS),
+				"basis", tide_decision_basis_json(decision, interval)));
+}
+
+static void decide(struct tide_tuner *tuner, const struct tide_interval *interval)
+{
+	const int64_t *settings = tuner->member->settings.of;
 	struct tide_decision last = tuner->decision;
 	struct tide_controller_goal goal = {
-		.target_wait = member->settings.of[TIDE_KEY_TUNE_TARGET_WAIT],
-		.min_threads = (unsigned int)member->settings.of[TIDE_KEY_TUNE_MIN_THREADS],
-		.max_threads = (unsigned int)member->settings.of[TIDE_KEY_TUNE_MAX_THREADS],
+		.target_wait = settings[TIDE_KEY_TUNE_TARGET_WAIT],
+		.min_threads = (unsigned int)settings[TIDE_KEY_TUNE_MIN_THREADS],
+		.max_threads = (unsigned int)settings[TIDE_KEY_TUNE_MAX_THREADS],
 		.advise_only = tuner->mode == TIDE_TUNER_ADVISING,
 	};
 
-	tuner->decision = tide_controller_step(&tuner->controller, &goal, sample);
-	/* The program may resize at any time, so look as late as can be before overwriting that. */
-	tide_member_sync(admin, member);
+	tuner->decision = tide_controller_step(&tuner->controller, &goal, interval);
+	/* A resize by the program pauses the tuner, so look for one just before overwriting it. */
+	tide_member_sync(tuner->member);
 	if (!is_running(tuner->mode))
 		return;
-	if ((!goal.advise_only && steer(member)) || is_news(&last, &tuner->decision))
-		tide_tuner_report_decision(admin, member, sample);
+	if ((!goal.advise_only && steer(tuner)) || is_worth_reporting(&last, &tuner->decision))
+		report_decision(tuner, interval);
 }
 
-void tide_tuner_check(struct tide_admin *admin, struct tide_member *member)
+void tide_tuner_check(struct tide_tuner *tuner, int64_t period)
 {
-	struct tide_tuner *tuner = &member->tuner;
-	int64_t interval = admin->self.settings.of[TIDE_KEY_INTERVAL];
 	struct tide_reading before = tuner->reading;
-	struct tide_interval sample;
+	struct tide_interval interval;
 
 	/* A tuner that started just before this check has seen too little to go by. */
-	if (!is_running(tuner->mode) || member->latest.at - before.time < interval / 2)
+	if (!is_running(tuner->mode) || tuner->latest->at - before.time < period / 2)
 		return;
-	if (!read_pool(&tuner->reading, member->pool, &member->latest) || !before.time)
+	if (!read_pool(&tuner->reading, tuner->member->pool, tuner->latest) || !before.time)
 		return;
-	sample = tide_interval_between(&before, &tuner->reading);
-	decide(admin, member, &sample);
+	interval = tide_interval_between(&before, &tuner->reading);
+	decide(tuner, &interval);
+}
+
+bool tide_tuner_is_paused(const struct tide_tuner *tuner)
+{
+	return tuner->mode == TIDE_TUNER_PAUSED;
+}
+
+unsigned int tide_tuner_threads(const struct tide_tuner *tuner)
+{
+	return tuner->decision.threads;
+}
+
+const char *tide_tuner_obstacle(const struct tide_tuner *tuner)
+{
+	return tuner->decision.unmet ? tide_reason_words(tuner->decision.obstacle) : NULL;
+}
+
+json_t *tide_tuner_json(const struct tide_tuner *tuner)
+{
+	static const char *const modes[] = {
+		[TIDE_TUNER_STEERING] = "steering",
+		[TIDE_TUNER_ADVISING] = "advising",
+		[TIDE_TUNER_PAUSED] = "paused",
+	};
+
+	if (tuner->mode == TIDE_TUNER_OFF)
+		return json_null();
+	return json_pack("{ss so so}", "mode", modes[tuner->mode], "target_wait",
+			 tide_json_seconds(tuner->member->settings.of[TIDE_KEY_TUNE_TARGET_WAIT]),
+			 "decision",
+			 tuner->decision.threads ? tide_decision_json(&tuner->decision)
+						 : json_null());
 }

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* Running the tuner on a pool, and sharing the pool's threads with its operator. */
+/*
+ * One pool's tuner. It shows the controller what the pool did, carries out its decisions, and
+ * steps aside when someone else sets the threads. Every function needs the admin's lock.
+ */
 #ifndef TIDE_ADMIN_TUNER_H
 #define TIDE_ADMIN_TUNER_H
 
-#include "common/sample.h"
+#include "config/member.h"
 #include "tuner/controller.h"
-
-struct tide_admin;
-struct tide_member;
 
 enum tide_tuner_mode {
 	TIDE_TUNER_OFF,
@@ -16,26 +16,38 @@ enum tide_tuner_mode {
 	TIDE_TUNER_PAUSED,
 };
 
-/* Part of a member, and so under the admin's lock. Zero is the initial state. */
+/* Only tuner.c touches the fields. */
 struct tide_tuner {
-	enum tide_tuner_mode mode;
-	int64_t core, max; /* the two settings, as last set by anyone but the tuner */
-	struct tide_controller controller;
-	struct tide_reading reading;   /* where the current interval began */
-	struct tide_decision decision; /* the latest; for 0 threads if this mode has none */
+	struct tide_member *member;	   /* I */
+	struct tide_events *events;	   /* I */
+	const struct tide_sample *latest;  /* I: where the caller keeps the last check's sample */
+	enum tide_tuner_mode mode;	   /* L */
+	int64_t manual_core, manual_max;   /* L: the threads, as last set by anyone but the tuner */
+	struct tide_controller controller; /* L */
+	struct tide_reading reading; /* L: from the start of this interval; its time is 0 if none */
+	struct tide_decision
+		decision; /* L: the latest; its threads are 0 if this mode has made none */
 };
 
-/* Take note of the settings that a new member came with. */
-void tide_tuner_init(struct tide_member *member);
+/* The observer to give the member, by which the tuner follows the member's settings. */
+struct tide_member_observer tide_tuner_observer(struct tide_tuner *tuner);
 
-/* Refuse a change that the tuner could not work with, or complete one that meets its doing. */
-int tide_tuner_vet(const struct tide_member *member, struct tide_values *values);
+/* It starts turned off. Call this before the member's first change. */
+void tide_tuner_init(struct tide_tuner *tuner, struct tide_member *member,
+		     struct tide_events *events, const struct tide_sample *latest);
 
-/* Someone other than the tuner has set @values, of which the keys in @news have changed. */
-void tide_tuner_follow(struct tide_admin *admin, struct tide_member *member,
-		       const struct tide_values *values, uint64_t news);
+/* Decide on a size, after a new sample has been taken. Checks are @period apart. */
+void tide_tuner_check(struct tide_tuner *tuner, int64_t period);
 
-/* End a control interval with the member's latest sample. */
-void tide_tuner_check(struct tide_admin *admin, struct tide_member *member);
+bool tide_tuner_is_paused(const struct tide_tuner *tuner);
+
+/* The size that it last chose or advised; 0 if it is off, paused, or has only just started. */
+unsigned int tide_tuner_threads(const struct tide_tuner *tuner);
+
+/* Why the target cannot be met, or NULL if it can. */
+const char *tide_tuner_obstacle(const struct tide_tuner *tuner);
+
+/* The mode and the latest decision; a JSON null if the tuner is off. */
+json_t *tide_tuner_json(const struct tide_tuner *tuner);
 
 #endif
