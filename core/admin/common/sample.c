@@ -50,7 +50,7 @@ static int64_t queue_usage(const struct tide_stats *stats)
 {
 	if (stats->queue_capacity == TIDE_UNBOUNDED)
 		return 0;
-	/* With no queue, what matters is the same: whether the next submit finds room. */
+	/* With no queue, count it as full when the next submit would find no room. */
 	if (!stats->queue_capacity)
 		return stats->active + stats->queued >= stats->max_threads ? TIDE_WHOLE : 0;
 	return (int64_t)((uint64_t)stats->queued * TIDE_WHOLE / stats->queue_capacity);

@@ -23,7 +23,7 @@ void tide_sample_take(struct tide_sample *sample, struct tide_pool *pool, enum t
 /* An array to free(), of *@count workers; or NULL. */
 struct tide_worker_info *tide_workers_read(struct tide_pool *pool, size_t *count);
 
-/* The @percent-th percentile of what @after holds beyond @before, or -1 if that is nothing. */
+/* A percentile of the times recorded between two readings of a histogram; -1 if there are none. */
 int64_t tide_percentile(const struct tide_histogram *before, const struct tide_histogram *after,
 			unsigned int percent);
 
@@ -35,7 +35,7 @@ struct tide_figure {
 	const char *name;
 	size_t offset, width;
 	const char *metric;
-	const char *help; /* NULL for one of the outcomes, which share a metric */
+	const char *help; /* NULL for a task's outcomes, which are labels of one shared metric */
 };
 
 /* Ends with a NULL name. */

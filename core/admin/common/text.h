@@ -23,7 +23,7 @@
 /* 100%. Shares are held in hundredths of a percent. */
 #define TIDE_WHOLE 10000
 
-/* Word tide_last_error(), which may be among the arguments. */
+/* Set the text of tide_last_error(). Its present text may be among the arguments. */
 __attribute__((format(printf, 1, 2))) void tide_explain(const char *format, ...);
 
 #define tide_fail(err, ...) (tide_explain(__VA_ARGS__), (err))
@@ -33,7 +33,7 @@ __attribute__((format(printf, 1, 2))) void tide_explain(const char *format, ...)
 #define TIDE_EXCERPT(text) tide_excerpt_length(text), (text)
 int tide_excerpt_length(const char *text);
 
-/* Return -errno, worded as "cannot @action @object: the reason". */
+/* Return -errno, with "cannot @action @object: the reason" in tide_last_error(). */
 int tide_fail_errno(const char *action, const char *object);
 
 /* What follows @prefix in @text, or NULL. These two ignore the case of ASCII letters. */
@@ -46,13 +46,16 @@ char *tide_strip(char *text);
 /* Write @value / @scale exactly; @scale is a power of ten. Returns @text. */
 char *tide_decimal(char text[TIDE_NUMBER_SIZE], uint64_t value, uint64_t scale);
 
-/* One line of valid UTF-8, with '?' for the bytes that stand in the way of that. */
+/* A JSON string. Control bytes become '?', as do all non-ASCII bytes if it is not UTF-8. */
 json_t *tide_json_line(const char *text);
 
 json_t *tide_json_seconds(int64_t nanoseconds);
 json_t *tide_json_now(void);
 
-/* These take @value. If it is NULL or does not fit, the container is freed and becomes NULL. */
+/*
+ * These take over @value. If it is NULL or memory runs out, they free the container and set it to
+ * NULL, so that a series of calls needs only one check at its end.
+ */
 void tide_json_put(json_t **object, const char *key, json_t *value);
 void tide_json_push(json_t **array, json_t *value);
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Left to itself inih joins an indented line to the one before, splits a long line, cuts a long
- * heading, keeps a trailing # comment and never reports an empty section; and its switches belong
- * to the host program. So the reader keeps headings and comments, and hands it one bare setting
- * or an empty line at a time.
+ * By itself, inih joins an indented line to the one before, splits a long line, cuts a long
+ * heading, keeps a trailing # comment and never reports an empty section. Its options are global,
+ * so they belong to the host program. Headings and comments are therefore handled here, and inih
+ * is given only one bare setting or an empty line at a time.
  */
 #include "config/document.h"
 
@@ -126,7 +126,7 @@ static char *next_line(struct reader *reader)
 	reader->rest = end + (tide_after(end, "\r\n") ? 2 : *end != '\0');
 	reader->line++;
 	*end = '\0';
-	/* On any line, since files get joined. */
+	/* Not only on the first line: the text may be several files joined together. */
 	if (tide_after(line, BYTE_ORDER_MARK))
 		line += strlen(BYTE_ORDER_MARK);
 	return tide_strip(line);

@@ -162,17 +162,17 @@ void tide_values_take(struct tide_values *to, const struct tide_values *from, ui
 		memcpy(to->url, from->url, sizeof(to->url));
 }
 
-uint64_t tide_values_news(const struct tide_values *values, const struct tide_values *base)
+uint64_t tide_values_changed(const struct tide_values *values, const struct tide_values *base)
 {
-	uint64_t news = ~base->given;
+	uint64_t changed = ~base->given;
 
 	for (int id = 0; id < TIDE_KEYS; id++) {
 		if (values->of[id] != base->of[id])
-			news |= TIDE_KEY_BIT(id);
+			changed |= TIDE_KEY_BIT(id);
 	}
 	if (strcmp(values->url, base->url) != 0)
-		news |= TIDE_KEY_BIT(TIDE_KEY_WEBHOOK);
-	return news & values->given;
+		changed |= TIDE_KEY_BIT(TIDE_KEY_WEBHOOK);
+	return changed & values->given;
 }
 
 /* A field of struct tide_config, of any width that it has. */

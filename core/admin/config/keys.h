@@ -63,8 +63,8 @@ struct tide_key {
 	const char *name;
 	const char *help;
 	enum tide_type type;
-	const struct tide_word *words; /* taken besides numbers; ends with a NULL text */
-	int64_t least, most;	       /* of a number */
+	const struct tide_word *words; /* accepted besides numbers; ends with a NULL text */
+	int64_t least, most;	       /* the bounds of a number */
 	int64_t preset;		       /* the default, where struct tide_config has none */
 	uint64_t field;		       /* its TIDE_SET_ bit, or 0 if the admin keeps the value */
 	size_t offset, width;	       /* in struct tide_config */
@@ -75,9 +75,9 @@ extern const struct tide_key tide_keys[TIDE_KEYS];
 /* Values for some of the keys. */
 struct tide_values {
 	uint64_t given;	  /* TIDE_KEY_BIT() of each */
-	uint64_t implied; /* of those, the ones added to make the rest fit a tuned pool */
+	uint64_t implied; /* those that nobody asked for, but the tuner added to keep core <= max */
 	int64_t of[TIDE_KEYS];
-	char url[TIDE_URL_SIZE]; /* the value of the one key that is no number; "" is off */
+	char url[TIDE_URL_SIZE]; /* the value of TIDE_KEY_WEBHOOK; "" is off */
 };
 
 /* The key's id, or -EINVAL. */
@@ -88,13 +88,14 @@ static inline bool tide_values_have(const struct tide_values *values, int id)
 	return values->given & TIDE_KEY_BIT(id);
 }
 
+/* Give every key its preset. */
 void tide_values_preset(struct tide_values *values);
 
 /* Copy those of @keys that @from has. */
 void tide_values_take(struct tide_values *to, const struct tide_values *from, uint64_t keys);
 
 /* The keys of @values that @base lacks, or has with another value. */
-uint64_t tide_values_news(const struct tide_values *values, const struct tide_values *base);
+uint64_t tide_values_changed(const struct tide_values *values, const struct tide_values *base);
 
 void tide_values_from_config(struct tide_values *values, const struct tide_config *config);
 

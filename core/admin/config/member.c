@@ -50,16 +50,16 @@ static void report(const struct tide_member *member, const struct tide_values *v
 static void record(struct tide_member *member, const struct tide_values *values,
 		   enum tide_source source)
 {
-	uint64_t news = tide_values_news(values, &member->settings);
+	uint64_t changed = tide_values_changed(values, &member->settings);
 
 	for (int id = 0; id < TIDE_KEYS; id++) {
-		if (news & TIDE_KEY_BIT(id))
+		if (changed & TIDE_KEY_BIT(id))
 			report(member, values, id, source);
 	}
-	tide_values_take(&member->settings, values, news);
+	tide_values_take(&member->settings, values, changed);
 	if (source == TIDE_BY_PROGRAM)
 		tide_values_take(&member->from_program, values, values->given & ~values->implied);
-	member->observer.applied(member->observer.context, values, news, source);
+	member->observer.applied(member->observer.context, values, changed, source);
 }
 
 void tide_member_sync(struct tide_member *member)
@@ -70,7 +70,7 @@ void tide_member_sync(struct tide_member *member)
 	if (!member->pool || tide_pool_get_config(member->pool, &config))
 		return;
 	tide_values_from_config(&values, &config);
-	values.given = tide_values_news(&values, &member->settings);
+	values.given = tide_values_changed(&values, &member->settings);
 	record(member, &values, TIDE_BY_PROGRAM);
 }
 

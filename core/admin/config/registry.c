@@ -78,7 +78,7 @@ static void plan(struct tide_change *change, const struct tide_values *wanted,
 		change->values = *wanted;
 		return;
 	}
-	tide_values_take(&change->values, wanted, tide_values_news(wanted, &member->from_file));
+	tide_values_take(&change->values, wanted, tide_values_changed(wanted, &member->from_file));
 	tide_values_take(&change->values, &member->from_program,
 			 member->from_file.given & ~wanted->given);
 }

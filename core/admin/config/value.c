@@ -90,7 +90,7 @@ static int refuse_bound(int id, const char *text, const char *side, int64_t boun
 			 side, format_number(number, &tide_keys[id], bound));
 }
 
-/* The worth of the digits after a point, or -1 if it is no whole number of the least unit. */
+/* The digits after a decimal point times @unit, or -1 if that is not a whole number. */
 static int64_t scale_fraction(const char *digits, size_t count, int64_t unit)
 {
 	int64_t worth = 0;

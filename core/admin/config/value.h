@@ -5,7 +5,7 @@
 
 #include "config/keys.h"
 
-/* Give @values the key, which it must not have yet. An error's sentence names the key. */
+/* Parse @text into @values, which must not have the key yet. An error's message names the key. */
 int tide_value_parse(struct tide_values *values, int id, const char *text);
 
 /* Returns text that parses to @value again, in @text or static. Not for a URL. */

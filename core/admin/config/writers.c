@@ -33,7 +33,10 @@ static void move_watch(struct tide_writers *writers, int *watch, const char *pat
 	*watch = fresh;
 }
 
-/* The folder sees the first writes to a new file; the file sees those through a bind mount. */
+/*
+ * Watch both: only the folder's watch sees the first writes to a new file, and only the file's sees
+ * writes through a bind mount.
+ */
 static void follow(struct tide_writers *writers, const char *path)
 {
 	char target[PATH_MAX];
@@ -54,7 +57,7 @@ static void hear(struct tide_writers *writers, const struct inotify_event *event
 	bool named = event->wd == writers->folder && event->len &&
 		     strcmp(event->name, basename(writers->target)) == 0;
 
-	/* After an overflow the close may have been lost, and must not be awaited for ever. */
+	/* If inotify's queue overflowed, the close may be lost, so stop waiting for it. */
 	if (named || event->wd == writers->file || (event->mask & IN_Q_OVERFLOW))
 		writers->busy = event->mask & IN_MODIFY;
 }

@@ -10,7 +10,7 @@ struct tide_writers {
 	int inotify;
 	int file, folder;      /* watch descriptors, or -1 */
 	char target[PATH_MAX]; /* the path without its symlinks */
-	bool busy;
+	bool busy;	       /* written, and not closed since */
 };
 
 int tide_writers_open(struct tide_writers *writers);

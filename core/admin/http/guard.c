@@ -40,7 +40,7 @@ static const char *header(struct MHD_Connection *connection, const char *name)
 	return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
-/* The time that it takes says nothing of how much was right. */
+/* In constant time, so that the delay does not tell how much of a guess was right. */
 static bool is_token(const struct tide_guard *guard, const char *offered)
 {
 	char padded[sizeof(guard->token)] = { 0 };
@@ -76,7 +76,7 @@ static bool is_from_another_site(struct MHD_Connection *connection, const char *
 	const char *site = header(connection, "Sec-Fetch-Site");
 	const char *authority = origin ? strstr(origin, "://") : NULL;
 
-	/* The browser's own word holds even behind a proxy that rewrites Host. */
+	/* Trust Sec-Fetch-Site first: behind a proxy that rewrites Host, Origin would not match. */
 	if (!origin || (site && strcmp(site, "same-origin") == 0))
 		return false;
 	return !authority || !host || !tide_same_word(authority + strlen("://"), host);

@@ -15,7 +15,7 @@ struct tide_guard {
 
 int tide_guard_init(struct tide_guard *guard, const struct sockaddr *address, const char *token);
 
-/* MHD_HTTP_OK, or the status of the refusal that tide_last_error() words. */
+/* MHD_HTTP_OK, or the status of a refusal whose reason is in tide_last_error(). */
 unsigned int tide_guard_judge(const struct tide_guard *guard, struct MHD_Connection *connection,
 			      bool changes);
 

@@ -14,6 +14,7 @@ struct tide_route_context {
 	struct tide_monitor *monitor;
 };
 
+/* Only the server's thread touches it. */
 struct tide_request {
 	const struct tide_route *route;
 	char pool[TIDE_NAME_MAX + 1]; /* the name in the path, decoded; or "" */

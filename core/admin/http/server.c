@@ -244,7 +244,7 @@ static int64_t serve(void *arg)
 		return client->since + timeout - now;
 	if (!accept_pending)
 		return TIDE_FOREVER;
-	/* Out of descriptors, accept() fails and the listener stays readable: polling would spin. */
+	/* Out of descriptors, accept() fails and the listener stays readable: do not spin. */
 	server->loop.fd = -1;
 	return ACCEPT_RETRY;
 }

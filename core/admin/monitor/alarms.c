@@ -133,8 +133,8 @@ static void report(struct tide_alarms *alarms, int id, enum tide_event_kind kind
 /* A recovery does not reset the quiet period, or an alarm that flaps would report each time. */
 static void fire(struct tide_alarms *alarms, int id)
 {
-	int64_t now = alarms->checks->latest.at,
-		quiet = alarms->member->settings.of[TIDE_KEY_ALARM_QUIET];
+	int64_t now = alarms->checks->latest.at;
+	int64_t quiet = alarms->member->settings.of[TIDE_KEY_ALARM_QUIET];
 	struct tide_alarm *alarm = &alarms->of[id];
 	char message[TIDE_MESSAGE_SIZE];
 

@@ -14,24 +14,30 @@
 /* A backlog is to be gone in this share of an interval. */
 #define DRAIN_TIME 0.5
 
-/* Run times that are measured under a backlog may be swollen by the very threads added for it. */
+/*
+ * Under a lasting backlog, grow by at most this factor at a time: the added threads may slow the
+ * tasks down, which would then seem to call for still more.
+ */
 #define MOST_GROWTH 4
 
-/* So many surprises in so many intervals mean bursts, which the mean rate does not show. */
+/*
+ * A surprise is an interval that misses the target with no older backlog to blame. This many among
+ * the last BURST_INTERVALS mean that tasks come in bursts, which the mean rate does not show.
+ */
 #define BURST_SURPRISES 3
 #define BURST_INTERVALS 16
-#define BURST_AIM 0.5	/* of the target */
-#define BURST_SLACK 0.3 /* waits under this share of the target let the allowance fade */
-#define BURST_FADE 0.93
+#define BURST_AIM 0.5	/* size for a wait of this share of the target */
+#define BURST_SLACK 0.3 /* waits under this share of the target let burst_size fade */
+#define BURST_FADE 0.93 /* by this factor in each interval */
 
-/* Longer waits that meet the target may be a busy machine's, which no size would shorten. */
+/* It fades slowly under longer waits that meet the target: a busy machine may be their cause. */
 #define BURST_SLOW_FADE 0.98
 
-/* Shrinking waits for a surplus of this share, and of this many threads. */
+/* Shrink only if the surplus is at least this share of the size, and this many threads. */
 #define SURPLUS_SHARE 0.05
 #define SURPLUS_THREADS 1.5
 
-/* Intervals in a row that raise the alarm at the largest size, or end any alarm. */
+/* How many intervals in a row it takes to call the target unmet at the largest size, or met. */
 #define LASTING 3
 
 struct proposal {

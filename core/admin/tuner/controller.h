@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The controller that sizes a pool to a wait-time target. It reads no clock and touches no pool:
- * the same goals and intervals always give the same decisions.
+ * The tuner's arithmetic: from what a pool did in each interval, the size that meets a wait-time
+ * target. It reads no clock and touches no pool, so the same input gives the same decisions.
  */
 #ifndef TIDE_ADMIN_CONTROLLER_H
 #define TIDE_ADMIN_CONTROLLER_H
@@ -9,7 +9,7 @@
 #include "tuner/forecast.h"
 #include "tuner/saturation.h"
 
-/* A size is given up once it has not been needed for so many intervals. */
+/* The pool shrinks only after this many intervals in a row have needed fewer threads. */
 #define TIDE_SHRINK_INTERVALS 3
 
 struct tide_controller_goal {
@@ -36,7 +36,7 @@ enum tide_reason {
 struct tide_decision {
 	unsigned int threads;
 	enum tide_reason reason;
-	bool saturated; /* more threads are of no use, so the pool must not grow on its own, either */
+	bool saturated; /* more threads are of no use, so the pool must not grow by itself */
 	bool unmet;	/* the target cannot be met */
 	enum tide_reason obstacle; /* if so: TIDE_REASON_SATURATED or TIDE_REASON_AT_MAX */
 	struct tide_load load;
@@ -46,13 +46,13 @@ struct tide_controller {
 	struct tide_load_history history;
 	struct tide_saturation saturation;
 	double size;			     /* as last decided */
-	double needs[TIDE_SHRINK_INTERVALS]; /* of the last intervals' loads, the newest first */
-	double burst_size;		     /* what the waits have shown to be needed */
-	uint32_t
-		surprises; /* a bit an interval: it missed the target, and not for an old backlog */
+	double needs[TIDE_SHRINK_INTERVALS]; /* threads for the last forecasts, newest first */
+	double burst_size;		     /* threads that bursts have needed; it fades */
+	/* A bit for each recent interval that missed the target with no older backlog to blame. */
+	uint32_t surprises;
 	unsigned int misses; /* intervals in a row that missed the target */
 	unsigned int calm;   /* intervals in a row that ended with no backlog */
-	bool unmet;
+	bool unmet;	     /* this and the next are as in the last decision */
 	enum tide_reason obstacle;
 };
 

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * An average is quiet but late, and the last interval is prompt but noisy. So each estimate averages
- * as far back as chance explains the differences: over the whole history under a steady load, and
- * over one interval after a step.
+ * A long average reacts late, and the last interval alone is noisy. So each estimate averages as
+ * far back as the intervals differ only by chance: over the whole history under a steady load, and
+ * over one interval after a sudden change.
  */
 #include "tuner/forecast.h"
 
 #include <math.h>
 #include <string.h>
 
-/* A difference of so many standard deviations is a change. */
+/* A difference of this many standard deviations is a real change, and not chance. */
 #define SIGNIFICANT 4.5
 
 /* A rate that has been level for fewer intervals is on the move, and its trend is followed. */
@@ -17,7 +17,7 @@
 #define TREND_INTERVALS 6
 #define TREND_SIGNIFICANT 2.0
 
-/* One freak run time must not pass for the shape of them all. */
+/* A cap on each interval's spread, so that one very long task does not distort the estimate. */
 #define MOST_SPREAD 8.0
 
 /*
@@ -41,7 +41,10 @@ struct tally {
 	double time;
 };
 
-/* In standard deviations. The root of a count has a deviation of a half, even for a small count. */
+/*
+ * How far the rate of @part is from that of @whole, in standard deviations. The square root of a
+ * Poisson count plus 3/8 has a deviation of about a half, whatever its mean (Anscombe's transform).
+ */
 static double difference(struct tally part, struct tally whole)
 {
 	double expected = whole.time > 0 ? whole.count * part.time / whole.time : part.count;

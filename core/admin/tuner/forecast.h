@@ -15,7 +15,7 @@ struct tide_load_history {
 struct tide_load {
 	double rate;	 /* tasks a second */
 	double run_time; /* thread-seconds a task */
-	double spread;
+	double spread;	 /* of run times, as in struct tide_interval */
 };
 
 void tide_load_remember(struct tide_load_history *history, const struct tide_interval *interval);

@@ -38,7 +38,7 @@ static double spread(const struct tide_histogram *before, const struct tide_hist
 	return total > 0 ? fmax(total * squares / (sum * sum) - 1, 0) : 0;
 }
 
-/* A cancelled task asks for no thread. */
+/* Tasks that wanted a thread, which a cancelled one no longer does. */
 static uint64_t demand(const struct tide_stats *stats)
 {
 	return stats->accepted + stats->rejected - stats->cancelled;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the tuner knows of a pool: the difference between two readings of it. */
+/* What the controller knows of a pool: the difference between two readings of it. */
 #ifndef TIDE_ADMIN_INTERVAL_H
 #define TIDE_ADMIN_INTERVAL_H
 
@@ -15,12 +15,12 @@ struct tide_reading {
 /* One control interval. Times are in seconds; gauges are those at its end. */
 struct tide_interval {
 	double elapsed;
-	double arrived;	    /* whether or not there was room */
+	double arrived;	    /* tasks submitted, whether or not there was room */
 	double turned_away; /* found no room, or expired */
-	double finished;    /* on workers */
+	double finished;    /* tasks that a worker ran to their end */
 	double busy;	    /* thread-seconds spent in tasks */
 	double spread;	    /* the variance of run times, over their mean squared */
-	double wait;	    /* the 95th percentile, of the tasks that started */
+	double wait;	    /* the 95th percentile of the waits of tasks that started */
 	double oldest;	    /* the age of the oldest queued task */
 	double queued;
 	double active;

@@ -3,11 +3,11 @@
 
 #include <math.h>
 
-/* A trial needs so many tasks, and so many for each thread, for its throughput to mean much. */
+/* A trial's throughput is trusted once this many tasks have finished, and this many a thread. */
 #define TRIAL_TASKS 350
 #define TRIAL_ROUNDS 4
 
-/* So few will do where the difference is large, or a mistake is cheap. */
+/* A rough trial, of this many tasks, will do where the difference is large or a mistake cheap. */
 #define ROUGH_TASKS 60
 
 /* Sizes closer than this ratio are too alike to compare, except in the longer trial of a retry. */
@@ -17,20 +17,21 @@
 /* Added threads help if each brings this share of what the others do. */
 #define WORTHWHILE 0.4
 
-/* Shares of an earlier throughput. */
+/* Shares of the plateau's throughput that count as a fall, and as no change. */
 #define CLEARLY_LESS 0.7
 #define AS_MUCH 0.85
 
+/* Hold this much more than the size that is estimated to just reach the plateau. */
 #define HEADROOM 1.125
 
-/* A size over this share of the largest cannot be told from it. */
+/* A size over this share of the largest allowed is too close to it to measure a difference. */
 #define NEARLY_ALL 0.8
 
 /* The pause before a retry, in intervals, and how often it doubles. */
 #define FIRST_PAUSE 30u
 #define DOUBLINGS 2u
 
-/* A backlog that will be gone in so many intervals is no cause to experiment. */
+/* A backlog that will be gone within this many intervals is no cause to experiment. */
 #define SOON 5
 
 static double throughput(const struct tide_saturation_trial *trial)
@@ -56,7 +57,7 @@ static double tasks_needed(const struct tide_saturation *saturation, struct tide
 		/* The pool is about to grow, so this is the only chance to measure a small one. */
 		return saturation->baseline.elapsed > 0 ? TRIAL_TASKS : ROUGH_TASKS;
 	case TIDE_SATURATION_DESCENDING:
-		/* Going on by mistake costs only one more step. */
+		/* If throughput only seems to hold, the mistake costs one more halving. */
 		if (saturation->threads > range.least &&
 		    throughput(&saturation->trial) >= AS_MUCH * saturation->plateau)
 			return ROUGH_TASKS;
@@ -67,8 +68,8 @@ static double tasks_needed(const struct tide_saturation *saturation, struct tide
 	}
 }
 
-static bool is_ripe(const struct tide_saturation *saturation, double spread,
-		    struct tide_size_range range)
+static bool trial_is_complete(const struct tide_saturation *saturation, double spread,
+			      struct tide_size_range range)
 {
 	return saturation->trial.finished >= tasks_needed(saturation, range) * fmax(spread, 1) &&
 	       saturation->trial.finished >= TRIAL_ROUNDS * threads(&saturation->trial);
@@ -96,7 +97,10 @@ static void release(struct tide_saturation *saturation)
 	*saturation = (struct tide_saturation){ .baseline = saturation->trial };
 }
 
-/* Halve until throughput falls. What a thread does there tells how many the plateau takes. */
+/*
+ * Halve the size until throughput falls. At that size every thread is of use, so the throughput of
+ * one tells how many it takes to reach the plateau.
+ */
 static void descend(struct tide_saturation *saturation, const struct tide_saturation_trial *from,
 		    struct tide_size_range range)
 {
@@ -173,7 +177,7 @@ void tide_saturation_learn(struct tide_saturation *saturation, const struct tide
 	saturation->trial.busy += interval->busy;
 	saturation->trial.finished += interval->finished;
 	saturation->held++;
-	if (!is_ripe(saturation, spread, range) || saturation->trial.busy <= 0)
+	if (!trial_is_complete(saturation, spread, range) || saturation->trial.busy <= 0)
 		return;
 
 	switch (saturation->phase) {

@@ -20,7 +20,7 @@ enum tide_saturation_phase {
 	TIDE_SATURATION_RETRYING,
 };
 
-/* Sums over consecutive intervals. */
+/* A measurement of throughput at one size: sums over consecutive intervals. */
 struct tide_saturation_trial {
 	double elapsed, busy, finished;
 };
@@ -29,12 +29,12 @@ struct tide_saturation_trial {
 struct tide_saturation {
 	enum tide_saturation_phase phase;
 	double threads;	     /* the size to have, unless NONE */
-	double before_retry; /* the size to return to */
+	double before_retry; /* the size to return to if a retry does not help */
 	double plateau;	     /* tasks a second that more threads did not improve on, unless NONE */
 	struct tide_saturation_trial trial;    /* being measured */
 	struct tide_saturation_trial baseline; /* to compare it with; empty if none */
 	unsigned int held;		       /* intervals spent HOLDING */
-	unsigned int retries;
+	unsigned int retries;		       /* each doubles the pause before the next */
 };
 
 struct tide_size_range {
@@ -45,7 +45,7 @@ struct tide_size_range {
 void tide_saturation_learn(struct tide_saturation *saturation, const struct tide_interval *interval,
 			   double spread, struct tide_size_range range);
 
-/* Note an interval that had not. */
+/* Drop the trial in progress, after an interval without such a backlog. */
 void tide_saturation_skip(struct tide_saturation *saturation);
 
 #endif

@@ -65,7 +65,7 @@ static int vet_change(void *context, struct tide_values *values)
 		return tide_fail(-EINVAL, "timing must be on, unless tune.target_wait is off or "
 					  "tune.paused is true");
 
-	/* If core would exceed max only because of a value that the tuner chose, move that value. */
+	/* If core exceeds max only because of a value that the tuner chose, move that value. */
 	if (!exceeds(of[CORE], of[MAX]))
 		return 0;
 	if (!tide_values_have(values, CORE) && of[CORE] != tuner->manual_core)
@@ -225,7 +225,7 @@ static bool steer(struct tide_tuner *tuner)
 
 	give(&values, CORE, tuner->decision.threads);
 	give(&values, MAX, max_for(tuner));
-	if (!tide_values_news(&values, &member->settings) ||
+	if (!tide_values_changed(&values, &member->settings) ||
 	    tide_member_set_silently(member, &values))
 		return false;
 	/* Without a trim, the surplus workers would stay for the whole keep-alive. */
