@@ -70,6 +70,11 @@ programs = {
     'support': fixture,
     'link_args': '-Wl,--wrap=fopen,--wrap=fopen64,--wrap=sched_getaffinity',
   },
+  'host': {
+    'topics': ['heritage', 'demoted', 'seccomp', 'signals', 'stack', 'clock'],
+    'support': fixture + ['host/traits.c'],
+    'link_args': ['-Wl,--wrap=clock_gettime,--wrap=__clock_gettime64', '-lm'],
+  },
   'fault': {
     'topics': ['exhaustion', 'frozen', 'interruption', 'windows', 'wrap'],
     'support': fixture + ['fault/line.c'],

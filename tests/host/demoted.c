@@ -1,0 +1,231 @@
+/* SPDX-License-Identifier: MIT */
+/* With no privilege, a worker cannot rise above the thread that started it. It makes way instead. */
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "demoted.h"
+
+/* Spelt out, since musl comes without the kernel's headers. */
+#define CAPABILITY_VERSION_3 0x20080522
+
+static struct job low, other_low, fit;
+static struct job *next_job;
+static change_fn *demote;
+
+/*
+ * For this thread and those that it starts. Unlike a change of user, this works in any container,
+ * and lets gcov write its files at exit.
+ */
+static void drop_privilege(change_fn *demotion)
+{
+	uint32_t header[2] = { CAPABILITY_VERSION_3, 0 }, no_capabilities[6] = { 0 };
+
+	CHECK_OK(setrlimit(RLIMIT_NICE, &(struct rlimit){ 0, 0 }));
+	CHECK_OK(syscall(SYS_capset, header, no_capabilities));
+	demote = demotion;
+	if (demotion == go_nicest && own_traits().niceness == NICEST) {
+		test_note("the suite runs at nice %d, so only SCHED_IDLE is lower", NICEST);
+		demote = go_idle;
+	}
+	config.keep_alive = TIDE_FOREVER;
+}
+
+static void hold_demoted(void *job)
+{
+	struct traits worker = own_traits();
+
+	CHECK(worker.niceness > heritage.niceness || worker.policy == SCHED_IDLE);
+	hold(job);
+}
+
+static void submit_next_job(void)
+{
+	CHECK_OK(tide_submit(pool, hold_demoted, next_job));
+}
+
+static void occupy_demoted(struct job *job)
+{
+	next_job = job;
+	after_change(demote, submit_next_job);
+	latch_wait(&job->started, 1);
+}
+
+static void hold_fit(void *job)
+{
+	check_heritage();
+	hold(job);
+}
+
+static void occupy_fit(void)
+{
+	CHECK_OK(tide_submit(pool, hold_fit, &fit));
+	latch_wait(&fit.started, 1);
+}
+
+static void finish(struct job *job)
+{
+	release_all(job);
+	latch_wait(&job->finished, 1);
+	await_quiet();
+}
+
+static bool worker_lives(struct job *job)
+{
+	return syscall(SYS_tgkill, getpid(), (pid_t)job->ran_on, 0) == 0;
+}
+
+static void check_only_the_fit_one_is_left(void)
+{
+	CHECK_EQ(stats().threads, 1);
+	AWAIT(!worker_lives(&low));
+	run_in_pool(run, &quick);
+	CHECK_EQ(quick.ran_on, fit.ran_on);
+}
+
+void check_makes_way(change_fn *demotion)
+{
+	drop_privilege(demotion);
+	pool_open_after(stay, 2, 2);
+	occupy_demoted(&low);
+	occupy_fit();
+	finish(&fit);
+	CHECK_EQ(stats().threads, 2);
+	finish(&low);
+	check_only_the_fit_one_is_left();
+}
+
+TEST(one_at_nice_19_makes_way_after_its_task)
+{
+	check_makes_way(go_nicest);
+}
+
+TEST(one_under_sched_idle_makes_way_after_its_task)
+{
+	check_makes_way(go_idle);
+}
+
+TEST(it_makes_way_for_an_older_worker_that_is_busy)
+{
+	drop_privilege(go_nicest);
+	pool_open_after(stay, 2, 2);
+	occupy_fit();
+	occupy_demoted(&low);
+	finish(&low);
+	CHECK_EQ(stats().threads, 1);
+	finish(&fit);
+	check_only_the_fit_one_is_left();
+}
+
+static void check_is_woken_to_make_way(change_fn *demotion)
+{
+	drop_privilege(demotion);
+	pool_open_after(stay, 2, 2);
+	occupy_demoted(&low);
+	finish(&low);
+	CHECK_EQ(stats().threads_retired, 0);
+
+	CHECK_OK(tide_pool_prestart(pool));
+	await_quiet();
+	CHECK_EQ(stats().threads_retired, 1);
+	AWAIT(!worker_lives(&low));
+	occupy_fit();
+	finish(&fit);
+}
+
+TEST(one_asleep_at_nice_19_is_woken_to_make_way)
+{
+	check_is_woken_to_make_way(go_nicest);
+}
+
+TEST(one_asleep_under_sched_idle_is_woken_to_make_way)
+{
+	check_is_woken_to_make_way(go_idle);
+}
+
+TEST(it_stays_and_works_while_there_is_no_better)
+{
+	drop_privilege(go_nicest);
+	pool_open_after(stay, 2, 2);
+	occupy_demoted(&low);
+	finish(&low);
+	run_in_pool(run, &quick);
+	await_quiet();
+	CHECK_EQ(quick.ran_on, low.ran_on);
+	CHECK_EQ(stats().threads, 1);
+	CHECK_EQ(stats().threads_started, 1);
+	CHECK_EQ(stats().thread_failures, 0);
+}
+
+static bool sink_and_differ(void)
+{
+	return go_nicest() && go_idle() && round_up() && keep_to_one_cpu();
+}
+
+TEST(it_still_gets_what_takes_no_privilege)
+{
+	drop_privilege(sink_and_differ);
+	check_every_start(stay, sink_and_differ, check_cpus_and_modes);
+}
+
+TEST(two_do_not_make_way_for_each_other)
+{
+	drop_privilege(go_nicest);
+	pool_open_after(stay, 2, 2);
+	occupy_demoted(&low);
+	occupy_demoted(&other_low);
+	finish(&low);
+	finish(&other_low);
+	CHECK_EQ(stats().threads, 2);
+	CHECK_EQ(stats().threads_retired, 0);
+}
+
+TEST(all_make_way_for_one)
+{
+	drop_privilege(go_nicest);
+	pool_open_after(stay, 3, 3);
+	occupy_demoted(&low);
+	occupy_demoted(&other_low);
+	occupy_fit();
+	finish(&low);
+	finish(&other_low);
+	finish(&fit);
+	check_only_the_fit_one_is_left();
+}
+
+TEST(it_does_not_make_way_for_a_worker_that_has_gone)
+{
+	drop_privilege(go_nicest);
+	pool_open_after(stay, 0, 2);
+	occupy_fit();
+	finish(&fit);
+	CHECK_OK(tide_pool_trim(pool));
+	AWAIT(!worker_lives(&fit));
+
+	CHECK_OK(tide_pool_resize(pool, 2, 2, 4));
+	occupy_demoted(&low);
+	finish(&low);
+	CHECK_EQ(stats().threads, 1);
+	CHECK(worker_lives(&low));
+}
+
+static void demote_and_exit(void *unused)
+{
+	(void)unused;
+	CHECK(demote());
+	CHECK_OK(tide_submit(pool, hold_demoted, &low));
+	pthread_exit(NULL);
+}
+
+TEST(the_successor_of_a_task_that_sank_and_exited_makes_way)
+{
+	drop_privilege(go_nicest);
+	pool_open_after(stay, 1, 1);
+	CHECK_OK(tide_submit(pool, demote_and_exit, NULL));
+	latch_wait(&low.started, 1);
+	CHECK_OK(tide_pool_resize(pool, 2, 2, 4));
+	occupy_fit();
+	finish(&fit);
+	finish(&low);
+	check_only_the_fit_one_is_left();
+}
