@@ -101,3 +101,97 @@ TEST(what_makes_no_sense_sets_no_limit)
 	CHECK_EQ(AUTO_THREADS(GROUPS, "0::/\n", V2("/cpu.max"), "200 0\n"), 8);
 	CHECK_EQ(AUTO_THREADS(GROUPS, "0::/\n", V2("/cpu.max"), "\n"), 8);
 }
+
+static void set_quota(const char *quota)
+{
+	static const char *machine[] = { GROUPS, "0::/\n", V2("/cpu.max"), NULL, NULL };
+
+	machine[3] = quota;
+	files = machine;
+}
+
+/* The pool is made under a quota of two CPUs, which is then raised to six. */
+static void open_and_raise_quota(void)
+{
+	set_quota("200 100\n");
+	pool_open(TIDE_AUTO, TIDE_AUTO, 1);
+	set_quota("600 100\n");
+	CHECK_EQ(stats().core_threads, 2);
+}
+
+static unsigned int resize_to_auto(void)
+{
+	CHECK_OK(tide_pool_resize(pool, TIDE_AUTO, TIDE_AUTO, 1));
+	CHECK_EQ(stats().max_threads, stats().core_threads);
+	return stats().core_threads;
+}
+
+TEST(a_resize_to_auto_reads_the_quota_again)
+{
+	open_and_raise_quota();
+	CHECK_EQ(resize_to_auto(), 6);
+	set_quota("100 100\n");
+	CHECK_EQ(resize_to_auto(), 1);
+	set_quota("max 100\n");
+	CHECK_EQ(resize_to_auto(), 8);
+}
+
+TEST(setting_either_count_to_auto_reads_the_quota_again)
+{
+	open_and_raise_quota();
+	CHECK_OK(tide_pool_configure(pool, &config, TIDE_SET_CORE_THREADS));
+	CHECK_EQ(stats().core_threads, 6);
+	set_quota("300 100\n");
+	CHECK_OK(tide_pool_configure(pool, &config, TIDE_SET_MAX_THREADS));
+	CHECK_EQ(stats().max_threads, 3);
+}
+
+TEST(a_pool_made_with_fixed_counts_reads_the_quota_of_the_day)
+{
+	set_quota("200 100\n");
+	pool_open(1, 1, 1);
+	set_quota("600 100\n");
+	CHECK_EQ(resize_to_auto(), 6);
+}
+
+TEST(the_quota_is_read_again_with_the_pools_affinity_and_not_the_callers)
+{
+	open_and_raise_quota();
+	cpus = 1;
+	CHECK_EQ(resize_to_auto(), 6);
+	cpus = 16;
+	set_quota("1200 100\n");
+	CHECK_EQ(resize_to_auto(), 8);
+}
+
+/* A change resolves core_threads anew, and so shows what the pool takes the CPUs to be. */
+static void check_the_old_quota_stands(void)
+{
+	CHECK_EQ(stats().core_threads, 2);
+	config.max_threads = 7;
+	CHECK_OK(tide_pool_configure(pool, &config, TIDE_SET_MAX_THREADS));
+	CHECK_EQ(stats().core_threads, 2);
+	CHECK_EQ(stats().max_threads, 7);
+}
+
+TEST(a_change_that_sets_no_count_to_auto_keeps_the_old_quota)
+{
+	open_and_raise_quota();
+	CHECK_OK(tide_pool_configure(pool, &config, TIDE_SET_QUEUE_CAPACITY));
+	check_the_old_quota_stands();
+}
+
+TEST(a_dry_run_keeps_the_old_quota)
+{
+	open_and_raise_quota();
+	CHECK_OK(tide_pool_check_config(pool, &config,
+					TIDE_SET_CORE_THREADS | TIDE_SET_MAX_THREADS));
+	check_the_old_quota_stands();
+}
+
+TEST(a_refused_change_keeps_the_old_quota)
+{
+	open_and_raise_quota();
+	CHECK_EQ(tide_pool_resize(pool, TIDE_AUTO, 0, 1), -EINVAL);
+	check_the_old_quota_stands();
+}
