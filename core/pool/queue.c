@@ -231,8 +231,8 @@ void tide_queue_destroy(struct tide_queue *queue)
 	if (!is_usable(queue))
 		return;
 	tide_queue_close(queue);
-	tide_waitlist_await_sign_offs(&queue->takers, tide_gate_entries(&queue->gate));
 	tide_refs_wait_out(&queue->calls);
+	tide_waitlist_await_sign_offs(&queue->takers, tide_gate_entries(&queue->gate));
 	tide_fork_guard_destroy(&queue->guard);
 	tide_store_destroy(queue->store);
 	free(queue);

@@ -102,8 +102,8 @@ static inline int tide_gate_enter(struct tide_gate *gate)
 
 static inline bool tide_gate_owes_a_place(struct tide_gate *gate)
 {
-	return atomic_load_explicit(&gate->hand_over_is_due, memory_order_relaxed) &&
-	       tide_waitlist_has_sleepers(&gate->blocked);
+	return tide_unlikely(tide_waitlist_has_sleepers(&gate->blocked)) &&
+	       atomic_load_explicit(&gate->hand_over_is_due, memory_order_relaxed);
 }
 
 static inline void tide_gate_leave(struct tide_gate *gate, enum tide_exit kind)

@@ -41,19 +41,42 @@ unsigned int tide_waitlist_search_flag(void)
 	return tide_affinity_count(&affinity) > 1 ? TIDE_SEARCH_FIRST : 0;
 }
 
+/*
+ * A signaller that has to wake a sleeper goes on using the list after it has counted itself out.
+ * It does so just if it signs off while the state needs a signal. So the sign-offs between the
+ * start and the end of each such stretch are added to still_waking, and each takes itself off again.
+ */
+static void note_change(struct tide_waitlist *list, uint64_t from, uint64_t to)
+{
+	uint64_t signed_off = from - from % TIDE_ONE_SIGNED_OFF;
+	bool needed = tide_state_needs_signal(from);
+
+	if (needed != tide_state_needs_signal(to))
+		atomic_fetch_add(&list->still_waking, needed ? signed_off : -signed_off);
+}
+
+static void add_to_state(struct tide_waitlist *list, uint64_t change)
+{
+	uint64_t from = atomic_fetch_add(&list->state, change);
+
+	note_change(list, from, from + change);
+}
+
 static void stop_being(struct tide_waitlist *list, uint64_t role)
 {
-	atomic_fetch_sub(&list->state, role);
+	add_to_state(list, -role);
 	/* Pairs with the signallers that saw us on our way: our next look finds their things. */
 	tide_waitlist_barrier();
 }
 
 static bool search(struct tide_waitlist *list, tide_until_fn *until, void *context)
 {
+	uint64_t state = atomic_fetch_or(&list->state, TIDE_SEARCHING);
 	bool found = false;
 
-	if (atomic_fetch_or(&list->state, TIDE_SEARCHING) & TIDE_SEARCHING)
+	if (state & TIDE_SEARCHING)
 		return false;
+	note_change(list, state, state | TIDE_SEARCHING);
 	for (int look = 0; look < SEARCH_LOOKS && !found; look++) {
 		tide_spin(SEARCH_PAUSE);
 		found = until(context) == 0;
@@ -84,7 +107,7 @@ static void lie_down(struct tide_waitlist *list, struct waiter *waiter, uint64_t
 		*turn = waiter->turn;
 	tide_list_insert_before(comes_back ? first_behind(list, *turn) : &list->sleepers,
 				&waiter->link);
-	atomic_fetch_add(&list->state, TIDE_ONE_ASLEEP);
+	add_to_state(list, TIDE_ONE_ASLEEP);
 	tide_unlock(&list->lock);
 	/* Pairs with each signaller's: it sees us asleep, or our next look finds its thing. */
 	tide_waitlist_barrier();
@@ -127,7 +150,7 @@ static uint32_t get_up(struct tide_waitlist *list, struct waiter *waiter)
 		tide_lock(&list->lock);
 		if (!is_unlinked(waiter)) {
 			tide_list_remove(&waiter->link);
-			atomic_fetch_sub(&list->state, TIDE_ONE_ASLEEP);
+			add_to_state(list, -TIDE_ONE_ASLEEP);
 		}
 		tide_unlock(&list->lock);
 	}
@@ -171,8 +194,7 @@ static _Atomic uint32_t *unlink_as(struct tide_waitlist *list, struct tide_list 
 
 	tide_assert_locked(&list->lock);
 	tide_list_remove(link);
-	atomic_fetch_add(&list->state,
-			 (role == WAITER_CHOSEN ? TIDE_ONE_CHOSEN : 0) - TIDE_ONE_ASLEEP);
+	add_to_state(list, (role == WAITER_CHOSEN ? TIDE_ONE_CHOSEN : 0) - TIDE_ONE_ASLEEP);
 	atomic_store(word, role);
 	return word;
 }
@@ -235,17 +257,19 @@ void tide_waitlist_recheck(struct tide_waitlist *list, size_t count)
 	tide_unlock(&list->lock);
 }
 
-void tide_waitlist_sign_off_slow(struct tide_waitlist *list)
+void tide_waitlist_wake_and_go(struct tide_waitlist *list)
 {
-	tide_waitlist_signal(list);
-	atomic_fetch_add(&list->state, TIDE_ONE_SIGNED_OFF);
+	tide_race("waitlist: signed off, not woken");
+	tide_waitlist_wake(list, 1);
+	atomic_fetch_sub(&list->still_waking, TIDE_ONE_SIGNED_OFF);
 }
 
-/* The count wraps at 2^19, which misleads only if just so many threads are inside one call. */
+/* The counts wrap at 2^19, which misleads only if just so many threads are inside one call. */
 void tide_waitlist_await_sign_offs(struct tide_waitlist *list, uint64_t count)
 {
 	unsigned int tries = 0;
 
-	while ((atomic_load(&list->state) - count * TIDE_ONE_SIGNED_OFF) / TIDE_ONE_SIGNED_OFF)
+	while (atomic_load(&list->state) != count * TIDE_ONE_SIGNED_OFF ||
+	       atomic_load(&list->still_waking))
 		tide_back_off(&tries);
 }

@@ -38,6 +38,7 @@ enum {
 
 struct tide_waitlist {
 	_Atomic uint64_t state; /* its count of sleepers changes under the lock */
+	_Atomic uint64_t still_waking; /* no lock; see note_change() */
 	struct tide_lock lock;
 	unsigned int flags;	   /* constant */
 	struct tide_list sleepers; /* under the lock; oldest first */
@@ -77,10 +78,10 @@ void tide_waitlist_recheck(struct tide_waitlist *list, size_t count);
  */
 bool tide_waitlist_grant(struct tide_waitlist *list, bool (*obtain)(void *context), void *context);
 
-/* Wait until tide_waitlist_sign_off() has been called @count times in all. */
+/* Once no thread waits on the list: wait until @count calls of the sign-off have returned. */
 void tide_waitlist_await_sign_offs(struct tide_waitlist *list, uint64_t count);
 
-void tide_waitlist_sign_off_slow(struct tide_waitlist *list);
+void tide_waitlist_wake_and_go(struct tide_waitlist *list);
 
 static inline bool tide_waitlist_has_sleepers(struct tide_waitlist *list)
 {
@@ -124,17 +125,15 @@ static inline void tide_waitlist_signal(struct tide_waitlist *list)
 /*
  * Signal, as the caller's last access to the pool or queue. Whoever gets the thing may destroy that
  * at once, so destroy has to wait for signallers. A reference would cost each two more atomic
- * operations. This costs none, as the swap that counts the caller out is also its barrier.
+ * operations. This costs none, as the addition that counts the caller out is also its barrier.
  */
 static inline void tide_waitlist_sign_off(struct tide_waitlist *list)
 {
-	uint64_t state = atomic_load_explicit(&list->state, memory_order_relaxed);
-
 	/* Pairs with the waiter's change of the state, which either comes first or sees the thing. */
-	if (tide_unlikely(tide_state_needs_signal(state) ||
-			  !atomic_compare_exchange_strong(&list->state, &state,
-							  state + TIDE_ONE_SIGNED_OFF)))
-		tide_waitlist_sign_off_slow(list);
+	uint64_t state = atomic_fetch_add(&list->state, TIDE_ONE_SIGNED_OFF);
+
+	if (tide_unlikely(tide_state_needs_signal(state)))
+		tide_waitlist_wake_and_go(list);
 }
 
 #endif

@@ -81,7 +81,8 @@ static TIDE_COLD bool wait_for_task(struct tide_worker *worker, struct tide_sche
 	}
 }
 
-static void take_tasks(struct tide_worker *worker)
+/* Out of line, since its caller's setjmp() would keep every variable in memory. */
+static __attribute__((noinline)) void take_tasks(struct tide_worker *worker)
 {
 	struct tide_workers *workers = worker->workers;
 	struct tide_runner *runner = runner_of(worker);
