@@ -13,6 +13,9 @@
 
 #include "blocks.h"
 
+/* How long a producer that lost a swap stays away, so that the winner gets a run of them. */
+#define CONTENDED_PAUSE 2000
+
 struct node {
 	struct cds_wfcq_node link; /* first, so that a link is its node */
 	struct tide_item item;
@@ -91,8 +94,10 @@ static inline struct node *node_make(struct tide_store *store, struct tide_item 
 		if (tide_unlikely(is_full(open))) {
 			if (!refill(store))
 				return NULL;
-		} else if (atomic_compare_exchange_weak(&store->open_block, &open, open + 1)) {
+		} else if (atomic_compare_exchange_strong(&store->open_block, &open, open + 1)) {
 			break;
+		} else {
+			tide_give_way(CONTENDED_PAUSE);
 		}
 	}
 	node = &block_of(open)->nodes[open & CLAIMED_MASK];

@@ -19,11 +19,13 @@ struct tie {
 };
 
 struct tide_group {
-	_Atomic uint64_t state;	   /* no lock */
+	TIDE_OWN_LINE _Atomic uint64_t state;	   /* no lock */
 	_Atomic unsigned int refs; /* no lock: the creator's, and one for each round in progress */
 	struct tide_waitlist waiters; /* in tide_group_wait() */
+
+	/* Read by each submit, and seldom written. */
+	TIDE_OWN_LINE struct tie first_tie;
 	struct tide_lock lock;
-	struct tie first_tie;
 };
 
 struct group_wait {
@@ -119,7 +121,7 @@ int tide_group_create(struct tide_group **group)
 
 	if (!group)
 		return tide_refuse("group is NULL");
-	*group = made = calloc(1, sizeof(*made));
+	*group = made = tide_alloc_lines(sizeof(*made));
 	if (!made)
 		return -ENOMEM;
 	atomic_init(&made->state, tide_origin(ONE_ROUND));
