@@ -37,7 +37,7 @@ enum {
 };
 
 struct tide_waitlist {
-	_Atomic uint64_t state; /* its count of sleepers changes under the lock */
+	_Atomic uint64_t state;	       /* its count of sleepers changes under the lock */
 	_Atomic uint64_t still_waking; /* no lock; see note_change() */
 	struct tide_lock lock;
 	unsigned int flags;	   /* constant */

@@ -19,7 +19,7 @@ struct tie {
 };
 
 struct tide_group {
-	TIDE_OWN_LINE _Atomic uint64_t state;	   /* no lock */
+	TIDE_OWN_LINE _Atomic uint64_t state; /* no lock */
 	_Atomic unsigned int refs; /* no lock: the creator's, and one for each round in progress */
 	struct tide_waitlist waiters; /* in tide_group_wait() */
 

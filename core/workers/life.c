@@ -57,7 +57,13 @@ static bool retires_as_idle(struct idle_spell *spell)
 	return false;
 }
 
-/* For a worker that found no task, or a surplus. False if it is leaving. */
+static bool retires_as_surplus(struct tide_worker *worker)
+{
+	return tide_workers_have_surplus(worker->workers) &&
+	       tide_worker_retire(worker, TIDE_NOT_IDLE);
+}
+
+/* False if the worker is leaving instead. */
 static TIDE_COLD bool wait_for_task(struct tide_worker *worker, struct tide_scheduler *scheduler,
 				    struct tide_item *item)
 {
@@ -66,19 +72,29 @@ static TIDE_COLD bool wait_for_task(struct tide_worker *worker, struct tide_sche
 
 	tide_workers_notice_idleness(workers);
 	for (;;) {
-		bool time_is_up = !tide_workers_have_surplus(workers) &&
-				  tide_waitlist_wait(&workers->idle, until_task, &spell, NULL) ==
-					  TIDE_TIME_IS_UP;
+		enum tide_wait_end end =
+			tide_waitlist_wait(&workers->idle, until_task, &spell, NULL);
 
-		if (tide_workers_have_surplus(workers) && tide_worker_retire(worker, TIDE_NOT_IDLE))
+		if (retires_as_surplus(worker))
 			return false;
 		if (tide_scheduler_pop(scheduler, item)) {
 			relay_to_idle(worker);
 			return true;
 		}
-		if (time_is_up && retires_as_idle(&spell))
+		if (end == TIDE_TIME_IS_UP && retires_as_idle(&spell))
 			return false;
 	}
+}
+
+/* Between two tasks. False if the worker is leaving. */
+static TIDE_COLD bool heed_notice(struct tide_worker *worker)
+{
+	if (retires_as_surplus(worker))
+		return false;
+	/* The kernel may have queued the new thread behind us, for a time slice of milliseconds. */
+	if (atomic_load(&worker->workers->has_newcomer))
+		sched_yield();
+	return true;
 }
 
 /* Out of line, since its caller's setjmp() would keep every variable in memory. */
@@ -87,11 +103,20 @@ static __attribute__((noinline)) void take_tasks(struct tide_worker *worker)
 	struct tide_workers *workers = worker->workers;
 	struct tide_runner *runner = runner_of(worker);
 	struct tide_scheduler *scheduler = runner->parts.scheduler;
+	unsigned int heeded = 0;
 	struct tide_item item;
 
-	while ((tide_likely(!tide_workers_have_surplus(workers)) &&
-		tide_scheduler_pop(scheduler, &item)) ||
-	       wait_for_task(worker, scheduler, &item)) {
+	for (;;) {
+		unsigned int notices = atomic_load(&workers->notices);
+
+		if (tide_unlikely(notices != heeded)) {
+			if (!heed_notice(worker))
+				return;
+			heeded = notices;
+		}
+		if (!tide_scheduler_pop(scheduler, &item) &&
+		    !wait_for_task(worker, scheduler, &item))
+			return;
 		tide_race("worker: popped, not started");
 		tide_runner_take(runner, worker, item);
 	}
@@ -139,6 +164,7 @@ static enum tide_attempt call_start_hook(struct tide_worker *worker)
 static void leave(struct tide_worker *worker, bool started)
 {
 	relay_to_idle(worker);
+	tide_workers_notice_idleness(worker->workers);
 	if (started && worker->hooks.on_stop)
 		worker->hooks.on_stop(runner_of(worker)->hook_context, worker->context.worker_data);
 	tide_context_exit(&worker->context);

@@ -101,6 +101,16 @@ static void publish_surplus(struct tide_workers *workers)
 		tide_waitlist_recheck(&workers->idle, surplus);
 }
 
+static void publish_notice(struct tide_workers *workers)
+{
+	bool has_newcomer = workers->in_state[TIDE_CREATED] != 0;
+
+	if (has_newcomer != atomic_load(&workers->has_newcomer))
+		atomic_store(&workers->has_newcomer, has_newcomer);
+	if (has_newcomer || atomic_load(&workers->surplus))
+		atomic_fetch_add(&workers->notices, 1);
+}
+
 static void publish_idle_limits(struct tide_workers *workers)
 {
 	const struct tide_worker_settings *settings = &workers->settings;
@@ -129,6 +139,7 @@ void tide_workers_publish(struct tide_workers *workers)
 	tide_assert_locked(&workers->lock);
 	publish_enough_for(workers);
 	publish_surplus(workers);
+	publish_notice(workers);
 	publish_idle_limits(workers);
 	if (tide_workers_are_stopping(workers) && nothing_remains(workers))
 		atomic_store(&workers->pool_state, TIDE_TERMINATED);

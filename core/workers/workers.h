@@ -79,11 +79,13 @@ struct tide_workers_setup {
 struct tide_workers {
 	/* Read for each task, and seldom written. */
 	TIDE_OWN_LINE _Atomic size_t enough_for; /* P: a greater load may want another worker */
-	_Atomic unsigned int surplus;		 /* P: how many are to leave now */
-	_Atomic uint32_t pool_state;		 /* P: an enum tide_state */
-	_Atomic int64_t idle_limit;		 /* P: how long a worker may be idle */
-	_Atomic bool unlike_ones_leave;		 /* P: some are like the creator, and some not */
-	struct tide_workers_setup setup;	 /* I */
+	_Atomic unsigned int notices;	 /* P: goes up when busy workers should read the next two */
+	_Atomic bool has_newcomer;	 /* P: a thread is created, and has yet to run */
+	_Atomic unsigned int surplus;	 /* P: how many are to leave now */
+	_Atomic uint32_t pool_state;	 /* P: an enum tide_state */
+	_Atomic int64_t idle_limit;	 /* P: how long a worker may be idle */
+	_Atomic bool unlike_ones_leave;	 /* P: some are like the creator, and some not */
+	struct tide_workers_setup setup; /* I */
 
 	TIDE_OWN_LINE struct tide_waitlist idle; /* workers that wait for a task */
 
