@@ -43,9 +43,10 @@ fixture = ['harness/fixture.c', 'harness/futures.c']
 programs = {
   'contract': {
     'topics': [
-      'admission', 'changes', 'growth', 'guest', 'hooks', 'memory', 'order', 'outcome',
+      'admission', 'changes', 'growth', 'manners', 'hooks', 'memory', 'order', 'outcome',
       'overflow', 'retirement', 'settings', 'shutdown', 'starts', 'statistics',
       'tasks', 'futures', 'groups', 'cancel', 'expiry', 'queue', 'timing',
+      'callbacks', 'creation', 'fairness', 'leavers', 'retries',
     ],
     'support': fixture,
   },
@@ -76,7 +77,7 @@ programs = {
     'link_args': ['-Wl,--wrap=clock_gettime,--wrap=__clock_gettime64', '-lm'],
   },
   'fault': {
-    'topics': ['exhaustion', 'frozen', 'interruption', 'windows', 'wrap'],
+    'topics': ['exhaustion', 'farewell', 'frozen', 'interruption', 'locking', 'windows', 'wrap'],
     'support': fixture + ['fault/line.c'],
     'links': {'fault': racy_variants},
   },

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Promise 2: a pool overflows if and only if it holds max_threads + queue_capacity tasks. */
+/* A pool overflows if and only if it holds max_threads + queue_capacity tasks. */
 #include "fixture.h"
 
 static void check_holds_exactly(unsigned int core, unsigned int max, size_t capacity)

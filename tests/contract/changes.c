@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Promise 5: changes are atomic and act at once. */
+/* Changes are atomic and act at once. */
 #include "fixture.h"
 
 TEST(sizes_are_checked_as_a_whole)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Promise 3: enough workers and no more, under both growth orders. */
+/* Enough workers and no more, under both growth orders. */
 #include <sys/param.h>
 
 #include "fixture.h"

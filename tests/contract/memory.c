@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Promise 7: memory follows use. */
+/* Memory follows use. */
 #include "fixture.h"
 
 TEST(a_large_capacity_costs_nothing_until_it_is_filled)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Promise 4: order and visibility. The data here is not atomic, for ThreadSanitizer to judge. */
+/* Order and visibility. The data here is not atomic, for ThreadSanitizer to judge. */
 #include "fixture.h"
 
 static uintptr_t next_expected;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Promise 1: an accepted task has one outcome, and a refused one has none. */
+/* An accepted task has one outcome, and a refused one has none. */
 #include <string.h>
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Promise 6: the pool comes back down, under load too. */
+/* The pool comes back down, under load too. */
 #include "fixture.h"
 
 static void reach_peak(unsigned int threads)

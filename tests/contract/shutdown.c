@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Promise 8: it always ends. */
+/* It always ends. */
 #include <stdlib.h>
 
 #include "fixture.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Promise 9: the pool survives threads that fail to start, or exit. */
+/* The pool survives threads that fail to start, or exit. */
 #include "fixture.h"
 
 TEST(with_no_worker_and_no_thread_a_submit_fails_cleanly)

@@ -58,25 +58,31 @@ TEST(a_woken_worker_wakes_the_next)
 	latch_wait(&held.started, 2);
 }
 
-TEST(a_woken_submitter_wakes_the_next)
-{
-	struct call submitters[2];
-
-	config.overflow = TIDE_BLOCK;
-	pool_open_full(1, 2);
-	block_submitters(submitters, 2, &held);
-	freeze_next_to_wake();
-	release(&held, 1);
-	await_frozen();
-	release(&held, 1);
-	latch_wait(&held.started, 3);
-	thaw();
-	calls_join(submitters, 2, 0);
-}
-
 static int take_any(void *unused)
 {
 	return tide_queue_take(line, &unused, TIDE_FOREVER);
+}
+
+static int put_any(void *item)
+{
+	return tide_queue_put(line, item, TIDE_FOREVER);
+}
+
+/* There are more than can be handed a place in a row. */
+TEST(a_woken_putter_wakes_the_next)
+{
+	struct call putters[40];
+
+	CHECK_OK(line_open(ARRAY_SIZE(putters)));
+	put_many(ARRAY_SIZE(putters));
+	calls_start(putters, ARRAY_SIZE(putters), put_any, NULL);
+	freeze_next_to_wake();
+	CHECK_OK(tide_queue_resize(line, ARRAY_SIZE(putters) + 1));
+	await_frozen();
+	take_many(ARRAY_SIZE(putters));
+	thaw();
+	calls_join(putters, ARRAY_SIZE(putters), 0);
+	tide_queue_destroy(line);
 }
 
 TEST(a_woken_taker_wakes_the_next)
@@ -92,6 +98,61 @@ TEST(a_woken_taker_wakes_the_next)
 	thaw();
 	calls_join(takers, 2, 0);
 	tide_queue_destroy(line);
+}
+
+TEST(a_putter_that_wakes_in_vain_keeps_its_turn)
+{
+	struct call first, second;
+
+	CHECK_OK(line_open(1));
+	put_many(1);
+	call_start_blocked(&first, put_any, NULL);
+	call_start_blocked(&second, put_any, NULL);
+	freeze_next_to_wake();
+	CHECK_OK(tide_queue_resize(line, 2));
+	await_frozen();
+	put_many(1);
+	thaw();
+	await_quiet();
+	take_many(1);
+	await_quiet();
+	CHECK(first.returned && !second.returned);
+	tide_queue_destroy(line);
+	CHECK_OK(call_join(&first));
+	CHECK_EQ(call_join(&second), -ESHUTDOWN);
+}
+
+TEST(a_take_notices_a_putter_that_blocks_just_before_it_leaves)
+{
+	struct call taker, putter;
+
+	CHECK_OK(line_open(1));
+	put_many(1);
+	freeze_call("queue: nobody to tell, not left", &taker, take_one, NULL);
+	call_start_blocked(&putter, put_one, NULL);
+	thaw();
+	CHECK_OK(call_join(&taker));
+	CHECK_OK(call_join(&putter));
+	line_close();
+}
+
+TEST(a_place_that_is_changing_hands_is_neither_free_nor_counted_twice)
+{
+	struct call submitter;
+
+	config.overflow = TIDE_BLOCK;
+	pool_open_full(1, 1);
+	block_submitters(&submitter, 1, &held);
+	await_quiet();
+	race_freeze(race_named("gate: handed over, not left"));
+	release(&held, 1);
+	await_frozen();
+	CHECK_EQ(stats().active + stats().queued, 2);
+	config.block_timeout = TIDE_NOWAIT;
+	CHECK_OK(tide_pool_configure(pool, &config, TIDE_SET_BLOCK_TIMEOUT));
+	CHECK_EQ(submit_run(&quick), -EAGAIN);
+	thaw();
+	CHECK_OK(call_join(&submitter));
 }
 
 TEST(no_task_runs_inline_once_the_pool_has_terminated)

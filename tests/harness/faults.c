@@ -3,6 +3,7 @@
 
 #include "faults.h"
 #include "harness.h"
+#include "threads.h"
 
 struct fault memory_fault, thread_fault, advice_fault;
 
@@ -49,6 +50,27 @@ static bool fault_strikes(struct fault *fault)
 	tally(&fault->strikes, 1);
 	errno = ENOMEM;
 	return true;
+}
+
+static atomic_bool stall_next_creation;
+static struct latch creation_stalled, creation_resumed;
+
+void call_start_creating(struct call *call, int (*fn)(void *arg), void *arg)
+{
+	stall_next_creation = true;
+	call_start(call, fn, arg);
+	latch_wait(&creation_stalled, creation_resumed.count + 1);
+}
+
+void creation_resume(void)
+{
+	latch_add(&creation_resumed, 1);
+}
+
+static void stall_if_told(void)
+{
+	if (atomic_exchange_explicit(&stall_next_creation, false, memory_order_relaxed))
+		latch_wait(&creation_resumed, latch_add(&creation_stalled, 1));
 }
 
 struct holdings holdings(void)
@@ -146,9 +168,10 @@ WRAP(int, madvise, (void *at, size_t size, int advice))
 WRAP(int, pthread_create,
      (pthread_t * thread, const pthread_attr_t *attr, void *(*fn)(void *arg), void *arg))
 {
-	int error =
-		fault_strikes(&thread_fault) ? EAGAIN : real_pthread_create(thread, attr, fn, arg);
+	int error;
 
+	stall_if_told();
+	error = fault_strikes(&thread_fault) ? EAGAIN : real_pthread_create(thread, attr, fn, arg);
 	tally(&threads, !error);
 	return error;
 }

@@ -29,6 +29,12 @@ void fault_arm_at_random(struct fault *fault, uint64_t chances);
 
 void fault_disarm(struct fault *fault);
 
+struct call;
+
+/* Start a call, and wait until it is stalled in pthread_create(). A fault strikes only after that. */
+void call_start_creating(struct call *call, int (*fn)(void *arg), void *arg);
+void creation_resume(void);
+
 /* Taken and not yet given back. Only differences mean anything, as a test may allocate too. */
 struct holdings {
 	int64_t blocks;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Promise 10: a good guest in its process. */
+/* The pool disturbs neither its process nor other pools. */
 #include <sched.h>
 #include <signal.h>
 
