@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from statistics import StatisticsError, geometric_mean
 
+from .figures import Figure
 from .results import BESIDE, RATE, Run
 from .sections import label_of
 from .units import spell, three_digits
@@ -107,6 +108,17 @@ def against_other_build(median: Medians) -> Findings:
         yield median.mean(backend, EMPTY) / median.mean(other, EMPTY), backend
 
 
+def against_other_build_in_pairs(median: Medians) -> Findings:
+    """Each repetition has the two back to back, so its ratio is free of the machine's drift."""
+    run = median.run
+    for other, case in product(run.names("beside"), run.cases("throughput")):
+        backend = other.removesuffix(BESIDE)
+        ours, theirs = run.figure(backend, case), run.figure(other, case)
+        if ours and theirs:
+            ratios = [new / old for new, old in zip(ours.values, theirs.values)]
+            yield Figure(ratios).median, f"{backend}, {label_of(case)}"
+
+
 def deep_resize(median: Medians) -> Findings:
     stall, staller = max((median(backend, f"{workload}/tasks:1000000", "submit_ns.max"), backend)
                          for backend in median.backends
@@ -147,6 +159,8 @@ TARGETS = [
            most=1.1),
     Target("CPU per task at 1,000/s within 1.25x GLib",
            cost_against(["glib"], "arrival/per_s:1000/workers:4", "cpu_ns"), most=1.25),
+    Target("New worker under load: p99 within 2x GLib",
+           cost_against(["glib"], "resize_threads/pool:loaded", "started_ns.p99"), most=2),
     Target("0.9x throughput at 1,000 capacity changes/s", value_in(CHURN, "kept_ratio"),
            least=0.9),
     Target("Resize p99 with a million queued within 3x that with ten", deep_resize, most=3),
@@ -157,11 +171,14 @@ TARGETS = [
     Target("10 us tasks: 0.98x with timing on and scraped", value_in([WATCHED], "kept_ratio"),
            least=0.98),
 ]
-NO_SLOWER = Target("Empty tasks: mean 0.95x the other build", against_other_build, least=0.95)
+NO_SLOWER = [
+    Target("Empty tasks: mean 0.95x the other build", against_other_build, least=0.95),
+    Target("Every shape: 0.95x the other build", against_other_build_in_pairs, least=0.95),
+]
 
 
 def applying_to(run: Run) -> list[Target]:
-    return [*TARGETS, NO_SLOWER] if run.names("beside") else TARGETS
+    return TARGETS + NO_SLOWER if run.names("beside") else TARGETS
 
 
 @dataclass(frozen=True)
@@ -174,7 +191,9 @@ class Verdict:
 
 def verdict_on(target: Target, run: Run) -> Verdict | None:
     try:
-        findings = target.findings(Medians(run))
+        findings = list(target.findings(Medians(run)))
+        if not findings:
+            return None
         worst, where = min(findings) if target.most is None else max(findings)
     except (NotMeasured, StatisticsError, ZeroDivisionError):
         return None

@@ -205,6 +205,19 @@ TEST(a_newer_config_is_taken_if_its_tail_is_zero)
 	pool_close();
 }
 
+TEST(every_reserved_byte_must_be_zero)
+{
+	uint8_t *const bytes[] = { config.reserved, config.reserved2, config.reserved3,
+				   config.reserved3 + sizeof(config.reserved3) - 1 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(bytes); i++) {
+		*bytes[i] = 1;
+		CHECK_EQ(tide_pool_create(&pool, &config), -EINVAL);
+		CHECK(error_mentions("reserved"));
+		*bytes[i] = 0;
+	}
+}
+
 TEST(statistics_are_written_up_to_their_size_only)
 {
 	struct {

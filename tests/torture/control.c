@@ -6,6 +6,11 @@
 
 _Atomic uint64_t live_workers;
 
+static unsigned int threads_max(void)
+{
+	return plan.serial ? 1 : THREADS_MAX;
+}
+
 static int on_thread_start(void *context, void **worker_data)
 {
 	(void)context;
@@ -14,7 +19,7 @@ static int on_thread_start(void *context, void **worker_data)
 		return -EIO;
 	}
 	*worker_data = &plan;
-	tally(&live_workers, 1);
+	CHECK_LE(tally(&live_workers, 1), threads_max());
 	return 0;
 }
 
@@ -76,6 +81,7 @@ struct tide_config roll_config(void)
 	rolled.queue_timeout = one_in(5) ? TIDE_MS(0.1) : TIDE_FOREVER;
 	rolled.stack_size = one_in(4) ? MIB : 0;
 	rolled.timing = one_in(3);
+	rolled.inherit_signals = one_in(4);
 	rolled.before_task = one_in(4) ? before_task : NULL;
 	rolled.after_task = one_in(4) ? after_task : NULL;
 	rolled.on_thread_start = on_thread_start;
@@ -108,11 +114,6 @@ static void misconfigure(void)
 	tide_set_last_error(NULL);
 	CHECK_EQ(tide_pool_configure(pool, &rolled, (TIDE_SET_TIMING << 1) - 1), -EINVAL);
 	CHECK(strstr(tide_last_error(), "keep_alive") != NULL);
-}
-
-static unsigned int threads_max(void)
-{
-	return plan.serial ? 1 : THREADS_MAX;
 }
 
 static void read_config(void)

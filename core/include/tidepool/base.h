@@ -27,13 +27,14 @@ struct tide_future;
 struct tide_group;
 
 /**
- * tide_last_error() - say why a setting was refused
+ * tide_last_error() - say why a setting was refused, or a worker could not start
  *
  * A call that refuses a setting or a struct with -EINVAL leaves a sentence here that names the
- * field and the values. Calls that succeed leave it alone.
+ * field and the values. So does a submit or a prestart that fails because a worker could not start,
+ * whatever it returns. Calls that succeed leave it alone.
  *
  * Return: this thread's last such sentence, or "" if there was none. It is valid until the
- * thread's next refused call.
+ * thread's next call that fails.
  */
 TIDE_API const char *tide_last_error(void);
 

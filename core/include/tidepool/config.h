@@ -140,7 +140,8 @@ enum {
  * once, also on sleeping workers and on a pool that is draining. The call never waits for a task
  * and drops none. More room releases the blocked submitters that fit. Less room keeps every task.
  * Surplus workers retire as soon as they are between tasks. A task's deadline, and a blocked
- * submitter's policy and timeout, stay as they were at the submit.
+ * submitter's policy and timeout, stay as they were at the submit. Setting a count to TIDE_AUTO
+ * reads the CPU quota again.
  *
  * Return: 0 on success.
  * * -EINVAL - nothing has changed, and tide_last_error() says why

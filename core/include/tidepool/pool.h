@@ -23,8 +23,9 @@ enum tide_shutdown {
  * @pool: receives the pool, or NULL on failure
  * @config: its settings, which are copied; NULL for the defaults
  *
- * Workers start as tasks need them. They block asynchronous signals, and take the CPU affinity
- * that the calling thread has now.
+ * Workers start as tasks need them. Whoever starts them, they take the CPU affinity, niceness,
+ * scheduling policy and floating-point modes that the calling thread has now. Unless the config
+ * says inherit_signals, they block asynchronous signals, SIGPROF and SIGVTALRM only if it does.
  *
  * Return: 0 on success.
  * * -EINVAL - tide_last_error() says why
@@ -37,7 +38,7 @@ TIDE_API int tide_pool_create(struct tide_pool **pool, const struct tide_config 
  * @pool: the pool
  *
  * Return: 0 once core_threads workers have started. If a start hook fails, its negative errno, or
- * -ENOMEM where it returned a positive value.
+ * -ENOMEM where it returned a positive value. tide_last_error() says why a start has failed.
  * * -ENOMEM - a thread could not be created
  * * -ESHUTDOWN - the pool is shut down
  * * -EDEADLK - called from the pool's own task or hook
@@ -109,8 +110,9 @@ TIDE_API int tide_pool_wait_terminated(struct tide_pool *pool, int64_t timeout);
  * @pool: the pool, or NULL to do nothing
  *
  * This may overlap the pool's tasks and hooks, calls on futures and groups, and calls that are
- * already blocked in the pool, which it wakes and waits out. Every other call on the pool must
- * have returned. Afterwards no thread of the pool exists, so the library can be unloaded.
+ * already blocked in the pool, which it wakes and waits out. It also waits out a submit, change
+ * or shutdown whose effect the caller has seen. Every other call on the pool must have returned.
+ * Afterwards no thread of the pool exists, so the library can be unloaded.
  *
  * Return: 0 on success. After a failure the pool is untouched.
  * * -EDEADLK - called from the pool's own task or hook

@@ -31,7 +31,8 @@ TIDE_API int tide_queue_create(struct tide_queue **queue, size_t capacity);
  * @timeout: how long to wait for room, or TIDE_FOREVER or TIDE_NOWAIT
  *
  * If one put returns before another starts, its item is taken first. What the caller did before
- * is visible to the taker. A put that is waiting may be overtaken.
+ * is visible to the taker. A put that is waiting may be overtaken, but not for ever: about once a
+ * millisecond, the one that has waited longest is handed a freed place.
  *
  * Return: 0 on success.
  * * -EAGAIN - there is no room, and the call was not to wait
@@ -102,8 +103,9 @@ TIDE_API void tide_queue_close(struct tide_queue *queue);
  * @queue: the queue, or NULL to do nothing
  *
  * Items that remain are forgotten. This may overlap calls that are already blocked in the queue,
- * which it wakes and waits out; every other call must have returned. It does nothing in the child
- * of a fork().
+ * which it wakes and waits out. As with a pipe, it may also overlap a call whose effect the caller
+ * has seen, such as the put of an item that it has taken. Every other call must have returned. It
+ * does nothing in the child of a fork().
  */
 TIDE_API void tide_queue_destroy(struct tide_queue *queue);
 

@@ -24,14 +24,14 @@ enum tide_state {
  * struct tide_stats - a pool's gauges and counters; start from TIDE_STATS_INIT
  * @size: the size of this struct in the caller's build
  * @queue_capacity: the setting
- * @queued: tasks held beyond @active
+ * @queued: tasks that hold a place, less those that are @active
  * @queue_remaining: @queue_capacity less @queued, or 0, or TIDE_UNBOUNDED
  * @state: an enum tide_state
  * @core_threads: the setting, with TIDE_AUTO resolved
  * @max_threads: the setting, with TIDE_AUTO resolved
  * @threads: workers, starting ones included
  * @peak_threads: the most that @threads has been
- * @active: tasks held, up to @threads
+ * @active: tasks that hold a place, and workers in a done or on_drop callback; up to @threads
  * @blocked_submitters: submits that are waiting for room
  * @reserved: zero
  * @accepted: tasks accepted; at rest, the sum of the five outcomes

@@ -73,7 +73,7 @@ struct tide_task {
  * * -ETIMEDOUT - no room came in time
  * * -EDEADLK - the pool's own task or hook would have had to wait for room
  * * -ESHUTDOWN - the pool is shut down
- * * -ENOMEM - no memory, or the pool has no worker and cannot create one
+ * * -ENOMEM - no memory, or the pool has no worker and cannot create one: see tide_last_error()
  * * -EINVAL - @pool or @fn is NULL
  * * -ECHILD - the pool was made before a fork(), and this is the child
  */
@@ -95,7 +95,7 @@ TIDE_API TIDE_MUST_CHECK int tide_submit(struct tide_pool *pool, tide_fn *fn, vo
  * * -ETIMEDOUT - no room came in time
  * * -EDEADLK - the pool's own task or hook would have had to wait for room
  * * -ESHUTDOWN - the pool is shut down
- * * -ENOMEM - no memory, or the pool has no worker and cannot create one
+ * * -ENOMEM - no memory, or the pool has no worker and cannot create one: see tide_last_error()
  * * -EINVAL - tide_last_error() says why
  * * -ECHILD - the pool was made before a fork(), and this is the child
  */
