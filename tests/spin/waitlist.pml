@@ -6,17 +6,20 @@
  * others can see is a single step. A futex sleep lasts until its word changes: a wake follows each
  * change, and a late one is no different from a slow waiter.
  *
- * mirrors core/sync/waitlist.c: stop_being search lie_down get_up tide_waitlist_wait
- * mirrors core/sync/waitlist.c: on_their_way choose tide_waitlist_wake tide_waitlist_poke
+ * mirrors core/sync/waitlist.c: stop_being search first_behind lie_down doze get_up
+ * mirrors core/sync/waitlist.c: tide_waitlist_wait on_their_way unlink_as choose tide_waitlist_wake
+ * mirrors core/sync/waitlist.c: tide_waitlist_grant tide_waitlist_recheck
  * mirrors core/sync/waitlist.h: tide_waitlist_has_sleepers tide_waitlist_needs_signal
  *
  * The model that includes this defines WAITERS, NEXT_TO_WAKE, barrier(), and until(over, not_yet),
- * which goes to one of two labels. A waiter's number is "me".
+ * which goes to one of two labels. A waiter's number is "me". If the model defines GRANTS, waiters
+ * keep their turns, and each has a bit "granted" that a wait may set.
  */
 
 #define ASLEEP 0
-#define POKED 1
+#define TO_RECHECK 1
 #define CHOSEN 2
+#define GRANTED 3
 
 /* list->state */
 byte asleep, chosen;
@@ -25,11 +28,15 @@ bit searching;
 bit list_locked;
 byte sleepers[WAITERS];
 byte word[WAITERS];
+#if GRANTS
+byte turn[WAITERS], last_turn;
+#endif
 
 #define on_their_way (chosen + searching)
+#define is_unlinked (word[me] >= CHOSEN)
 #define needs_signal (asleep && !on_their_way)
 
-/* The local variables of a process that wakes or pokes. */
+/* The local variables of a process that wakes or asks for a recheck. */
 #define WAKER byte count, turns, target
 
 inline unlink(waiter)
@@ -55,16 +62,29 @@ inline stop_being(role)
 
 inline lie_down()
 {
-	sleepers[asleep] = me;
+	j = asleep;
+#if GRANTS
+	if
+	:: !turn[me] -> last_turn++; turn[me] = last_turn
+	:: else
+	fi;
+#ifndef COMES_BACK_AS_NEWEST
+	do
+	:: j && turn[sleepers[j - 1]] > turn[me] -> sleepers[j] = sleepers[j - 1]; j--
+	:: else -> break
+	od;
+#endif
+#endif
+	sleepers[j] = me;
 	asleep++;
 #ifndef NO_BARRIER_BEFORE_SLEEPING
 	barrier()
 #endif
 }
 
-inline clear_poke()
+inline clear_recheck()
 {
-	word[me] = (word[me] == POKED -> ASLEEP : word[me])
+	word[me] = (word[me] == TO_RECHECK -> ASLEEP : word[me])
 }
 
 inline waitlist_wait()
@@ -75,25 +95,28 @@ inline waitlist_wait()
 		until(found, not_found);
 found:		atomic { stop_being(searching); goto waited }
 not_found:	atomic { stop_being(searching) }
-		atomic { !list_locked -> lie_down() }
+		d_step { !list_locked -> lie_down() }
 	/* Another is searching, or the list is not TIDE_SEARCH_FIRST. */
-	:: atomic { !list_locked -> lie_down() }
+	:: d_step { !list_locked -> lie_down() }
 	fi;
 
 ask:	if
-	:: atomic { word[me] == CHOSEN -> goto get_up }
-#ifdef POKE_CLEARED_AFTER_ASKING
-	:: word[me] != CHOSEN
+	:: atomic { is_unlinked -> goto get_up }
+#ifdef RECHECK_CLEARED_AFTER_ASKING
+	:: !is_unlinked
 #else
-	:: atomic { word[me] != CHOSEN -> clear_poke() }
+	:: atomic { !is_unlinked -> clear_recheck() }
 #endif
 	fi;
 	until(get_up, sleep);
 sleep:
-#ifdef POKE_CLEARED_AFTER_ASKING
-	clear_poke();
+#ifdef RECHECK_CLEARED_AFTER_ASKING
+	clear_recheck();
 #endif
 	if
+#ifdef TIMEOUT_FORGETS_GRANT
+	:: atomic { time_is_up = 1; goto get_up }
+#endif
 	:: goto get_up /* the deadline has passed */
 	:: goto ask    /* the sleep ends for no reason */
 	:: skip
@@ -103,7 +126,12 @@ end_asleep:
 
 get_up:	if
 	:: atomic { word[me] == CHOSEN -> word[me] = ASLEEP; stop_being(chosen) }
-	:: d_step { word[me] != CHOSEN && !list_locked -> unlink(me); word[me] = ASLEEP }
+#ifdef TIMEOUT_FORGETS_GRANT
+	:: d_step { word[me] == GRANTED -> word[me] = ASLEEP; granted = !time_is_up }
+#elif GRANTS
+	:: d_step { word[me] == GRANTED -> word[me] = ASLEEP; granted = 1 }
+#endif
+	:: d_step { !is_unlinked && !list_locked -> unlink(me); word[me] = ASLEEP }
 	fi;
 waited:	skip
 }
@@ -122,14 +150,27 @@ inline waitlist_wake()
 	od
 }
 
-/* Likewise. */
-inline waitlist_poke()
+#ifdef GRANTED_IS_ON_ITS_WAY
+#define GRANTED_COUNTS 1
+#else
+#define GRANTED_COUNTS 0
+#endif
+
+/* The end of tide_waitlist_grant(), for a caller that has the lock and has obtained the thing. */
+inline grant_to_oldest()
+{
+	d_step { target = sleepers[0]; unlink(target); chosen = chosen + GRANTED_COUNTS }
+	d_step { word[target] = GRANTED; list_locked = 0; target = 0 }
+}
+
+/* Takes its argument in "count". */
+inline waitlist_recheck()
 {
 	if
 	:: asleep ->
 		d_step { !list_locked -> list_locked = 1; count = least(count, asleep) }
 		do
-		:: d_step { turns < count -> word[sleepers[turns]] = POKED; turns++ }
+		:: d_step { turns < count -> word[sleepers[turns]] = TO_RECHECK; turns++ }
 		:: atomic { turns == count -> list_locked = 0; turns = 0; count = 0; break }
 		od
 	:: atomic { !asleep -> count = 0 }

@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Sleep and wake: no worker sleeps on while a task is queued, or while a worker is to retire.
+ * Nor does a busy worker, which reads only the count of notices, overlook that one is to retire.
  *
  * A task may never return, as one that waits for a later task would not. A backend pushes with a
  * release and looks with an acquire, so memory is weak on both sides: a push waits in its thread's
  * store buffer, and a worker may not see the newest pushes until it passes a barrier.
  *
- * mirrors core/sync/refs.h: tide_channel_push tide_channel_pop tide_channel_relay
- * mirrors core/sync/waitlist.h: tide_waitlist_signal tide_waitlist_barrier
- * mirrors core/workers/life.c: take_tasks wait_for_task until_task leaves_as_surplus worker_exit
- * mirrors core/workers/workers.c: tide_crew_publish tide_crew_retire
+ * mirrors core/sync/waitlist.h: tide_waitlist_sign_off tide_waitlist_signal tide_waitlist_barrier
+ * mirrors core/workers/life.c: take_tasks heed_notice wait_for_task until_task relay_to_idle
+ * mirrors core/workers/life.c: retires_as_surplus leave
+ * mirrors core/workers/retire.c: tide_worker_retire
+ * mirrors core/workers/workers.c: publish_surplus publish_notice
  *
  * holds with WORKERS=2 SUBMITTERS=2 TASKS=1 SHRINK=0
  * NO_BARRIER_AFTER_PUSH breaks a_queued_task_wakes_a_worker
@@ -18,23 +20,28 @@
  * NO_RELAY_BEFORE_TASK breaks a_queued_task_wakes_a_worker
  *
  * holds with WORKERS=2 SUBMITTERS=1 TASKS=1 SHRINK=2
- * POKE_CLEARED_AFTER_ASKING breaks a_shrink_wakes_a_worker
- * ONLY_A_RISE_POKES breaks a_shrink_wakes_a_worker
- *
- * holds with WORKERS=2 SUBMITTERS=1 TASKS=1 SHRINK=1
+ * RECHECK_CLEARED_AFTER_ASKING breaks a_shrink_wakes_a_worker
+ * ONLY_A_RISE_RECHECKS breaks a_shrink_wakes_a_worker
  * NO_RELAY_AT_EXIT breaks a_queued_task_wakes_a_worker
+ * NOTICE_BEFORE_SURPLUS breaks a_busy_worker_heeds_a_shrink
+ * NOTICES_READ_AFTER_HEEDING breaks a_busy_worker_heeds_a_shrink
  *
  * holds at length with WORKERS=2 SUBMITTERS=1 TASKS=2 SHRINK=1
  * holds at length with WORKERS=3 SUBMITTERS=1 TASKS=2 SHRINK=0
  */
 #include "common.pml"
 
-PROMISE a_queued_task_wakes_a_worker, a_shrink_wakes_a_worker;
+PROMISE a_queued_task_wakes_a_worker, a_shrink_wakes_a_worker, a_busy_worker_heeds_a_shrink;
 
 byte items;		   /* in the store */
 bit buffered[SUBMITTERS];  /* a push that no other thread can see yet */
 byte unseen[WORKERS];	   /* how many of the newest items each worker may overlook */
 byte threads = WORKERS, ceiling = WORKERS, surplus;
+bit locked;		   /* the workers' lock */
+
+/* A bit for each worker whose "heeded" is not the count of notices. Newcomers have raised that. */
+#define EVERYONE ((1 << WORKERS) - 1)
+byte unheeded = EVERYONE;
 
 #define WAITERS WORKERS
 #define NEXT_TO_WAKE (asleep - 1)
@@ -85,33 +92,48 @@ inline relay()
 	fi
 }
 
-/* Leaves in "count" how many sleepers are to be poked. */
+#define give_notice_if(due) unheeded = (due -> EVERYONE : unheeded)
+
+#ifdef ONLY_A_RISE_RECHECKS
+#define needs_recheck(now) (now > surplus)
+#else
+#define needs_recheck(now) (now >= surplus)
+#endif
+
+/* Entered with the lock, which it drops. */
 inline publish()
 {
-	j = excess(threads, ceiling);
-#ifdef ONLY_A_RISE_POKES
-	count = (surplus < j -> j : 0);
-#else
-	count = (surplus <= j -> j : 0);
+#ifdef NOTICE_BEFORE_SURPLUS
+	give_notice_if(threads > ceiling);
 #endif
-	surplus = j
-}
-
-inline poke_surplus()
-{
+	atomic { j = excess(threads, ceiling); count = (needs_recheck(j) -> j : 0); surplus = j }
 	if
-	:: count -> waitlist_poke()
+	:: count -> waitlist_recheck()
 	:: else
-	fi
+	fi;
+	atomic {
+#ifndef NOTICE_BEFORE_SURPLUS
+		give_notice_if(surplus);
+#endif
+		locked = 0
+	}
 }
 
-inline leave_as_surplus()
+/* One that is too many can always be spared; see workers.pml. */
+inline retire_as_surplus()
 {
 	if
-	:: atomic { surplus -> threads--; publish(); goto worker_exit }
+	:: surplus ->
+		if
+		:: atomic { !locked && threads > ceiling -> locked = 1; threads--; goto leave }
+		:: !locked && threads <= ceiling
+		fi
 	:: !surplus
 	fi
 }
+
+#define has_notice (unheeded & 1 << me)
+#define read_notices() unheeded = unheeded & ~(1 << me)
 
 active [WORKERS] proctype worker()
 {
@@ -119,7 +141,14 @@ active [WORKERS] proctype worker()
 	WAKER;
 
 take_tasks:
-	leave_as_surplus();
+	if
+	:: d_step { has_notice -> read_notices() }
+		retire_as_surplus();
+#ifdef NOTICES_READ_AFTER_HEEDING
+		read_notices()
+#endif
+	:: d_step { !has_notice -> check(a_busy_worker_heeds_a_shrink, !surplus || locked) }
+	fi;
 	if
 	:: atomic { items -> take_oldest(); goto run_task }
 	:: may_look_empty
@@ -127,7 +156,7 @@ take_tasks:
 
 wait_for_task:
 	waitlist_wait();
-	leave_as_surplus();
+	retire_as_surplus();
 	if
 	:: d_step { items -> take_oldest() }
 #ifndef NO_RELAY_BEFORE_TASK
@@ -137,7 +166,8 @@ wait_for_task:
 	:: may_look_empty
 	fi;
 	if
-	:: atomic { threads > 1 -> threads--; publish(); goto worker_exit } /* see crew.pml */
+	/* It has been idle for too long. For the last worker, see workers.pml. */
+	:: atomic { !locked && threads > 1 -> locked = 1; threads--; goto leave }
 	:: goto wait_for_task
 	fi;
 
@@ -147,14 +177,22 @@ run_task:
 	:: goto gone /* the task never returns */
 	fi;
 
-worker_exit:
-	poke_surplus();
+leave:	publish();
 #ifndef NO_RELAY_AT_EXIT
 	relay();
 #endif
-gone:
-	skip
+gone:	skip
 }
+
+/*
+ * The sign-off's addition both empties the store buffer and reads the list's state. The fence and
+ * the load of tide_waitlist_signal() come to the same.
+ */
+#ifdef NO_BARRIER_AFTER_PUSH
+#define signs_off true
+#else
+#define signs_off !buffered[me]
+#endif
 
 active [SUBMITTERS] proctype submitter()
 {
@@ -163,13 +201,10 @@ active [SUBMITTERS] proctype submitter()
 
 	do
 	:: d_step { tasks && !buffered[me] -> tasks--; buffered[me] = 1 }
-#ifndef NO_BARRIER_AFTER_PUSH
-		!buffered[me];
-#endif
 		if
-		:: d_step { needs_signal -> count = 1 }
+		:: d_step { signs_off && needs_signal -> count = 1 }
 			waitlist_wake()
-		:: !needs_signal
+		:: signs_off && !needs_signal
 		fi
 	:: !tasks -> break
 	od
@@ -200,9 +235,9 @@ active proctype resizer()
 
 	do
 	:: d_step { ceiling > WORKERS - SHRINK -> ceiling-- }
-		d_step { publish() }
-		poke_surplus()
-	:: else -> break
+		atomic { !locked -> locked = 1 }
+		publish()
+	:: break /* SHRINK is the most that it falls by */
 	od
 }
 #endif
