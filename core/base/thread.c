@@ -47,6 +47,12 @@ static size_t stack_overhead(void)
 	}
 	return overhead;
 }
+
+/* Now, since in the child of a fork() the loader's lock may be held by a thread that is gone. */
+__attribute__((constructor)) static void learn_stack_overhead(void)
+{
+	stack_overhead();
+}
 #else
 static size_t stack_overhead(void)
 {

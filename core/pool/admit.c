@@ -5,7 +5,7 @@ int tide_admit_fail(struct tide_pool *pool, int err)
 {
 	tide_count_submit(&pool->counts, TIDE_FAILED_WITH_PLACE);
 	tide_runner_refund(&pool->runner);
-	/* A submit that counted our exit but not our entry has left its worker for us to start. */
+	/* Another submit may have counted our exit but not our entry, and so one task too few. */
 	tide_workers_top_up(&pool->workers);
 	tide_workers_sign_off(&pool->workers);
 	return err;

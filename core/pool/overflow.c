@@ -22,13 +22,15 @@ static int reject(struct tide_pool *pool, int err)
 static int wait_for_place(struct tide_pool *pool, int64_t timeout, bool starts_fail)
 {
 	struct tide_wait_plan plan = tide_plan_wait(timeout);
-	uint64_t turn = 0;
+	struct tide_gate_waiter waiter = { .gate = &pool->gate };
 
 	for (;;) {
 		int err;
 
 		tide_plan_spell(&plan, starts_fail);
-		err = tide_gate_wait(&pool->gate, plan.until, &turn);
+		waiter.deadline = plan.until;
+		waiter.unless = starts_fail ? NULL : &pool->owner->short_of_workers;
+		err = tide_gate_wait(&waiter);
 		if (!tide_plan_goes_on(&plan, err))
 			return err;
 		starts_fail = tide_workers_retry(&pool->workers) != 0;

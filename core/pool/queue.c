@@ -94,11 +94,12 @@ static int put_placed(struct tide_queue *queue, void *item)
 
 static TIDE_COLD int put_blocking(struct tide_queue *queue, void *item, int64_t timeout)
 {
-	uint64_t turn = 0;
+	struct tide_gate_waiter waiter = { .gate = &queue->gate,
+					   .deadline = tide_deadline(timeout) };
 	int err;
 
 	tide_ref_get(&queue->calls);
-	err = tide_gate_wait(&queue->gate, tide_deadline(timeout), &turn);
+	err = tide_gate_wait(&waiter);
 	if (!err)
 		err = put_placed(queue, item);
 	tide_ref_put(&queue->calls);
@@ -226,6 +227,21 @@ void tide_queue_close(struct tide_queue *queue)
 	tide_ref_put(&queue->calls);
 }
 
+/* Each item is either still in the store, or has been popped by a take that is yet to leave. */
+static void wait_out_takes(struct tide_queue *queue)
+{
+	uint64_t taken = tide_gate_entries(&queue->gate);
+	unsigned int tries = 0;
+	struct tide_item item;
+
+	if (tide_gate_is_vacant(&queue->gate))
+		return;
+	while (tide_store_take(queue->store, &item))
+		taken--;
+	while (tide_gate_exits(&queue->gate) != taken)
+		tide_back_off(&tries);
+}
+
 void tide_queue_destroy(struct tide_queue *queue)
 {
 	if (!is_usable(queue))
@@ -233,6 +249,9 @@ void tide_queue_destroy(struct tide_queue *queue)
 	tide_queue_close(queue);
 	tide_refs_wait_out(&queue->calls);
 	tide_waitlist_await_sign_offs(&queue->takers, tide_gate_entries(&queue->gate));
+	wait_out_takes(queue);
+	/* Again, since one of those takes may have taken a reference to leave. */
+	tide_refs_wait_out(&queue->calls);
 	tide_fork_guard_destroy(&queue->guard);
 	tide_store_destroy(queue->store);
 	free(queue);

@@ -20,6 +20,7 @@ struct tide_wait_plan {
 	int64_t pause;
 	int64_t left; /* the timeout less the pauses, for a clock that stands still */
 	bool failing;
+	bool is_last;
 };
 
 static inline struct tide_wait_plan tide_plan_wait(int64_t timeout)
@@ -29,24 +30,30 @@ static inline struct tide_wait_plan tide_plan_wait(int64_t timeout)
 
 static inline void tide_plan_spell(struct tide_wait_plan *plan, bool failing)
 {
-	plan->failing = failing;
-	plan->until = plan->deadline;
-	if (!failing)
-		return;
-	plan->pause = tide_next_pause(plan->pause);
-	if (plan->left > plan->pause) {
-		int64_t next_try = tide_deadline(plan->pause);
+	int64_t span = plan->left;
 
-		plan->left -= plan->pause;
-		if (next_try < plan->deadline)
-			plan->until = next_try;
+	plan->failing = failing;
+	if (!failing && !plan->pause) {
+		plan->until = plan->deadline;
+		plan->is_last = true;
+		return;
 	}
+	if (failing) {
+		plan->pause = tide_next_pause(plan->pause);
+		span = plan->pause < span ? plan->pause : span;
+	}
+	plan->until = tide_deadline(span);
+	plan->is_last = span == plan->left || plan->until >= plan->deadline;
+	if (plan->until > plan->deadline)
+		plan->until = plan->deadline;
+	if (!plan->is_last && plan->left != TIDE_FOREVER)
+		plan->left -= span;
 }
 
 /* @err is that of the sleep: -EAGAIN if it was cut short by a start that failed. */
 static inline bool tide_plan_goes_on(const struct tide_wait_plan *plan, int err)
 {
-	return err == -EAGAIN || (err == -ETIMEDOUT && plan->until != plan->deadline);
+	return err == -EAGAIN || (err == -ETIMEDOUT && !plan->is_last);
 }
 
 #endif

@@ -13,11 +13,6 @@
 #define HAND_OVER_INTERVAL (TIDE_NS_PER_SEC / 1000)
 #define HAND_OVERS_IN_A_ROW 8
 
-struct blocked_producer {
-	struct tide_gate *gate;
-	int64_t deadline;
-};
-
 struct hand_over {
 	struct tide_gate *gate;
 	enum tide_exit kind;
@@ -170,28 +165,41 @@ void tide_gate_relay(struct tide_gate *gate)
 		tide_waitlist_wake(&gate->blocked, 1);
 }
 
-static int64_t until_room(void *context)
+static bool is_called_away(const struct tide_gate_waiter *waiter)
 {
-	struct blocked_producer *producer = context;
-
-	if (tide_gate_is_closed(producer->gate) || room_for_waiter(producer->gate))
-		return 0;
-	return producer->deadline;
+	return waiter->unless && atomic_load(waiter->unless);
 }
 
-int tide_gate_wait(struct tide_gate *gate, int64_t deadline, uint64_t *turn)
+static int64_t until_room(void *context)
 {
-	struct blocked_producer producer = { gate, deadline };
+	struct tide_gate_waiter *waiter = context;
+
+	if (tide_gate_is_closed(waiter->gate) || room_for_waiter(waiter->gate) ||
+	    is_called_away(waiter))
+		return 0;
+	return waiter->deadline;
+}
+
+int tide_gate_wait(struct tide_gate_waiter *waiter)
+{
+	struct tide_gate *gate = waiter->gate;
 	enum tide_wait_end end;
 	int err;
 
 	do {
 		see_if_hand_over_is_due(gate);
-		end = tide_waitlist_wait(&gate->blocked, until_room, &producer, turn);
+		end = tide_waitlist_wait(&gate->blocked, until_room, waiter, &waiter->turn);
 		err = end == TIDE_GRANTED ? 0 : tide_gate_enter(gate);
-	} while (err == -EAGAIN && end != TIDE_TIME_IS_UP && !tide_has_passed(deadline));
+		if (err == -EAGAIN && (end == TIDE_TIME_IS_UP || tide_has_passed(waiter->deadline)))
+			err = -ETIMEDOUT;
+	} while (err == -EAGAIN && !is_called_away(waiter));
 	tide_gate_relay(gate);
-	return err == -EAGAIN ? -ETIMEDOUT : err;
+	return err;
+}
+
+void tide_gate_recheck(struct tide_gate *gate)
+{
+	tide_waitlist_recheck(&gate->blocked, SIZE_MAX);
 }
 
 void tide_gate_set_limit(struct tide_gate *gate, size_t limit)
@@ -206,5 +214,5 @@ void tide_gate_close(struct tide_gate *gate)
 {
 	atomic_fetch_or(&gate->entered, TIDE_GATE_CLOSED);
 	tide_race("gate: closed, nobody told");
-	tide_waitlist_recheck(&gate->blocked, SIZE_MAX);
+	tide_gate_recheck(gate);
 }

@@ -58,11 +58,18 @@ size_t tide_gate_held(struct tide_gate *gate);
 /* Take a place. Returns 0, -ESHUTDOWN, or -EAGAIN if all were held at some instant of the call. */
 int tide_gate_enter_slow(struct tide_gate *gate);
 
-/*
- * Wait for a place. Returns 0, -ESHUTDOWN or -ETIMEDOUT. *@turn starts at 0, and lets a caller
- * that waits in several spells keep its rank.
- */
-int tide_gate_wait(struct tide_gate *gate, int64_t deadline, uint64_t *turn);
+/* A caller that waits in several spells keeps this between them, and so its rank. */
+struct tide_gate_waiter {
+	struct tide_gate *gate;
+	int64_t deadline;
+	const _Atomic bool *unless; /* may be NULL; whoever sets it calls tide_gate_recheck() */
+	uint64_t turn;		    /* 0 at first */
+};
+
+/* Wait for a place. Returns 0, -ESHUTDOWN, -ETIMEDOUT, or -EAGAIN once *unless is true. */
+int tide_gate_wait(struct tide_gate_waiter *waiter);
+
+void tide_gate_recheck(struct tide_gate *gate);
 
 /* Calls must not overlap each other. */
 void tide_gate_set_limit(struct tide_gate *gate, size_t limit);
@@ -133,6 +140,7 @@ static inline bool tide_gate_leave_if_unnoticed(struct tide_gate *gate)
 		if (atomic_compare_exchange_weak(count, &left, left + TIDE_GATE_STEP))
 			return true;
 	}
+	/* Safe to clear, since we go on to look for waiters on behalf of all who miss it. */
 	atomic_fetch_and(count, ~TIDE_GATE_LOOKED_AT);
 	return false;
 }

@@ -43,8 +43,9 @@ unsigned int tide_waitlist_search_flag(void)
 
 /*
  * A signaller that has to wake a sleeper goes on using the list after it has counted itself out.
- * It does so just if it signs off while the state needs a signal. So the sign-offs between the
- * start and the end of each such stretch are added to still_waking, and each takes itself off again.
+ * It does so just if it signs off while the state needs a signal. Subtracting the count of
+ * sign-offs at the start of each such stretch, and adding it at the end, counts those signallers,
+ * and each takes itself off again. So once no waiter remains, still_waking is those still at it.
  */
 static void note_change(struct tide_waitlist *list, uint64_t from, uint64_t to)
 {

@@ -81,6 +81,7 @@ bool tide_waitlist_grant(struct tide_waitlist *list, bool (*obtain)(void *contex
 /* Once no thread waits on the list: wait until @count calls of the sign-off have returned. */
 void tide_waitlist_await_sign_offs(struct tide_waitlist *list, uint64_t count);
 
+/* The rest of a sign-off that has found a sleeper to wake. */
 void tide_waitlist_wake_and_go(struct tide_waitlist *list);
 
 static inline bool tide_waitlist_has_sleepers(struct tide_waitlist *list)
@@ -88,7 +89,7 @@ static inline bool tide_waitlist_has_sleepers(struct tide_waitlist *list)
 	return atomic_load(&list->state) % TIDE_ONE_CHOSEN != 0;
 }
 
-/* Some sleep, and none is on its way. */
+/* Some sleep, and none is on its way. With nobody at all, the subtraction wraps. */
 static inline bool tide_state_needs_signal(uint64_t state)
 {
 	return state % TIDE_ONE_SIGNED_OFF - 1 < TIDE_ONE_CHOSEN - 1;

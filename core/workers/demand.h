@@ -23,7 +23,10 @@ struct tide_demand {
 
 void tide_demand_init(struct tide_demand *demand, struct tide_gate *gate);
 
-/* It may miss entries made during the call, so it is exact or too low. */
+/*
+ * It may miss entries made during the call, and so be too low. It is too high only by a place that
+ * is being handed over, when the pool is full and wants all its workers anyway.
+ */
 struct tide_load tide_demand_count(struct tide_demand *demand);
 
 /* The total, likewise, for a submitter: tide_demand_at_most() is then just as fresh. */

@@ -34,7 +34,7 @@ static int64_t until_task(void *context)
 	spell->deadline = tide_time_add(spell->since, tide_worker_idle_limit(spell->worker));
 	if (spell->deadline < spell->not_before)
 		spell->deadline = spell->not_before;
-	return spell->deadline;
+	return spell->deadline ? spell->deadline : -1; /* a faked clock may read 0 */
 }
 
 /* What a worker owes the others after it has waited; see waitlist.h. */
@@ -138,7 +138,7 @@ static bool persevere(struct tide_worker *worker,
 		if (was_stopping && tide_workers_are_all_failing(workers))
 			tide_runner_abandon_queued(runner_of(worker));
 
-		/* A shutdown makes one more attempt due, and none is after the last task has gone. */
+		/* A shutdown cuts the pause short, and after that so does the end of the last task. */
 		pause = tide_next_pause(pause);
 		tide_workers_sleep(workers,
 				   was_stopping ? tide_workers_are_drained

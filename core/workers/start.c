@@ -37,7 +37,7 @@ static void count_as_created(struct tide_worker *worker)
 	tide_assert_locked(&workers->lock);
 	*worker->counted = true;
 	worker->counted = NULL;
-	/* The one that it replaces stood in for its reservation. */
+	/* A replacement is not reserved, as the old worker is counted until this very step. */
 	if (worker->replaces) {
 		tide_worker_set_state(worker->replaces, TIDE_LEAVING);
 		workers->in_state[TIDE_RESERVED]++;
@@ -108,6 +108,7 @@ static int create_reserved(struct tide_workers *workers, unsigned int count)
 		if (err) {
 			dropped = count;
 			tide_owner_set_short_of_workers(workers->setup.owner, true);
+			tide_gate_recheck(workers->setup.demand->gate);
 		}
 		workers->in_state[TIDE_RESERVED] -= dropped;
 		count -= dropped ? dropped : 1;
@@ -228,6 +229,8 @@ static int prestart_locked(struct tide_workers *workers)
 		return explain_failure(workers);
 	await_change(workers, prestart_is_over);
 
+	if (tide_workers_are_stopping(workers))
+		return -ESHUTDOWN;
 	/* With no failure, a shortfall only means that workers have timed out or core has risen. */
 	if ((workers->in_state[TIDE_FAILING] || workers->failures != failures) &&
 	    workers->in_state[TIDE_WORKING] < workers->settings.limits.core)

@@ -63,10 +63,10 @@ void tide_worker_set_state(struct tide_worker *worker, enum tide_worker_state st
 
 	tide_assert_locked(&workers->lock);
 	workers->in_state[worker->state]--;
-	workers->unlike_creator -= worker->state == TIDE_WORKING && worker->unlike_creator;
+	workers->unlike_working -= worker->state == TIDE_WORKING && worker->unlike_creator;
 	worker->state = state;
 	workers->in_state[state]++;
-	workers->unlike_creator += state == TIDE_WORKING && worker->unlike_creator;
+	workers->unlike_working += state == TIDE_WORKING && worker->unlike_creator;
 	if (state != TIDE_LEAVING)
 		return;
 
@@ -117,7 +117,7 @@ static void publish_idle_limits(struct tide_workers *workers)
 	unsigned int working = workers->in_state[TIDE_WORKING];
 	bool times_out = settings->core_timeout || working > settings->limits.core;
 	int64_t idle_limit = times_out ? settings->keep_alive : TIDE_FOREVER;
-	bool unlike_ones_leave = workers->unlike_creator && workers->unlike_creator < working;
+	bool unlike_ones_leave = workers->unlike_working && workers->unlike_working < working;
 
 	if (idle_limit == atomic_load(&workers->idle_limit) &&
 	    unlike_ones_leave == atomic_load(&workers->unlike_ones_leave))

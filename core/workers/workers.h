@@ -80,7 +80,7 @@ struct tide_workers {
 	/* Read for each task, and seldom written. */
 	TIDE_OWN_LINE _Atomic size_t enough_for; /* P: a greater load may want another worker */
 	_Atomic unsigned int notices;	 /* P: goes up when busy workers should read the next two */
-	_Atomic bool has_newcomer;	 /* P: a thread is created, and has yet to run */
+	_Atomic bool has_newcomer;	 /* P: some worker is TIDE_CREATED */
 	_Atomic unsigned int surplus;	 /* P: how many are to leave now */
 	_Atomic uint32_t pool_state;	 /* P: an enum tide_state */
 	_Atomic int64_t idle_limit;	 /* P: how long a worker may be idle */
@@ -96,7 +96,7 @@ struct tide_workers {
 	struct tide_worker_settings settings;	   /* L */
 	struct tide_list list;			   /* L: by number */
 	unsigned int in_state[TIDE_WORKER_STATES]; /* L */
-	unsigned int unlike_creator;		   /* L: of those that are working */
+	unsigned int unlike_working;		   /* L: working ones that are unlike the creator */
 	unsigned int trim_to;			   /* L: what a trim in progress comes down to */
 	unsigned int peak;			   /* L */
 	uint64_t started, failures;		   /* L */

@@ -169,6 +169,6 @@ TEST(termination_waits_for_a_thread_that_is_being_created)
 	CHECK_EQ(tide_pool_wait_terminated(pool, TIDE_NOWAIT), -ETIMEDOUT);
 	creation_resume();
 	CHECK_OK(wait_terminated(NULL));
-	CHECK_OK(call_join(&starter));
+	CHECK_EQ(call_join(&starter), -ESHUTDOWN);
 	CHECK_EQ(stats().threads_started, 1);
 }

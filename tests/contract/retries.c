@@ -132,6 +132,26 @@ TEST(a_blocked_submit_keeps_trying)
 	forget_pool();
 }
 
+static int submit_rescue(void *unused)
+{
+	return tide_submit(pool, release_held, unused);
+}
+
+TEST(and_so_does_one_that_blocked_before_the_failure)
+{
+	struct call rescuer, submitter;
+
+	config.overflow = TIDE_BLOCK;
+	open_with_a_stuck_task(0);
+	call_start_creating(&rescuer, submit_rescue, NULL);
+	call_start_blocked(&submitter, submit_run, &quick);
+	fault_arm_once(&thread_fault, 0);
+	creation_resume();
+	CHECK_OK(call_join(&rescuer));
+	CHECK_OK(call_join(&submitter));
+	forget_pool();
+}
+
 static void run_in_group_on(struct tide_pool *other)
 {
 	struct tide_task task = task_for(&quick);

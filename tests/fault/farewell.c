@@ -72,6 +72,17 @@ TEST(and_under_one_that_has_yet_to_wake_another_taker)
 	CHECK_EQ(call_join(&sleeper), -ESHUTDOWN);
 }
 
+TEST(the_taker_of_the_last_item_destroys_the_queue_under_an_earlier_take)
+{
+	struct call taker;
+
+	CHECK_OK(line_open(3));
+	put_many(3);
+	freeze_call("queue: nobody to tell, not left", &taker, take_any, NULL);
+	CHECK_OK(take_any(NULL));
+	check_destroy_waits_for(&taker, destroy_line);
+}
+
 static void open_with_blocked_putter(struct call *putter)
 {
 	CHECK_OK(line_open(1));
