@@ -51,11 +51,13 @@ topic_headers = files(
   'include/tidepool/config.h',
   'include/tidepool/future.h',
   'include/tidepool/group.h',
+  'include/tidepool/inbox.h',
   'include/tidepool/pool.h',
   'include/tidepool/queue.h',
   'include/tidepool/stats.h',
   'include/tidepool/task.h',
   'include/tidepool/timing.h',
+  'include/tidepool/work.h',
 )
 documented_headers = topic_headers
 

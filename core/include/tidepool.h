@@ -12,10 +12,12 @@
 #include <tidepool/config.h>
 #include <tidepool/future.h>
 #include <tidepool/group.h>
+#include <tidepool/inbox.h>
 #include <tidepool/pool.h>
 #include <tidepool/queue.h>
 #include <tidepool/stats.h>
 #include <tidepool/task.h>
 #include <tidepool/timing.h>
+#include <tidepool/work.h>
 
 #endif

@@ -37,6 +37,9 @@ static const struct {
 	FIELD(TIDE_SET_THREAD_HOOKS, on_thread_start),
 	FIELD(TIDE_SET_THREAD_HOOKS, on_thread_stop),
 	FIELD(TIDE_SET_TIMING, timing),
+	FIELD(TIDE_SET_HIGH_RESERVE, high_reserve),
+	FIELD(TIDE_SET_PAUSED, paused),
+	FIELD(TIDE_SET_EXPIRE_ON_TIME, expire_on_time),
 };
 
 int tide_config_read(struct tide_config *ours, const struct tide_config *theirs)
@@ -50,7 +53,7 @@ int tide_config_read(struct tide_config *ours, const struct tide_config *theirs)
 		return err;
 	if (memcmp(ours->reserved, defaults.reserved, sizeof(ours->reserved)) != 0 ||
 	    memcmp(ours->reserved2, defaults.reserved2, sizeof(ours->reserved2)) != 0 ||
-	    memcmp(ours->reserved3, defaults.reserved3, sizeof(ours->reserved3)) != 0)
+	    ours->reserved3)
 		return tide_refuse("config.reserved, reserved2 or reserved3 is not zero");
 	if (!ours->name)
 		ours->name = defaults.name;

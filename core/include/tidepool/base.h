@@ -25,6 +25,8 @@ extern "C" {
 struct tide_pool;
 struct tide_future;
 struct tide_group;
+struct tide_inbox;
+struct tide_work;
 
 /**
  * tide_last_error() - say why a setting was refused, or a worker could not start

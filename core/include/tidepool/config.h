@@ -25,10 +25,12 @@ enum tide_growth {
  * enum tide_overflow - what a submit to a full pool does
  * @TIDE_REJECT: fail with -EAGAIN
  * @TIDE_BLOCK: wait up to block_timeout for room
- * @TIDE_CALLER_RUNS: accept the task and run it inside the submit
+ * @TIDE_CALLER_RUNS: accept the task and run it inside the submit. If the pool is paused, or the
+ *	task has a delay, a key or an after, fail with -EAGAIN.
  * @TIDE_DISCARD: accept the task and drop it inside the submit
- * @TIDE_DISCARD_OLDEST: drop the oldest queued task and take its place. The new task is dropped
- *	instead if none is queued, if the capacity is 0, or if a drop callback submitted it.
+ * @TIDE_DISCARD_OLDEST: drop the oldest ready task of the lowest priority, and take its place. The
+ *	new task is dropped instead if none of its priority or below is ready,
+ *	if the capacity is 0, or if a drop callback submitted it.
  * @TIDE_CUSTOM: accept nothing, hand the task to on_overflow, and return what that returns
  */
 enum tide_overflow {
@@ -71,6 +73,11 @@ enum tide_overflow {
  *	that drops it; fixed for life
  * @on_overflow: the policy under TIDE_CUSTOM. The task is valid during the call only.
  * @reserved3: zero
+ * @high_reserve: further places, which only tasks of high priority may take. Default 0.
+ * @paused: workers take no task, but admission goes on. It has no effect after a shutdown.
+ *	Default false.
+ * @expire_on_time: tasks submitted from now on expire at their deadline, and not when a worker
+ *	reaches them. Default false.
  * @inherit_signals: workers take the signal mask of the pool's creator, and so do the processes
  *	that tasks start; fixed for life. Default false: they block asynchronous signals.
  * @reserved2: zero
@@ -99,7 +106,10 @@ struct tide_config {
 	void (*after_task)(void *context, tide_fn *fn, void *arg);
 	void (*on_drop)(void *context, tide_fn *fn, void *arg, enum tide_outcome why);
 	int (*on_overflow)(void *context, const struct tide_task *task);
-	uint8_t reserved3[sizeof(int64_t) + sizeof(size_t) + 2];
+	int64_t reserved3;
+	size_t high_reserve;
+	bool paused;
+	bool expire_on_time;
 	bool inherit_signals;
 	uint8_t reserved2[sizeof(void *) - 3];
 };
@@ -109,7 +119,7 @@ struct tide_config {
 	sizeof(struct tide_config), "tide", TIDE_AUTO, TIDE_AUTO, 1024, 0,	\
 	TIDE_SEC(60), TIDE_FOREVER, TIDE_FOREVER, TIDE_QUEUE_FIRST, TIDE_REJECT,\
 	false, false, { 0 }, NULL, NULL, NULL, NULL, NULL, NULL, NULL,		\
-	{ 0 }, false, { 0 }							\
+	0, 0, false, false, false, { 0 }				\
 }
 /* clang-format on */
 
@@ -127,7 +137,10 @@ enum {
 	TIDE_SET_STACK_SIZE = 1 << 9,
 	TIDE_SET_ON_OVERFLOW = 1 << 10,
 	TIDE_SET_THREAD_HOOKS = 1 << 11, /* a worker keeps the pair that it started with */
-	TIDE_SET_TIMING = 1 << 12
+	TIDE_SET_TIMING = 1 << 12,
+	TIDE_SET_HIGH_RESERVE = 1 << 13,
+	TIDE_SET_PAUSED = 1 << 14,
+	TIDE_SET_EXPIRE_ON_TIME = 1 << 15
 };
 
 /**

@@ -38,6 +38,47 @@ TIDE_API int tide_group_create(struct tide_group **group);
 TIDE_API int tide_group_wait(struct tide_group *group, int64_t timeout);
 
 /**
+ * tide_group_enter() - keep a group from being empty
+ * @group: the group
+ *
+ * Until the matching tide_group_leave(), which any thread may call, waits for the group and tasks
+ * that come after it are held up. This covers a series of submits, or work outside any pool.
+ *
+ * Return: 0 on success.
+ * * -EINVAL - @group is NULL
+ */
+TIDE_API int tide_group_enter(struct tide_group *group);
+
+/**
+ * tide_group_leave() - undo a tide_group_enter()
+ * @group: the group
+ *
+ * Return: 0 on success.
+ * * -EINVAL - @group is NULL, or every enter has had its leave
+ */
+TIDE_API int tide_group_leave(struct tide_group *group);
+
+/**
+ * tide_group_cancel() - cancel every task of a group
+ * @group: the group
+ *
+ * This is tide_future_cancel() for each task that is in the group during the whole call. Later
+ * tasks are not affected. The call may take time in proportion to the backlogs of the tasks' pools.
+ *
+ * Return: 0 on success.
+ * * -EINVAL - @group is NULL
+ */
+TIDE_API int tide_group_cancel(struct tide_group *group);
+
+/**
+ * tide_group_dropped() - count the tasks of a group that did not run
+ * @group: the group
+ *
+ * Return: how many of its tasks have ever ended as other than TIDE_COMPLETED; 0 for NULL.
+ */
+TIDE_API uint64_t tide_group_dropped(struct tide_group *group);
+
+/**
  * tide_group_release() - give up a group
  * @group: the group, or NULL to do nothing
  *

@@ -10,12 +10,15 @@ extern "C" {
 
 /**
  * enum tide_shutdown - what becomes of queued tasks at shutdown
- * @TIDE_DRAIN: they run
+ * @TIDE_DRAIN: they run, but for those whose delay is not over, which are abandoned
  * @TIDE_ABANDON: they are dropped, and tide_should_stop() becomes true in running ones
+ * @TIDE_QUIESCE: they run, delayed ones too, and so does what the pool's own tasks and their
+ *	callbacks go on to submit. An inbox's callbacks count as outsiders.
  */
 enum tide_shutdown {
 	TIDE_DRAIN,
-	TIDE_ABANDON
+	TIDE_ABANDON,
+	TIDE_QUIESCE
 };
 
 /**
@@ -77,14 +80,29 @@ TIDE_API int tide_pool_trim(struct tide_pool *pool);
 TIDE_API int tide_pool_wait_idle(struct tide_pool *pool, int64_t timeout);
 
 /**
+ * tide_pool_wait_paused() - wait until a paused pool is running no task
+ * @pool: the pool
+ * @timeout: how long to wait, or TIDE_FOREVER or TIDE_NOWAIT
+ *
+ * From a success until the pool is resumed or shut down, no task or work item starts.
+ *
+ * Return: 0 once none is running.
+ * * -ETIMEDOUT - one was still running
+ * * -EDEADLK - called from the pool's own task or hook
+ * * -EINVAL - @pool is NULL, or is not paused, or no longer
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_pool_wait_paused(struct tide_pool *pool, int64_t timeout);
+
+/**
  * tide_pool_shutdown() - stop accepting tasks
  * @pool: the pool
- * @how: TIDE_DRAIN or TIDE_ABANDON
+ * @how: an enum tide_shutdown
  *
- * Blocked submitters and later ones fail with -ESHUTDOWN. The call does not wait for running
- * tasks, but under TIDE_ABANDON it runs the callbacks of the tasks that it drops. It may be
- * repeated, and TIDE_ABANDON may follow TIDE_DRAIN. If every worker's start hook still fails, a
- * drain abandons the tasks too.
+ * Blocked submitters and later ones fail with -ESHUTDOWN, and work items' timers are disarmed. The
+ * call does not wait for running tasks, but it runs the callbacks of the tasks that it drops. The
+ * order is quiesce, drain, abandon: a later one may follow an earlier, and an earlier one then
+ * changes nothing. If no worker can be started any more, the tasks are abandoned in any case.
  *
  * Return: 0 on success.
  * * -EINVAL - @pool is NULL or @how is unknown
@@ -109,10 +127,12 @@ TIDE_API int tide_pool_wait_terminated(struct tide_pool *pool, int64_t timeout);
  * tide_pool_destroy() - drain a pool, join its workers and free it
  * @pool: the pool, or NULL to do nothing
  *
- * This may overlap the pool's tasks and hooks, calls on futures and groups, and calls that are
- * already blocked in the pool, which it wakes and waits out. It also waits out a submit, change
- * or shutdown whose effect the caller has seen. Every other call on the pool must have returned.
- * Afterwards no thread of the pool exists, so the library can be unloaded.
+ * A pool that is quiescing is left to finish that instead.
+ *
+ * This may overlap the pool's tasks and hooks, calls on futures, groups and work items, and calls
+ * that are already blocked in the pool, which it wakes and waits out. It also waits out a submit,
+ * change or shutdown whose effect the caller has seen. Every other call on the pool must have
+ * returned. Afterwards no thread of the pool exists, so the library can be unloaded.
  *
  * Return: 0 on success. After a failure the pool is untouched.
  * * -EDEADLK - called from the pool's own task or hook

@@ -31,10 +31,11 @@ enum tide_state {
  * @max_threads: the setting, with TIDE_AUTO resolved
  * @threads: workers, starting ones included
  * @peak_threads: the most that @threads has been
- * @active: tasks that hold a place, and workers in a done or on_drop callback; up to @threads
+ * @active: tasks and work items that are ready or running, and workers in a done or on_drop
+ *	callback; up to @threads. While the pool is paused, those that are running.
  * @blocked_submitters: submits that are waiting for room
  * @reserved: zero
- * @accepted: tasks accepted; at rest, the sum of the five outcomes
+ * @accepted: tasks accepted, and runs of work items; at rest, the sum of the five outcomes
  * @rejected: submits that failed for lack of room
  * @caller_ran: tasks run inside their submit; they count as completed too
  * @overflowed: submits that found no room, under any policy
@@ -46,6 +47,8 @@ enum tide_state {
  * @threads_started: workers created
  * @threads_retired: workers that have left, for any reason
  * @thread_failures: failed thread creations and failed calls of the start hook
+ * @parked: those of @queued that a delay, a key or an after holds back
+ * @reserved2: zero
  */
 struct tide_stats {
 	size_t size;
@@ -72,12 +75,14 @@ struct tide_stats {
 	uint64_t threads_started;
 	uint64_t threads_retired;
 	uint64_t thread_failures;
+	size_t parked;
+	size_t reserved2;
 };
 
 /* clang-format off */
 #define TIDE_STATS_INIT {						\
 	sizeof(struct tide_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,	\
-	0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0				\
+	0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0			\
 }
 /* clang-format on */
 

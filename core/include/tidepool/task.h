@@ -27,6 +27,20 @@ enum tide_outcome {
 };
 
 /**
+ * enum tide_priority - which ready task is taken first
+ * @TIDE_PRIORITY_LOW: after the others
+ * @TIDE_PRIORITY_NORMAL: the default
+ * @TIDE_PRIORITY_HIGH: before the others. It may also take a place of the pool's high_reserve.
+ *
+ * So that none starves, a lower priority with a ready task gets one in any 32 takes of a worker.
+ */
+enum tide_priority {
+	TIDE_PRIORITY_LOW = -1,
+	TIDE_PRIORITY_NORMAL,
+	TIDE_PRIORITY_HIGH
+};
+
+/**
  * struct tide_task - a task in full; start from TIDE_TASK_INIT
  * @size: the size of this struct in the caller's build
  * @fn: what to run
@@ -37,8 +51,18 @@ enum tide_outcome {
  * @reserved: zero
  * @submit_timeout: 0 leaves a full pool to its overflow policy. Any other value waits so long for
  *	room (TIDE_NOWAIT: not at all), and never runs inline or discards.
- * @queue_timeout: the task expires if it has not started this long after its admission. 0 takes
- *	the pool's value.
+ * @queue_timeout: the task expires if it has not started this long after its admission, or after
+ *	the end of @delay and of @after. 0 takes the pool's value.
+ * @delay: it does not start sooner than this after its admission
+ * @key: if not 0, tasks of one pool that have the same key start in the order of their admission
+ * @key_limit: it waits while this many earlier tasks with its key have yet to end; 0 means 1
+ * @priority: an enum tide_priority
+ * @after: if set, it does not start until this group has been empty, however its members ended
+ * @inbox: if set, @done is called by whoever dispatches this inbox
+ * @label: names the task in tide_pool_workers(). The string must outlive the pool.
+ * @reserved2: zero
+ *
+ * While @delay, @key or @after holds a task back it is parked: it has a place, but no worker.
  */
 struct tide_task {
 	size_t size;
@@ -49,10 +73,21 @@ struct tide_task {
 	uintptr_t reserved;
 	int64_t submit_timeout;
 	int64_t queue_timeout;
+	int64_t delay;
+	uint64_t key;
+	uint32_t key_limit;
+	int32_t priority;
+	struct tide_group *after;
+	struct tide_inbox *inbox;
+	const char *label;
+	uintptr_t reserved2;
 };
 
 /* clang-format off */
-#define TIDE_TASK_INIT { sizeof(struct tide_task), NULL, NULL, NULL, NULL, 0, 0, 0 }
+#define TIDE_TASK_INIT {						\
+	sizeof(struct tide_task), NULL, NULL, NULL, NULL, 0, 0, 0,	\
+	0, 0, 0, TIDE_PRIORITY_NORMAL, NULL, NULL, NULL, 0		\
+}
 /* clang-format on */
 
 /**
@@ -80,7 +115,7 @@ struct tide_task {
 TIDE_API TIDE_MUST_CHECK int tide_submit(struct tide_pool *pool, tide_fn *fn, void *arg);
 
 /**
- * tide_submit_task() - submit a task with a callback, a group, timeouts or a future
+ * tide_submit_task() - submit a task with a callback, a schedule or a future
  * @pool: the pool
  * @task: the task, which is copied
  * @future: if not NULL, receives a future for tide_future_release(), or NULL if the task is not
@@ -88,7 +123,8 @@ TIDE_API TIDE_MUST_CHECK int tide_submit(struct tide_pool *pool, tide_fn *fn, vo
  *
  * This is tide_submit() in all else. A task ends in this order: before_task, its function,
  * after_task, its place is freed, done or on_drop, and its future and group become ready. An
- * expired task holds its place until a worker reaches it.
+ * expired task holds its place until a worker reaches it, unless the pool has expire_on_time. A task
+ * with a delay, a key or an after never runs inside its submit: TIDE_CALLER_RUNS gives -EAGAIN.
  *
  * Return: 0 if the task was accepted. Under TIDE_CUSTOM, an overflow returns what the hook does.
  * * -EAGAIN - there is no room, and the call was not to wait
@@ -101,6 +137,29 @@ TIDE_API TIDE_MUST_CHECK int tide_submit(struct tide_pool *pool, tide_fn *fn, vo
  */
 TIDE_API TIDE_MUST_CHECK int tide_submit_task(struct tide_pool *pool, const struct tide_task *task,
 					      struct tide_future **future);
+
+/**
+ * tide_submit_all() - submit several tasks, all or none
+ * @pool: the pool
+ * @tasks: an array of tasks, which are copied. The size of the first is taken for that of each.
+ * @count: how many there are; 0 does nothing
+ *
+ * The tasks are admitted in order. With no room for all, the call waits if the first task's
+ * submit_timeout, or else TIDE_BLOCK, says so, and may be overtaken meanwhile. It never runs a task,
+ * evicts one or calls on_overflow. The high_reserve is open to it only if every task is high. Should
+ * memory run out after the first task is queued, the rest are discarded.
+ *
+ * Return: 0 if every task was accepted. After a failure none was.
+ * * -EAGAIN - there is no room and the call was not to wait, or the pool has too few places
+ * * -ETIMEDOUT - no room came in time
+ * * -EDEADLK - the pool's own task or hook would have had to wait for room
+ * * -ESHUTDOWN - the pool is shut down
+ * * -ENOMEM - no memory, or the pool has no worker and cannot create one: see tide_last_error()
+ * * -EINVAL - tide_last_error() says which task, and why
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API TIDE_MUST_CHECK int tide_submit_all(struct tide_pool *pool, const struct tide_task *tasks,
+					     size_t count);
 
 /**
  * tide_worker_data() - get the calling worker's own data
@@ -118,6 +177,21 @@ TIDE_API void *tide_worker_data(void);
  * Return: true if the calling task was cancelled or its pool is abandoning; false outside a task.
  */
 TIDE_API bool tide_should_stop(void);
+
+/**
+ * tide_on_stop() - name what is to break the calling task out of a blocking call
+ * @fn: called once when tide_should_stop() becomes true, or NULL for nothing
+ * @arg: its argument
+ *
+ * @fn is called by the thread that stops the task, or inside this call if that has happened. A later
+ * call replaces it, and the task's end clears it; each waits out a call of it that is in progress.
+ * So clear it before @arg dies, and hold no lock then that @fn takes.
+ *
+ * Return: 0 on success.
+ * * -EINVAL - the caller is no task
+ * * -ECHILD - the task began before a fork(), and this is the child
+ */
+TIDE_API int tide_on_stop(tide_fn *fn, void *arg);
 
 #ifdef __cplusplus
 }

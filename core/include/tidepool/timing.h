@@ -26,9 +26,9 @@ struct tide_histogram {
  * struct tide_timing - how long a pool's tasks wait and run; start from TIDE_TIMING_INIT
  * @size: the size of this struct in the caller's build
  * @reserved: zero
- * @oldest_queued: how long the oldest task that no worker has taken has waited, or 0
+ * @oldest_queued: how long the oldest task that no worker has taken has been ready, or 0
  * @longest_running: how long the oldest task that is running has run, or 0
- * @wait: from admission until a worker took the task, to run it or to find it expired
+ * @wait: from when a task was ready until a worker took it, to run it or to find it expired
  * @run: from before_task until after_task returned, on workers
  */
 struct tide_timing {
@@ -47,6 +47,8 @@ struct tide_timing {
  * @arg: its argument, to tell it by; the task may have ended and freed it
  * @number: as in the thread's name
  * @running_for: how long the task has run, or 0
+ * @label: the task's, or NULL
+ * @tid: the worker's thread id, as from gettid(), or 0 if it has yet to run
  */
 struct tide_worker_info {
 	size_t size;
@@ -54,11 +56,13 @@ struct tide_worker_info {
 	void *arg;
 	size_t number;
 	int64_t running_for;
+	const char *label;
+	size_t tid;
 };
 
 /* clang-format off */
 #define TIDE_TIMING_INIT { sizeof(struct tide_timing), 0, 0, 0, { 0, 0, { 0 } }, { 0, 0, { 0 } } }
-#define TIDE_WORKER_INFO_INIT { sizeof(struct tide_worker_info), NULL, NULL, 0, 0 }
+#define TIDE_WORKER_INFO_INIT { sizeof(struct tide_worker_info), NULL, NULL, 0, 0, NULL, 0 }
 /* clang-format on */
 
 /**
