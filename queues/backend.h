@@ -44,6 +44,12 @@ void tide_store_destroy(struct tide_store *store);
  */
 int tide_store_push(struct tide_store *store, struct tide_item item);
 
+/*
+ * Optional: without it the core pushes one at a time. Append the first so many of @count items, in
+ * order, and return how many. That is fewer only for lack of memory.
+ */
+size_t tide_store_push_many(struct tide_store *store, const struct tide_item *items, size_t count);
+
 /* Take the oldest item. *item is meaningful only with TIDE_POP_ITEM. */
 enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item);
 

@@ -252,6 +252,18 @@ int tide_store_push(struct tide_store *store, struct tide_item item)
 	return err;
 }
 
+size_t tide_store_push_many(struct tide_store *store, const struct tide_item *items, size_t count)
+{
+	size_t stored = 0;
+
+	tide_lock(&store->producer_lock);
+	while (stored < count && (ring_enqueue(atomic_load(&store->current), items[stored]) ||
+				  !grow_and_enqueue(store, items[stored])))
+		stored++;
+	tide_unlock(&store->producer_lock);
+	return stored;
+}
+
 /* A consumer never waits for the lock: if this try fails, a later pop makes another. */
 static TIDE_COLD void shrink_if_drained(struct tide_store *store, struct ring *ring)
 {

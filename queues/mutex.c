@@ -115,6 +115,28 @@ int tide_store_push(struct tide_store *store, struct tide_item item)
 	return 0;
 }
 
+size_t tide_store_push_many(struct tide_store *store, const struct tide_item *items, size_t count)
+{
+	size_t stored = 0, pushed;
+
+	tide_lock(&store->tail_lock);
+	while (stored < count && (store->tail.index != SEGMENT_ITEMS || link_segment(store))) {
+		struct tide_item *slot = advance(store, &store->tail);
+		size_t run = SEGMENT_ITEMS - store->tail.index + 1;
+
+		if (run > count - stored)
+			run = count - stored;
+		memcpy(slot, items + stored, run * sizeof(*items));
+		store->tail.index += run - 1;
+		stored += run;
+	}
+	pushed = atomic_load_explicit(&store->pushed, memory_order_relaxed);
+	/* Publishes the items and the links; pairs with the acquire in tide_store_pop(). */
+	atomic_store_explicit(&store->pushed, pushed + stored, memory_order_release);
+	tide_unlock(&store->tail_lock);
+	return stored;
+}
+
 enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 {
 	struct segment *used_up;

@@ -82,30 +82,45 @@ static TIDE_COLD bool refill(struct tide_store *store)
 	return refilled;
 }
 
-/* A node that holds @item and is ready to be enqueued, or NULL. */
-static inline struct node *node_make(struct tide_store *store, struct tide_item item)
+/* Claim from 1 to @most nodes in a row. Returns how many, and the word that names the first. */
+static inline size_t nodes_claim(struct tide_store *store, size_t most, uintptr_t *first)
 {
-	uintptr_t open;
-	struct node *node;
-
 	/* The word is the whole state, so it does no harm if a recycled block repeats a value. */
 	for (;;) {
-		open = atomic_load_explicit(&store->open_block, memory_order_relaxed);
+		uintptr_t open = atomic_load_explicit(&store->open_block, memory_order_relaxed);
+		size_t left = BLOCK_NODES - (open & CLAIMED_MASK);
+		size_t count = most == 1 || most < left ? most : left;
+
+		*first = open;
 		if (tide_unlikely(is_full(open))) {
 			if (!refill(store))
-				return NULL;
-		} else if (atomic_compare_exchange_strong(&store->open_block, &open, open + 1)) {
-			break;
+				return 0;
+		} else if (atomic_compare_exchange_strong(&store->open_block, &open,
+							  open + count)) {
+			return count;
 		} else {
 			tide_give_way(CONTENDED_PAUSE);
 		}
 	}
-	node = &block_of(open)->nodes[open & CLAIMED_MASK];
-	cds_wfcq_node_init(&node->link);
+}
+
+static inline struct node *node_fill(uintptr_t claimed, struct tide_item item)
+{
+	struct node *node = &block_of(claimed)->nodes[claimed & CLAIMED_MASK];
+
+	node->link.next = NULL;
 	node->item = item;
 	/* Pairs with node_item(). liburcu orders this too, but where no sanitizer can see it. */
-	atomic_store_explicit(&node->block, block_of(open), memory_order_release);
+	atomic_store_explicit(&node->block, block_of(claimed), memory_order_release);
 	return node;
+}
+
+/* A node that holds @item and is ready to be enqueued, or NULL. */
+static inline struct node *node_make(struct tide_store *store, struct tide_item item)
+{
+	uintptr_t claimed;
+
+	return nodes_claim(store, 1, &claimed) ? node_fill(claimed, item) : NULL;
 }
 
 static struct tide_item node_item(struct node *node)
@@ -227,6 +242,25 @@ static void splice_all(struct __cds_wfcq_head *to_head, struct cds_wfcq_tail *to
 					     __cds_wfcq_head_cast(from_head),
 					     from_tail) == CDS_WFCQ_RET_WOULDBLOCK)
 		tide_back_off(&tries);
+}
+
+/* liburcu appends a chain only from another queue, so the nodes are linked up as one. */
+size_t tide_store_push_many(struct tide_store *store, const struct tide_item *items, size_t count)
+{
+	struct __cds_wfcq_head head;
+	struct cds_wfcq_tail tail;
+	size_t stored = 0, run;
+	uintptr_t claimed;
+
+	__cds_wfcq_init(&head, &tail);
+	while (stored < count && (run = nodes_claim(store, count - stored, &claimed))) {
+		for (size_t i = 0; i < run; i++) {
+			tail.p->next = &node_fill(claimed + i, items[stored++])->link;
+			tail.p = tail.p->next;
+		}
+	}
+	splice_all(&store->head, &store->tail, &head, &tail);
+	return stored;
 }
 
 /* A survivor moves to a new node if there is one, or a few of them would each pin a block. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/sizes.h"
 
 #define LARGEST_PLAUSIBLE 4096
 
@@ -25,28 +26,29 @@ int tide_abi_check(const struct tide_layout *layout, const void *theirs)
 	return 0;
 }
 
-/* Every field that both have, but the size itself. */
-static void copy_common(void *to, const void *from)
+/* Every field within @size, but the size itself. */
+static void copy_fields(void *to, const void *from, size_t size)
 {
-	size_t common = size_of(to) < size_of(from) ? size_of(to) : size_of(from);
+	memcpy((size_t *)to + 1, (const size_t *)from + 1, size - sizeof(size_t));
+}
 
-	memcpy((size_t *)to + 1, (const size_t *)from + 1, common - sizeof(size_t));
+int tide_abi_read_as(const struct tide_layout *layout, void *ours, const void *theirs, size_t size)
+{
+	for (size_t i = layout->size; i < size; i++) {
+		if (((const unsigned char *)theirs)[i])
+			return tide_refuse("%s.size is %zu, and byte %zu sets a field that this "
+					   "release does not have",
+					   layout->name, size, i);
+	}
+	copy_fields(ours, theirs, tide_least(size, layout->size));
+	return 0;
 }
 
 int tide_abi_read(const struct tide_layout *layout, void *ours, const void *theirs)
 {
 	int err = tide_abi_check(layout, theirs);
 
-	if (err)
-		return err;
-	for (size_t i = layout->size; i < size_of(theirs); i++) {
-		if (((const unsigned char *)theirs)[i])
-			return tide_refuse("%s.size is %zu, and byte %zu sets a field that this "
-					   "release does not have",
-					   layout->name, size_of(theirs), i);
-	}
-	copy_common(ours, theirs);
-	return 0;
+	return err ? err : tide_abi_read_as(layout, ours, theirs, size_of(theirs));
 }
 
 int tide_abi_write(const struct tide_layout *layout, void *theirs, const void *ours)
@@ -55,7 +57,7 @@ int tide_abi_write(const struct tide_layout *layout, void *theirs, const void *o
 
 	if (err)
 		return err;
-	copy_common(theirs, ours);
+	copy_fields(theirs, ours, tide_least(size_of(theirs), size_of(ours)));
 	if (size_of(theirs) > layout->size)
 		memset((char *)theirs + layout->size, 0, size_of(theirs) - layout->size);
 	return 0;

@@ -17,6 +17,9 @@ int tide_abi_check(const struct tide_layout *layout, const void *theirs);
 /* Copy the caller's struct over ours, which holds the defaults and keeps its own size. */
 int tide_abi_read(const struct tide_layout *layout, void *ours, const void *theirs);
 
+/* The same for an element of an array, whose @size has been checked and is not its own field's. */
+int tide_abi_read_as(const struct tide_layout *layout, void *ours, const void *theirs, size_t size);
+
 /* Fill the caller's struct from ours, with zeroes for what we do not know. */
 int tide_abi_write(const struct tide_layout *layout, void *theirs, const void *ours);
 

@@ -2,6 +2,7 @@
 #include "base/attributes.h"
 
 #include <errno.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include "base/thread.h"
@@ -72,6 +73,7 @@ void tide_attributes_get(struct tide_attributes *attributes, bool inherit_signal
 	tide_affinity_get(&attributes->affinity);
 	attributes->scheduling = passed_on(own_scheduling());
 	tide_float_modes_get(&attributes->float_modes);
+	attributes->timer_slack = prctl(PR_GET_TIMERSLACK);
 	get_blocked(&attributes->blocked, inherit_signals);
 }
 
@@ -80,7 +82,13 @@ bool tide_attributes_adopt(const struct tide_attributes *attributes)
 	bool scheduled_alike;
 
 	tide_float_modes_set(&attributes->float_modes);
-	pthread_sigmask(SIG_SETMASK, &attributes->blocked, NULL);
+	if (attributes->timer_slack > 0 && attributes->timer_slack != prctl(PR_GET_TIMERSLACK))
+		prctl(PR_SET_TIMERSLACK, (unsigned long)attributes->timer_slack);
 	scheduled_alike = adopt_scheduling(&attributes->scheduling);
 	return tide_affinity_adopt(&attributes->affinity) && scheduled_alike;
+}
+
+void tide_attributes_adopt_signals(const struct tide_attributes *attributes)
+{
+	pthread_sigmask(SIG_SETMASK, &attributes->blocked, NULL);
 }

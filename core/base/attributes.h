@@ -21,6 +21,7 @@ struct tide_attributes {
 	struct tide_affinity affinity;
 	struct tide_scheduling scheduling;
 	struct tide_float_modes float_modes;
+	int timer_slack;
 	sigset_t blocked;
 };
 
@@ -28,10 +29,12 @@ struct tide_attributes {
 void tide_attributes_get(struct tide_attributes *attributes, bool inherit_signals);
 
 /*
- * Give them to the calling thread. False if the kernel refuses any: it takes a privilege to lower
- * one's niceness or to leave SCHED_IDLE. Only what differs is set, as a seccomp filter may kill
- * the process for the attempt.
+ * Give the calling thread all but the signal mask. False if the kernel refuses any: it takes a
+ * privilege to lower one's niceness or to leave SCHED_IDLE. Only what differs is set, as a seccomp
+ * filter may kill the process for the attempt.
  */
 bool tide_attributes_adopt(const struct tide_attributes *attributes);
+
+void tide_attributes_adopt_signals(const struct tide_attributes *attributes);
 
 #endif

@@ -47,4 +47,16 @@ static inline void tide_list_remove(struct tide_list *link)
 	link->next->prev = link->prev;
 }
 
+/* Append all of @from to @to, which leaves @from empty. */
+static inline void tide_list_move_all(struct tide_list *to, struct tide_list *from)
+{
+	if (tide_list_is_empty(from))
+		return;
+	from->next->prev = to->prev;
+	to->prev->next = from->next;
+	from->prev->next = to;
+	to->prev = from->prev;
+	tide_list_init(from);
+}
+
 #endif

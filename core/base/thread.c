@@ -77,11 +77,10 @@ void tide_asynchronous_signals(sigset_t *set)
 		sigdelset(set, faults[i]);
 }
 
-int tide_thread_create(void *(*body)(void *arg), void *arg, size_t stack_size)
+int tide_thread_create(pthread_t *thread, void *(*body)(void *arg), void *arg, size_t stack_size)
 {
 	sigset_t blocked, saved;
 	pthread_attr_t attr;
-	pthread_t thread;
 	int err;
 
 	tide_assert_no_lock();
@@ -94,7 +93,7 @@ int tide_thread_create(void *(*body)(void *arg), void *arg, size_t stack_size)
 		/* The mask is inherited, so no signal reaches the thread before it could block it. */
 		tide_asynchronous_signals(&blocked);
 		pthread_sigmask(SIG_BLOCK, &blocked, &saved);
-		err = pthread_create(&thread, &attr, body, arg);
+		err = pthread_create(thread, &attr, body, arg);
 		pthread_sigmask(SIG_SETMASK, &saved, NULL);
 	}
 	pthread_attr_destroy(&attr);
@@ -111,10 +110,10 @@ void tide_thread_join(pthread_t thread)
 	pthread_setcancelstate(cancel_state, NULL);
 }
 
-void tide_thread_set_name(const char *name, unsigned int number)
+void tide_thread_set_name(const char *name, const char *role)
 {
 	char suffix[THREAD_NAME_MAX + 1], full[THREAD_NAME_MAX + 1];
-	size_t suffix_length = (size_t)snprintf(suffix, sizeof(suffix), "-%u", number);
+	size_t suffix_length = (size_t)snprintf(suffix, sizeof(suffix), "-%s", role);
 	size_t length = strnlen(name, THREAD_NAME_MAX - suffix_length);
 
 	/* Never cut inside a UTF-8 character. */

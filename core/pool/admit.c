@@ -1,28 +1,122 @@
 /* SPDX-License-Identifier: MIT */
 #include "pool/admit.h"
 
-int tide_admit_fail(struct tide_pool *pool, int err)
+static bool is_insider(struct tide_pool *pool)
 {
-	tide_count_submit(&pool->counts, TIDE_FAILED_WITH_PLACE);
-	tide_runner_refund(&pool->runner);
+	return tide_inside_task_or_callback(pool->owner);
+}
+
+int tide_admit_prepare(struct tide_pool *pool, const struct tide_request *request)
+{
+	bool needs_timer = request->task.delay || request->expires_on_time;
+	int err = 0;
+
+	if (tide_likely(request->task.priority == TIDE_PRIORITY_NORMAL && !needs_timer))
+		return 0;
+	if (tide_workers_are_stopping(&pool->workers) && !is_insider(pool))
+		return -ESHUTDOWN;
+	if (needs_timer)
+		err = tide_timekeeper_start(&pool->timekeeper);
+	return err ? err : tide_scheduler_open_lane(&pool->scheduler, request->task.priority);
+}
+
+int tide_admit_enter(struct tide_pool *pool, struct tide_need *need, size_t holds)
+{
+	int err;
+
+	if (holds)
+		tide_parking_expect(&pool->parking, holds);
+	err = tide_gate_enter_for(&pool->gate, need);
+	/* A pool may begin to quiesce while the overflow is dealt with. */
+	if (tide_unlikely(err))
+		need->insider = is_insider(pool);
+	if (tide_unlikely(err == -ESHUTDOWN) && need->insider)
+		err = tide_gate_enter_for(&pool->gate, need);
+	if (tide_unlikely(err) && holds) {
+		tide_parking_unexpect(&pool->parking, holds);
+		/* Meanwhile others have counted too few ready tasks. */
+		tide_workers_keep_up(&pool->workers);
+	}
+	return err;
+}
+
+void tide_admit_drop(struct tide_pool *pool, struct tide_item item, enum tide_outcome why,
+		     bool placed)
+{
+	if (tide_job_of(item))
+		atomic_store(&tide_job_of(item)->phase, TIDE_ENDED);
+	tide_runner_drop(&pool->runner, item, why, placed);
+}
+
+static int park(struct tide_pool *pool, struct tide_large_job *large)
+{
+	/* A parked task wants no worker, but a ready one is refused if none can be had. */
+	int result = tide_parking_admit(&pool->parking, large, !tide_workers_exist(&pool->workers));
+
+	if (tide_unlikely(result == -EAGAIN)) {
+		tide_parking_uncount(&pool->parking, large);
+		result = tide_workers_provide(&pool->workers);
+		if (!result)
+			result = tide_parking_admit(&pool->parking, large, false);
+	}
+	if (tide_unlikely(result == -ESHUTDOWN)) {
+		/* It got through the gate just before a shutdown that abandons its kind. */
+		tide_admit_drop(pool, tide_job_item(&large->job), TIDE_ABANDONED, true);
+		return 0;
+	}
+	if (result >= 0)
+		tide_workers_keep_up(&pool->workers);
+	return result;
+}
+
+int tide_admit_enqueue(struct tide_pool *pool, struct tide_item item, int priority)
+{
+	struct tide_large_job *large = tide_large_job_of(tide_job_of(item));
+	int err;
+
+	if (large && large->needs_parking)
+		return park(pool, large);
+	err = tide_workers_provide(&pool->workers);
+	if (!err)
+		err = tide_scheduler_push(&pool->scheduler, item, priority);
+	return err ? err : 1;
+}
+
+void tide_admit_withdraw(struct tide_pool *pool, struct tide_item item, struct tide_future **future)
+{
+	struct tide_large_job *large = tide_large_job_of(tide_job_of(item));
+
+	if (large)
+		tide_parking_uncount(&pool->parking, large);
+	tide_intake_withdraw(item, future);
+}
+
+int tide_admit_fail(struct tide_pool *pool, size_t places, int err)
+{
+	for (size_t i = 0; i < places; i++) {
+		tide_count_submit(&pool->counts, TIDE_FAILED_WITH_PLACE);
+		tide_runner_refund(&pool->runner);
+	}
 	/* Another submit may have counted our exit but not our entry, and so one task too few. */
 	tide_workers_top_up(&pool->workers);
-	tide_workers_sign_off(&pool->workers);
+	tide_workers_sign_off(&pool->workers, places, false);
 	return err;
 }
 
 int tide_admit_request(struct tide_pool *pool, const struct tide_request *request)
 {
 	struct tide_item item;
-	int err = tide_intake_accept(&pool->intake, request, TIDE_QUEUED, &item);
+	int result = tide_intake_accept(&pool->intake, request, TIDE_QUEUED, &item);
 
-	if (err)
-		return tide_admit_fail(pool, err);
-	err = tide_admit_enqueue(pool, item);
-	if (err) {
-		tide_intake_withdraw(&pool->intake, request, item);
-		return tide_admit_fail(pool, err);
+	if (result) {
+		tide_parking_unexpect(&pool->parking, request->announced);
+		return tide_admit_fail(pool, 1, result);
 	}
-	tide_workers_sign_off(&pool->workers);
+	result = tide_admit_enqueue(pool, item, request->task.priority);
+	if (result < 0) {
+		tide_admit_withdraw(pool, item, request->future);
+		return tide_admit_fail(pool, 1, result);
+	}
+	tide_workers_sign_off(&pool->workers, 1, result);
 	return 0;
 }

@@ -1,32 +1,52 @@
 /* SPDX-License-Identifier: MIT */
-/* From a place to a queued task. Each of these is its submit's last access to the pool. */
+/* The steps from a submit to a queued or parked task. */
 #ifndef TIDE_ADMIT_H
 #define TIDE_ADMIT_H
 
 #include "pool/pool.h"
 #include "workers/start.h"
 
-/* Give back the place of a submit that has failed with @err, and return that. */
-int tide_admit_fail(struct tide_pool *pool, int err);
+/* Make what the pool makes at the first task of its kind. Returns 0, -ENOMEM or -ESHUTDOWN. */
+int tide_admit_prepare(struct tide_pool *pool, const struct tide_request *request);
+
+/*
+ * As tide_gate_enter_for(), but it finds out whether the caller is an insider. On success, @holds
+ * of the tasks are announced as about to be parked.
+ */
+int tide_admit_enter(struct tide_pool *pool, struct tide_need *need, size_t holds);
+
+/*
+ * Queue or park an item that has a place. Returns 1 if a worker is to be signalled, or 0. With
+ * -ENOMEM the item is still the caller's, for one of the two calls that follow.
+ */
+int tide_admit_enqueue(struct tide_pool *pool, struct tide_item item, int priority);
+
+/* Undo tide_intake_accept(). @future is the request's. */
+void tide_admit_withdraw(struct tide_pool *pool, struct tide_item item,
+			 struct tide_future **future);
+
+/* Drop an item that was accepted, but never queued or parked. */
+void tide_admit_drop(struct tide_pool *pool, struct tide_item item, enum tide_outcome why,
+		     bool placed);
+
+/* Each of the rest is its submit's last access to the pool. */
+
+/* Give back the places of a submit that has failed with @err, and return that. */
+int tide_admit_fail(struct tide_pool *pool, size_t places, int err);
 
 /* As tide_admit(), for a request that is yet to become an item. */
 int tide_admit_request(struct tide_pool *pool, const struct tide_request *request);
 
-/* The push comes last, since it cannot be undone. */
-static inline int tide_admit_enqueue(struct tide_pool *pool, struct tide_item item)
+/* For a plain task of normal priority. The push comes last, since it cannot be undone. */
+static inline int tide_admit(struct tide_pool *pool, struct tide_item item)
 {
 	int err = tide_workers_provide(&pool->workers);
 
-	return tide_unlikely(err) ? err : tide_scheduler_push(&pool->scheduler, item);
-}
-
-static inline int tide_admit(struct tide_pool *pool, struct tide_item item)
-{
-	int err = tide_admit_enqueue(pool, item);
-
+	if (tide_likely(!err))
+		err = tide_scheduler_push(&pool->scheduler, item, TIDE_PRIORITY_NORMAL);
 	if (tide_unlikely(err))
-		return tide_admit_fail(pool, err);
-	tide_workers_sign_off(&pool->workers);
+		return tide_admit_fail(pool, 1, err);
+	tide_workers_sign_off(&pool->workers, 1, true);
 	return 0;
 }
 

@@ -2,6 +2,7 @@
 #include "pool/configure.h"
 
 #include "base/quota.h"
+#include "base/sizes.h"
 #include "workers/retire.h"
 #include "workers/start.h"
 
@@ -32,7 +33,8 @@ static void configure_admission(struct tide_pool *pool, size_t places)
 		.hook = config->on_overflow,
 	};
 
-	tide_policy_set(&pool->policies, &pool->gate, places, &policy);
+	tide_policy_set(&pool->policies, &pool->gate, places,
+			tide_size_add(places, config->high_reserve), &policy);
 }
 
 /* Admission comes last, so that a task which only the new limit lets in meets the new settings. */
@@ -44,7 +46,9 @@ unsigned int tide_pool_apply_settings(struct tide_pool *pool)
 
 	tide_assert_locked(&pool->lock);
 	tide_intake_configure(&pool->intake, &pool->settings.given);
-	tide_runner_set_timing(&pool->runner, pool->settings.given.timing);
+	tide_runner_configure(&pool->runner, pool->settings.given.timing,
+			      pool->settings.given.paused &&
+				      !tide_workers_are_stopping(&pool->workers));
 	reserved = configure_workers(pool);
 	configure_admission(pool, places);
 	if (resized) {

@@ -2,7 +2,6 @@
 /* The public calls on a future. */
 #include "pool/pool.h"
 #include "pool/wait_plan.h"
-#include "workers/start.h"
 
 static int check_future(struct tide_future *future)
 {
@@ -18,9 +17,9 @@ static bool retry_starts_of(struct tide_owner *owner)
 {
 	int err;
 
-	if (!tide_owner_get_if_short(owner))
+	if (!tide_owner_is_short_of_workers(owner) || !tide_ref_try_get(&owner->calls))
 		return false;
-	err = tide_workers_top_up(&owner->pool->workers);
+	err = tide_runner_retry_starts(&owner->pool->runner);
 	tide_ref_put(&owner->calls);
 	return err != 0;
 }
@@ -54,36 +53,54 @@ int tide_future_wait(struct tide_future *future, int64_t timeout, enum tide_outc
 }
 
 /* The task's place keeps the pool alive until we have a reference. */
-static void end_cancelled(struct tide_pool *pool, struct tide_job *job)
+static void end_cancelled(struct tide_job *job, enum tide_phase was)
 {
+	struct tide_pool *pool = tide_job_owner(job)->pool;
+
+	tide_race("cancel: claimed, not in the pool");
 	tide_pool_get(pool);
-	tide_scheduler_note_dead(&pool->scheduler, job);
-	/* The store keeps the task's reference, and the callback may release the caller's. */
-	atomic_fetch_add(&job->refs, 1);
-	tide_runner_drop(&pool->runner, tide_job_item(job), TIDE_CANCELLED, true);
-	tide_race("cancel: ended, still in the pool");
-	tide_scheduler_sweep(&pool->scheduler, tide_gate_held(&pool->gate));
+	if (was == TIDE_QUEUED) {
+		/* The store keeps the task's reference, and the callback may release the caller's. */
+		tide_job_hold(job);
+		tide_scheduler_note_dead(&pool->scheduler);
+	}
+	tide_runner_drop_and_sweep(&pool->runner, job, TIDE_CANCELLED);
 	tide_pool_put(pool);
+}
+
+/* A hook may release the future, and with it the last hold on its owner. */
+static void call_stop_hooks_of(struct tide_owner *owner)
+{
+	tide_owner_hold(owner);
+	tide_call_stop_hooks(owner);
+	tide_owner_release(owner);
 }
 
 int tide_future_cancel(struct tide_future *future)
 {
-	uint32_t phase = TIDE_QUEUED;
+	static const enum tide_phase after_cancel[] = {
+		[TIDE_PARKED] = TIDE_ENDED,
+		[TIDE_QUEUED] = TIDE_DEAD,
+		[TIDE_STARTED] = TIDE_TOLD_TO_STOP,
+	};
 	int err = check_future(future);
 	struct tide_job *job;
+	uint32_t phase;
 
 	if (err)
 		return err;
 	job = tide_job_of_future(future);
-	if (atomic_compare_exchange_strong(&job->phase, &phase, TIDE_DEAD)) {
-		tide_race("cancel: claimed, not in the pool");
-		end_cancelled(tide_job_owner(job)->pool, job);
+	phase = atomic_load(&job->phase);
+	while (phase <= TIDE_STARTED &&
+	       !atomic_compare_exchange_weak(&job->phase, &phase, after_cancel[phase]))
+		;
+	if (phase < TIDE_STARTED) {
+		end_cancelled(job, (enum tide_phase)phase);
 		return 0;
 	}
-	if (phase != TIDE_STARTED)
-		return -EALREADY;
-	atomic_store(&job->stop, true);
-	return -EBUSY;
+	if (phase == TIDE_STARTED)
+		call_stop_hooks_of(tide_job_owner(job));
+	return phase <= TIDE_TOLD_TO_STOP ? -EBUSY : -EALREADY;
 }
 
 void tide_future_release(struct tide_future *future)

@@ -5,26 +5,37 @@
 
 #include <tidepool/config.h>
 
-#include "sched/ages.h"
+#include "task/job.h"
 
 /* A submit in full. */
 struct tide_request {
 	struct tide_task task;	     /* as the caller gave it */
+	size_t given_size;	     /* of the caller's struct, if it had one */
 	struct tide_future **future; /* may be NULL */
 	int64_t queue_timeout;	     /* the task's or the pool's */
+	bool expires_on_time;
+	bool announced; /* it is counted as parked already */
+	bool force_job;
+};
+
+/* What the pool's settings add to a task. */
+struct tide_intake_defaults {
+	int64_t queue_timeout;
+	bool expire_on_time;
+	bool timing;
 };
 
 /* The atomics are written under the pool's lock, and read with none. The rest is constant. */
 struct tide_intake {
 	_Atomic bool bare; /* not timing, and no queue timeout: a plain task needs no job */
 	_Atomic bool timing;
+	_Atomic bool expire_on_time;
 	_Atomic int64_t queue_timeout;
-	struct tide_job_cache *jobs;
-	struct tide_ages *ages;
+	struct tide_job_cache *jobs, *large_jobs;
 };
 
 /* Returns 0 or -ENOMEM. */
-int tide_intake_init(struct tide_intake *intake, struct tide_owner *owner, struct tide_ages *ages);
+int tide_intake_init(struct tide_intake *intake, struct tide_owner *owner);
 void tide_intake_destroy(struct tide_intake *intake);
 
 /* Calls must not overlap. */
@@ -33,29 +44,36 @@ void tide_intake_configure(struct tide_intake *intake, const struct tide_config 
 /* Keep about as many spare jobs as so many places can use. */
 void tide_intake_fit(struct tide_intake *intake, size_t places);
 
-/* Make the item, join the group and hand out the future. Returns 0 or -ENOMEM. */
+/*
+ * Make the item, join the group and hand out the future. Returns 0 or -ENOMEM. @phase is
+ * TIDE_STARTED for a task that its submitter runs, and otherwise TIDE_QUEUED.
+ */
 int tide_intake_accept(struct tide_intake *intake, const struct tide_request *request,
 		       enum tide_phase phase, struct tide_item *item);
 
 /* Undo that, for an item that nobody else has seen. */
-void tide_intake_withdraw(struct tide_intake *intake, const struct tide_request *request,
-			  struct tide_item item);
-
-/* Claim an item that was accepted as queued but never pushed, to drop it. */
-void tide_intake_claim(struct tide_intake *intake, struct tide_item item);
+void tide_intake_withdraw(struct tide_item item, struct tide_future **future);
 
 static inline bool tide_intake_is_bare(struct tide_intake *intake)
 {
 	return atomic_load(&intake->bare);
 }
 
-/* Fill in what the task leaves to the pool. */
-static inline void tide_intake_add_defaults(struct tide_intake *intake,
-					    struct tide_request *request)
+static inline struct tide_intake_defaults tide_intake_defaults(struct tide_intake *intake)
+{
+	return (struct tide_intake_defaults){ atomic_load(&intake->queue_timeout),
+					      atomic_load(&intake->expire_on_time),
+					      atomic_load(&intake->timing) };
+}
+
+static inline void tide_request_add_defaults(struct tide_request *request,
+					     const struct tide_intake_defaults *defaults)
 {
 	request->queue_timeout = request->task.queue_timeout;
 	if (!request->queue_timeout)
-		request->queue_timeout = atomic_load(&intake->queue_timeout);
+		request->queue_timeout = defaults->queue_timeout;
+	request->expires_on_time =
+		defaults->expire_on_time && request->queue_timeout != TIDE_FOREVER;
 }
 
 #endif

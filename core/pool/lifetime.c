@@ -2,13 +2,16 @@
 /*
  * A pool's beginning and end. It ends in these steps:
  *
- * 1. Shutdown closes the gate, which turns away every later submit and wakes the blocked ones. To
- *    abandon, it also drops what is queued, and workers drop what late submits push after that.
- * 2. Whoever frees the last place makes every worker surplus. They run their stop hooks and exit.
+ * 1. Shutdown closes the gate, which turns away later submits and wakes the blocked ones. A quiesce
+ *    leaves it open to the pool's own tasks. A drain drops what is delayed. To abandon, it drops all
+ *    that is parked or queued, and workers drop what late submits push after that.
+ * 2. Whoever ends the last task makes every worker surplus. They run their stop hooks and exit.
  * 3. Whoever finds no worker and no task left marks the pool as terminated.
- * 4. Destroy joins the last thread, waits out the calls that are still in the pool, and frees it.
+ * 4. Destroy joins the last worker, waits out the calls that are still in the pool, stops the
+ *    timekeeper, and frees it all.
  */
 #include "pool/configure.h"
+#include "pool/groups.h"
 #include "workers/life.h"
 #include "workers/start.h"
 
@@ -20,6 +23,10 @@ static int read_settings(struct tide_pool *pool, const struct tide_config *confi
 
 	if (err)
 		return err;
+	/* With no config there is no telling, and the least is safe. */
+	pool->task_size = config && config->size > offsetof(struct tide_config, reserved3)
+				  ? sizeof(struct tide_task)
+				  : offsetof(struct tide_task, delay);
 	tide_workers_init(&pool->workers, given->inherit_signals);
 	pool->settings.cpus = tide_pool_usable_cpus(pool);
 	return tide_settings_resolve(&pool->settings);
@@ -32,11 +39,14 @@ static void connect_parts(struct tide_pool *pool)
 		.gate = &pool->gate,
 		.demand = &pool->demand,
 		.scheduler = &pool->scheduler,
+		.parking = &pool->parking,
+		.works = &pool->works,
 		.workers = &pool->workers,
 	};
 	struct tide_workers_setup workers = {
 		.owner = pool->owner,
 		.demand = &pool->demand,
+		.scheduler = &pool->scheduler,
 		.name = pool->name,
 		.thread_main = tide_worker_main,
 		.runner = &pool->runner,
@@ -44,9 +54,13 @@ static void connect_parts(struct tide_pool *pool)
 
 	pool->guard = pool->owner->guard;
 	tide_gate_init(&pool->gate, 0);
-	tide_demand_init(&pool->demand, &pool->gate);
+	tide_parking_init(&pool->parking, &pool->scheduler, &pool->timekeeper.alarm,
+			  &tide_parked_follower);
+	tide_works_init(&pool->works, &pool->scheduler, &pool->timekeeper.alarm);
+	tide_demand_init(&pool->demand, &pool->gate, &pool->parking, &pool->works);
 	tide_workers_connect(&pool->workers, &workers);
 	tide_runner_init(&pool->runner, &runner, &pool->settings.given);
+	tide_timekeeper_init(&pool->timekeeper, &pool->runner);
 }
 
 static int pool_init(struct tide_pool *pool, const struct tide_config *config)
@@ -63,7 +77,7 @@ static int pool_init(struct tide_pool *pool, const struct tide_config *config)
 		goto free_name;
 	if (tide_scheduler_init(&pool->scheduler))
 		goto release_owner;
-	if (tide_intake_init(&pool->intake, pool->owner, &pool->scheduler.ages))
+	if (tide_intake_init(&pool->intake, pool->owner))
 		goto destroy_scheduler;
 
 	connect_parts(pool);
@@ -100,36 +114,51 @@ int tide_pool_create(struct tide_pool **pool, const struct tide_config *config)
 	return err;
 }
 
-static void pool_close(struct tide_pool *pool, bool abandon)
+/* It only ever goes further, so a milder way after a harsher one changes nothing. */
+static void pool_close(struct tide_pool *pool, enum tide_shutdown how, struct tide_list *abandoned)
 {
 	tide_lock(&pool->lock);
-	tide_gate_close(&pool->gate);
+	tide_gate_close(&pool->gate, how != TIDE_QUIESCE);
+	tide_works_close(&pool->works);
 	tide_race("pool: closed, not stopping");
-	if (abandon)
+	if (how == TIDE_ABANDON)
 		tide_runner_start_abandoning(&pool->runner);
+	if (how != TIDE_QUIESCE)
+		tide_parking_close(&pool->parking,
+				   how == TIDE_DRAIN ? TIDE_PARKING_NO_DELAYS : TIDE_PARKING_CLOSED,
+				   abandoned);
+	tide_runner_configure(&pool->runner, pool->settings.given.timing, false);
 	tide_workers_stop(&pool->workers);
 	tide_unlock(&pool->lock);
+}
+
+static void shut_down(struct tide_pool *pool, enum tide_shutdown how)
+{
+	/* Drop callbacks that each dropped the next task would recurse through the whole queue. */
+	bool nested = tide_owner_is_abandoning(pool->owner) && tide_inside_drop(pool->owner);
+	struct tide_list abandoned;
+
+	tide_list_init(&abandoned);
+	pool_close(pool, how, &abandoned);
+	if (how == TIDE_ABANDON) {
+		tide_call_stop_hooks(pool->owner);
+		if (!nested)
+			tide_runner_abandon_queued(&pool->runner);
+	}
+	tide_runner_drop_all(&pool->runner, &abandoned, TIDE_ABANDONED);
+	tide_workers_retry(&pool->workers);
 }
 
 int tide_pool_shutdown(struct tide_pool *pool, enum tide_shutdown how)
 {
 	int err = tide_pool_check(pool);
-	bool nested;
 
 	if (err)
 		return err;
-	if (how != TIDE_DRAIN && how != TIDE_ABANDON)
+	if (how != TIDE_DRAIN && how != TIDE_ABANDON && how != TIDE_QUIESCE)
 		return tide_refuse("how (%d) is no enum tide_shutdown", (int)how);
-
-	/* Drop callbacks that each dropped the next task would recurse through the whole queue. */
-	nested = tide_owner_is_abandoning(pool->owner) && tide_inside_drop(pool->owner);
-
 	tide_pool_get(pool);
-	pool_close(pool, how == TIDE_ABANDON);
-	if (how == TIDE_DRAIN)
-		tide_workers_retry(&pool->workers);
-	else if (!nested)
-		tide_runner_abandon_queued(&pool->runner);
+	shut_down(pool, how);
 	tide_pool_put(pool);
 	return 0;
 }
@@ -144,11 +173,15 @@ int tide_pool_destroy(struct tide_pool *pool)
 	if (err)
 		return err;
 
-	pool_close(pool, false);
+	if (!tide_gate_is_closed(&pool->gate))
+		shut_down(pool, TIDE_DRAIN);
 	tide_pool_wait_terminated(pool, TIDE_FOREVER);
 	tide_workers_destroy(&pool->workers);
 	tide_owner_disown(pool->owner);
+	tide_timekeeper_stop(&pool->timekeeper);
 
+	tide_works_destroy(&pool->works);
+	tide_parking_destroy(&pool->parking);
 	tide_scheduler_destroy(&pool->scheduler);
 	tide_intake_destroy(&pool->intake);
 	tide_owner_release(pool->owner);

@@ -3,12 +3,17 @@
 
 #include <pthread.h>
 
+#include "base/sizes.h"
 #include "pool/admit.h"
+#include "pool/task_check.h"
 #include "pool/wait_plan.h"
+#include "workers/pause.h"
 
 struct overflow {
 	struct tide_pool *pool;
-	const struct tide_request *request;
+	const struct tide_request *request; /* NULL for a batch */
+	const struct tide_need *need;
+	bool starts_fail;
 	struct tide_policy policy;
 	struct tide_context context; /* of the hook, or of the task if the caller runs it */
 };
@@ -19,25 +24,27 @@ static int reject(struct tide_pool *pool, int err)
 	return err;
 }
 
-static int wait_for_place(struct tide_pool *pool, int64_t timeout, bool starts_fail)
+static int wait_for_room(struct overflow *overflow)
 {
-	struct tide_wait_plan plan = tide_plan_wait(timeout);
-	struct tide_gate_waiter waiter = { .gate = &pool->gate };
+	struct tide_pool *pool = overflow->pool;
+	struct tide_wait_plan plan = tide_plan_wait(overflow->policy.block_timeout);
+	struct tide_gate_waiter waiter = { .gate = &pool->gate, .need = *overflow->need };
 
 	for (;;) {
 		int err;
 
-		tide_plan_spell(&plan, starts_fail);
+		tide_plan_spell(&plan, overflow->starts_fail);
 		waiter.deadline = plan.until;
-		waiter.unless = starts_fail ? NULL : &pool->owner->short_of_workers;
+		waiter.unless = plan.failing ? NULL : &pool->owner->short_of_workers;
 		err = tide_gate_wait(&waiter);
 		if (!tide_plan_goes_on(&plan, err))
 			return err;
-		starts_fail = tide_workers_retry(&pool->workers) != 0;
+		overflow->starts_fail = tide_workers_retry(&pool->workers) != 0;
 	}
 }
 
-static int block(struct overflow *overflow, bool starts_fail)
+/* With 0 the caller holds its places. */
+static int block(struct overflow *overflow)
 {
 	struct tide_pool *pool = overflow->pool;
 	int err;
@@ -48,11 +55,9 @@ static int block(struct overflow *overflow, bool starts_fail)
 		return reject(pool, -EDEADLK);
 
 	tide_count_blocked(&pool->counts, 1);
-	err = wait_for_place(pool, overflow->policy.block_timeout, starts_fail);
+	err = wait_for_room(overflow);
 	tide_count_blocked(&pool->counts, -1);
-	if (err == -ETIMEDOUT)
-		return reject(pool, err);
-	return err ? err : tide_admit_request(pool, overflow->request);
+	return err == -ETIMEDOUT ? reject(pool, err) : err;
 }
 
 /* The hook called pthread_exit(), or its thread was cancelled. */
@@ -68,11 +73,15 @@ static void hook_unwound(void *arg)
 static int call_hook(struct overflow *overflow)
 {
 	struct tide_pool *pool = overflow->pool;
+	struct tide_task task = overflow->request->task;
 	int err;
 
+	/* A hook that copies the task by its size must not be given more than it knows of. */
+	task.size =
+		tide_least(tide_most(pool->task_size, overflow->request->given_size), sizeof(task));
 	tide_context_enter(&overflow->context, pool->owner);
 	pthread_cleanup_push(hook_unwound, overflow);
-	err = overflow->policy.hook(pool->runner.hook_context, &overflow->request->task);
+	err = overflow->policy.hook(pool->runner.hook_context, &task);
 	pthread_cleanup_pop(0);
 	tide_context_exit(&overflow->context);
 	return err ? reject(pool, err) : 0;
@@ -86,6 +95,7 @@ static void caller_unwound(void *arg)
 
 	tide_runner_unwind(&pool->runner, &overflow->context);
 	tide_context_exit(&overflow->context);
+	tide_pause_end_inline(&pool->workers);
 	tide_runner_end_placeless(&pool->runner);
 	tide_pool_put(pool);
 }
@@ -99,31 +109,25 @@ static void run_in_caller(struct overflow *overflow, struct tide_item item)
 	tide_context_exit(&overflow->context);
 }
 
-static void discard_new(struct tide_pool *pool, struct tide_item item)
-{
-	tide_intake_claim(&pool->intake, item);
-	tide_runner_drop(&pool->runner, item, TIDE_DISCARDED, false);
-}
-
 /* The new task takes over the oldest one's place, so the gate sees nothing of it. */
-static void discard_oldest(struct tide_pool *pool, struct tide_item item)
+static void discard_oldest(struct tide_pool *pool, struct tide_item item, int priority)
 {
 	struct tide_item oldest;
-	bool queued;
+	int result;
 
 	/* A drop callback that could evict would recurse through the whole queue, for ever. */
-	if (tide_inside_drop(NULL) || !tide_scheduler_evict(&pool->scheduler, &oldest)) {
-		discard_new(pool, item);
+	if (tide_inside_drop(NULL) || !tide_scheduler_evict(&pool->scheduler, priority, &oldest)) {
+		tide_admit_drop(pool, item, TIDE_DISCARDED, false);
 		return;
 	}
 	tide_race("overflow: evicted, not replaced");
 	/* The eviction cannot be undone, so with no memory for the push, both tasks are dropped. */
-	queued = tide_scheduler_push(&pool->scheduler, item) == 0;
-	if (queued)
+	result = tide_admit_enqueue(pool, item, priority);
+	if (result > 0)
 		tide_workers_signal(&pool->workers);
-	else
-		discard_new(pool, item);
-	tide_runner_drop(&pool->runner, oldest, TIDE_DISCARDED, !queued);
+	else if (result < 0)
+		tide_admit_drop(pool, item, TIDE_DISCARDED, false);
+	tide_runner_drop(&pool->runner, oldest, TIDE_DISCARDED, result < 0);
 }
 
 /* The policies that accept the task, though it gets no place of its own. */
@@ -137,7 +141,7 @@ static int accept_placeless(struct overflow *overflow)
 
 	/* Pairs with shutdown: either we see the gate closed, or the pool waits for us. */
 	tide_runner_begin_placeless(&pool->runner);
-	if (!tide_gate_is_closed(&pool->gate))
+	if (!tide_gate_is_closed_to(&pool->gate, overflow->need->insider))
 		err = tide_intake_accept(&pool->intake, overflow->request,
 					 runs ? TIDE_STARTED : TIDE_QUEUED, &item);
 	if (err)
@@ -147,32 +151,60 @@ static int accept_placeless(struct overflow *overflow)
 	if (runs)
 		run_in_caller(overflow, item);
 	else if (policy->overflow == TIDE_DISCARD_OLDEST && policy->has_queue)
-		discard_oldest(pool, item);
+		discard_oldest(pool, item, overflow->request->task.priority);
 	else
-		discard_new(pool, item);
+		tide_admit_drop(pool, item, TIDE_DISCARDED, false);
 out:
 	tide_runner_end_placeless(&pool->runner);
 	return err;
 }
 
-static int apply_policy(struct overflow *overflow)
+static int caller_runs(struct overflow *overflow)
 {
-	int64_t own_timeout = overflow->request->task.submit_timeout;
 	struct tide_pool *pool = overflow->pool;
-	/* The pool may be full only because a worker could not be started. */
-	bool starts_fail = tide_workers_retry(&pool->workers) != 0;
+	int err;
 
+	if (tide_task_has_hold(&overflow->request->task) ||
+	    !tide_pause_begin_inline(&pool->workers))
+		return reject(pool, -EAGAIN);
+	err = accept_placeless(overflow);
+	tide_pause_end_inline(&pool->workers);
+	return err;
+}
+
+/* As tide_gate_enter_for(). With -EAGAIN the policy is read, and the caller has a reference. */
+static int enter_or_overflow(struct overflow *overflow, int64_t own_timeout)
+{
+	struct tide_pool *pool = overflow->pool;
+	int err =
+		tide_policy_enter(&pool->policies, &pool->gate, overflow->need, &overflow->policy);
+
+	if (err != -EAGAIN)
+		return err;
+	tide_pool_get(pool);
+	/* The pool may be full only because a worker could not be started. */
+	overflow->starts_fail = tide_workers_retry(&pool->workers) != 0;
 	tide_race("overflow: policy read, not applied");
 	tide_count_submit(&pool->counts, TIDE_OVERFLOWED);
 	if (own_timeout) {
 		overflow->policy.overflow = TIDE_BLOCK;
 		overflow->policy.block_timeout = own_timeout;
 	}
+	return -EAGAIN;
+}
+
+static int apply_policy(struct overflow *overflow)
+{
+	int err;
+
 	switch (overflow->policy.overflow) {
 	case TIDE_REJECT:
-		return reject(pool, -EAGAIN);
+		return reject(overflow->pool, -EAGAIN);
 	case TIDE_BLOCK:
-		return block(overflow, starts_fail);
+		err = block(overflow);
+		return err ? err : tide_admit_request(overflow->pool, overflow->request);
+	case TIDE_CALLER_RUNS:
+		return caller_runs(overflow);
 	case TIDE_CUSTOM:
 		return call_hook(overflow);
 	default:
@@ -180,15 +212,33 @@ static int apply_policy(struct overflow *overflow)
 	}
 }
 
-int tide_overflow(struct tide_pool *pool, const struct tide_request *request)
+int tide_overflow(struct tide_pool *pool, const struct tide_request *request,
+		  const struct tide_need *need)
 {
-	struct overflow overflow = { .pool = pool, .request = request };
-	int err = tide_policy_enter(&pool->policies, &pool->gate, &overflow.policy);
+	struct overflow overflow = { .pool = pool, .request = request, .need = need };
+	int err = enter_or_overflow(&overflow, request->task.submit_timeout);
 
 	if (err != -EAGAIN)
 		return err ? err : tide_admit_request(pool, request);
-	tide_pool_get(pool);
 	err = apply_policy(&overflow);
+	tide_pool_put(pool);
+	return err;
+}
+
+int tide_overflow_batch(struct tide_pool *pool, const struct tide_need *need,
+			int64_t submit_timeout)
+{
+	struct overflow overflow = { .pool = pool, .need = need };
+	int err = enter_or_overflow(&overflow, submit_timeout);
+
+	if (err != -EAGAIN)
+		return err;
+	if (overflow.policy.overflow == TIDE_BLOCK &&
+	    need->places <= tide_gate_limit_for(&pool->gate, need))
+		err = block(&overflow);
+	else
+		reject(pool, err);
+	/* Destroy now waits for the sign-off of the places, if we have them. */
 	tide_pool_put(pool);
 	return err;
 }

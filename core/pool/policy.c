@@ -2,10 +2,11 @@
 #include "pool/policy.h"
 
 /* Each store pairs with a load in read_slot(): who sees it sees that the last change is over. */
-static void write_slot(struct tide_policy_slot *slot, size_t limit,
+static void write_slot(struct tide_policy_slot *slot, size_t limit, size_t high_limit,
 		       const struct tide_policy *policy)
 {
-	atomic_store_explicit(&slot->limit, limit, memory_order_release);
+	atomic_store_explicit(&slot->limits[0], limit, memory_order_release);
+	atomic_store_explicit(&slot->limits[1], high_limit, memory_order_release);
 	atomic_store_explicit(&slot->overflow, policy->overflow, memory_order_release);
 	atomic_store_explicit(&slot->block_timeout, policy->block_timeout, memory_order_release);
 	atomic_store_explicit(&slot->has_queue, policy->has_queue, memory_order_release);
@@ -22,20 +23,21 @@ static void read_slot(struct tide_policy_slot *slot, struct tide_policy *policy)
 }
 
 void tide_policy_set(struct tide_policies *policies, struct tide_gate *gate, size_t limit,
-		     const struct tide_policy *policy)
+		     size_t high_limit, const struct tide_policy *policy)
 {
 	unsigned int changes = atomic_load(&policies->changes) + 1;
 
-	write_slot(&policies->slots[changes % 2], limit, policy);
+	write_slot(&policies->slots[changes % 2], limit, high_limit, policy);
 	atomic_store(&policies->changes, changes);
 	tide_race("policy: new policy, old limit");
-	if (limit != tide_gate_limit(gate))
-		tide_gate_set_limit(gate, limit);
+	if (limit != tide_gate_limit(gate) ||
+	    high_limit != tide_gate_limit_for(gate, &(struct tide_need){ .high = true }))
+		tide_gate_set_limit(gate, limit, high_limit);
 }
 
 /* It goes round again only if a change has made progress, so it waits for no thread. */
 int tide_policy_enter(struct tide_policies *policies, struct tide_gate *gate,
-		      struct tide_policy *policy)
+		      const struct tide_need *need, struct tide_policy *policy)
 {
 	unsigned int changes;
 	size_t limit;
@@ -45,13 +47,15 @@ int tide_policy_enter(struct tide_policies *policies, struct tide_gate *gate,
 		int err;
 
 		changes = atomic_load(&policies->changes);
-		limit = tide_gate_limit(gate);
-		err = tide_gate_enter(gate);
+		limit = tide_gate_limit_for(gate, need);
+		err = tide_gate_enter_for(gate, need);
 		if (err != -EAGAIN)
 			return err;
 		/* Until the gate has the newer policy's limit, the older one is in force. */
-		slot = changes + (atomic_load(&policies->slots[changes % 2].limit) != limit);
+		slot = changes +
+		       (atomic_load(&policies->slots[changes % 2].limits[need->high]) != limit);
 		read_slot(&policies->slots[slot % 2], policy);
-	} while (tide_gate_limit(gate) != limit || atomic_load(&policies->changes) != changes);
+	} while (tide_gate_limit_for(gate, need) != limit ||
+		 atomic_load(&policies->changes) != changes);
 	return -EAGAIN;
 }

@@ -20,7 +20,7 @@ struct tide_policy {
 };
 
 struct tide_policy_slot {
-	_Atomic size_t limit; /* the gate's, while this policy is in force */
+	_Atomic size_t limits[2]; /* the gate's, while this policy is in force */
 	_Atomic uint32_t overflow;
 	_Atomic int64_t block_timeout;
 	_Atomic bool has_queue;
@@ -33,12 +33,12 @@ struct tide_policies {
 	struct tide_policy_slot slots[2];
 };
 
-/* Put a policy and the gate's limit into force, at one instant. Calls must not overlap. */
+/* Put a policy and the gate's limits into force, at one instant. Calls must not overlap. */
 void tide_policy_set(struct tide_policies *policies, struct tide_gate *gate, size_t limit,
-		     const struct tide_policy *policy);
+		     size_t high_limit, const struct tide_policy *policy);
 
-/* As tide_gate_enter(). With -EAGAIN, *@policy is that of an instant at which the pool was full. */
+/* As tide_gate_enter_for(). With -EAGAIN, *@policy is that of an instant with too little room. */
 int tide_policy_enter(struct tide_policies *policies, struct tide_gate *gate,
-		      struct tide_policy *policy);
+		      const struct tide_need *need, struct tide_policy *policy);
 
 #endif

@@ -13,7 +13,7 @@
 #include "pool/policy.h"
 #include "pool/settings.h"
 #include "pool/submit_counts.h"
-#include "workers/runner.h"
+#include "workers/timekeeper.h"
 
 struct tide_pool {
 	TIDE_OWN_LINE struct tide_fork_guard guard; /* constant: the owner's, one load nearer */
@@ -27,16 +27,20 @@ struct tide_pool {
 
 	/* Which task is next. */
 	struct tide_scheduler scheduler;
+	struct tide_parking parking;
+	struct tide_works works;
 
 	/* Who runs it. */
 	struct tide_demand demand;
 	struct tide_workers workers;
 	struct tide_runner runner;
+	struct tide_timekeeper timekeeper;
 
 	/* Makes a change of settings, or a shutdown, one step for readers and for each other. */
 	TIDE_OWN_LINE struct tide_lock lock;
 	struct tide_settings settings; /* under the lock */
 	char *name;		       /* constant */
+	size_t task_size; /* constant: of struct tide_task, in the release of its config */
 };
 
 /* What every public call checks first. */

@@ -2,6 +2,7 @@
 /* The calls that wait for a pool as a whole. */
 #include "pool/pool.h"
 #include "pool/wait_plan.h"
+#include "workers/pause.h"
 #include "workers/start.h"
 
 static int wait_for(struct tide_pool *pool, bool (*is_over)(struct tide_workers *workers),
@@ -14,7 +15,7 @@ static int wait_for(struct tide_pool *pool, bool (*is_over)(struct tide_workers 
 		return err;
 	tide_pool_get(pool);
 	do {
-		tide_plan_spell(&plan, tide_workers_retry(&pool->workers) != 0);
+		tide_plan_spell(&plan, tide_runner_retry_starts(&pool->runner) != 0);
 		err = tide_workers_sleep(&pool->workers, is_over, plan.until, !plan.failing);
 	} while (tide_plan_goes_on(&plan, err));
 	tide_pool_put(pool);
@@ -29,6 +30,21 @@ int tide_pool_wait_idle(struct tide_pool *pool, int64_t timeout)
 int tide_pool_wait_terminated(struct tide_pool *pool, int64_t timeout)
 {
 	return wait_for(pool, tide_workers_have_terminated, timeout);
+}
+
+int tide_pool_wait_paused(struct tide_pool *pool, int64_t timeout)
+{
+	int err = tide_pool_check_outside(pool);
+
+	if (err)
+		return err;
+	tide_pool_get(pool);
+	err = tide_workers_sleep(&pool->workers, tide_pause_is_settled, tide_deadline(timeout),
+				 false);
+	if (!err && !tide_scheduler_is_paused(&pool->scheduler))
+		err = tide_refuse("the pool is not paused");
+	tide_pool_put(pool);
+	return err;
 }
 
 int tide_pool_prestart(struct tide_pool *pool)

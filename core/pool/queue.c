@@ -88,13 +88,14 @@ static int put_placed(struct tide_queue *queue, void *item)
 
 	if (tide_unlikely(err))
 		tide_gate_leave(&queue->gate, TIDE_EXIT_DONE);
-	tide_waitlist_sign_off(&queue->takers);
+	tide_waitlist_sign_off(&queue->takers, 1, true);
 	return err;
 }
 
 static TIDE_COLD int put_blocking(struct tide_queue *queue, void *item, int64_t timeout)
 {
 	struct tide_gate_waiter waiter = { .gate = &queue->gate,
+					   .need = TIDE_ONE_PLACE,
 					   .deadline = tide_deadline(timeout) };
 	int err;
 
@@ -194,7 +195,7 @@ int tide_queue_resize(struct tide_queue *queue, size_t capacity)
 	tide_ref_get(&queue->calls);
 	tide_lock(&queue->resize_lock);
 	if (capacity != tide_gate_limit(&queue->gate)) {
-		tide_gate_set_limit(&queue->gate, capacity);
+		tide_gate_set_limit(&queue->gate, capacity, capacity);
 		tide_store_resize(queue->store, capacity);
 	}
 	tide_unlock(&queue->resize_lock);
@@ -222,7 +223,7 @@ void tide_queue_close(struct tide_queue *queue)
 	if (!is_usable(queue))
 		return;
 	tide_ref_get(&queue->calls);
-	tide_gate_close(&queue->gate);
+	tide_gate_close(&queue->gate, true);
 	tide_waitlist_recheck(&queue->takers, SIZE_MAX);
 	tide_ref_put(&queue->calls);
 }

@@ -18,7 +18,7 @@ static const struct tide_layout timing_layout = {
 static const struct tide_layout worker_info_layout = {
 	.name = "workers[0]",
 	.size = sizeof(struct tide_worker_info),
-	.least = sizeof(struct tide_worker_info),
+	.least = offsetof(struct tide_worker_info, label),
 };
 
 struct worker_array {
@@ -40,6 +40,7 @@ int tide_pool_stats(struct tide_pool *pool, struct tide_stats *stats)
 	/* Outcomes come first, so that they never add up to more than were accepted. */
 	tide_runner_read_stats(&pool->runner, &ours);
 	tide_submit_counts_read(&pool->counts, &pool->gate, &ours);
+	ours.accepted += tide_works_runs(&pool->works);
 	return tide_abi_write(&stats_layout, stats, &ours);
 }
 

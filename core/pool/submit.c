@@ -1,25 +1,25 @@
 /* SPDX-License-Identifier: MIT */
-/* The ways in for a task. */
-#include <inttypes.h>
-
+/* The ways in for one task. */
 #include "pool/admit.h"
 #include "pool/overflow.h"
-
-static const struct tide_layout task_layout = {
-	.name = "task",
-	.size = sizeof(struct tide_task),
-	.least = offsetof(struct tide_task, done),
-};
+#include "pool/task_check.h"
 
 static int submit_request(struct tide_pool *pool, struct tide_request *request)
 {
+	struct tide_intake_defaults defaults = tide_intake_defaults(&pool->intake);
+	struct tide_need need = { .places = 1,
+				  .high = request->task.priority == TIDE_PRIORITY_HIGH };
+	bool has_hold = tide_task_has_hold(&request->task);
 	int err;
 
-	tide_intake_add_defaults(&pool->intake, request);
-	err = tide_gate_enter(&pool->gate);
+	tide_request_add_defaults(request, &defaults);
+	err = tide_admit_prepare(pool, request);
 	if (!err)
-		return tide_admit_request(pool, request);
-	return err == -EAGAIN ? tide_overflow(pool, request) : err;
+		err = tide_admit_enter(pool, &need, has_hold);
+	if (err)
+		return err == -EAGAIN ? tide_overflow(pool, request, &need) : err;
+	request->announced = has_hold;
+	return tide_admit_request(pool, request);
 }
 
 static TIDE_COLD int submit_slow(struct tide_pool *pool, tide_fn *fn, void *arg)
@@ -44,29 +44,20 @@ int tide_submit(struct tide_pool *pool, tide_fn *fn, void *arg)
 	return tide_admit(pool, (struct tide_item){ fn, arg });
 }
 
-static int check_task(const struct tide_task *task)
-{
-	if (!task->fn)
-		return tide_refuse("task.fn is NULL");
-	if (task->reserved)
-		return tide_refuse("task.reserved is not zero");
-	if (task->queue_timeout < 0)
-		return tide_refuse("task.queue_timeout (%" PRId64 " ns) is negative",
-				   task->queue_timeout);
-	return 0;
-}
-
 int tide_submit_task(struct tide_pool *pool, const struct tide_task *task,
 		     struct tide_future **future)
 {
-	struct tide_request request = { .task = TIDE_TASK_INIT, .future = future };
+	struct tide_request request;
 	int err = tide_pool_check(pool);
 
 	if (future)
 		*future = NULL;
 	if (!err)
-		err = tide_abi_read(&task_layout, &request.task, task);
-	if (!err)
-		err = check_task(&request.task);
-	return err ? err : submit_request(pool, &request);
+		err = tide_task_read(&request.task, task);
+	if (err)
+		return err;
+	request.future = future;
+	request.given_size = task->size;
+	request.announced = request.force_job = false;
+	return submit_request(pool, &request);
 }

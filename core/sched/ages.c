@@ -8,7 +8,9 @@ void tide_ages_init(struct tide_ages *ages)
 
 void tide_ages_add(struct tide_ages *ages, struct tide_job *job)
 {
-	job->admitted = tide_now();
+	if (!job->timed)
+		return;
+	job->ready_since = tide_now();
 	tide_lock(&ages->lock);
 	tide_list_append(&ages->jobs, &job->link);
 	tide_unlock(&ages->lock);
@@ -16,8 +18,9 @@ void tide_ages_add(struct tide_ages *ages, struct tide_job *job)
 
 void tide_ages_remove(struct tide_ages *ages, struct tide_job *job)
 {
-	if (!job->admitted)
+	if (!job->timed || !job->ready_since)
 		return;
+	job->timed = false;
 	tide_lock(&ages->lock);
 	tide_list_remove(&job->link);
 	tide_unlock(&ages->lock);
@@ -25,11 +28,11 @@ void tide_ages_remove(struct tide_ages *ages, struct tide_job *job)
 
 int64_t tide_ages_oldest(struct tide_ages *ages)
 {
-	int64_t admitted = 0;
+	int64_t since = 0;
 
 	tide_lock(&ages->lock);
 	if (!tide_list_is_empty(&ages->jobs))
-		admitted = tide_container_of(ages->jobs.next, struct tide_job, link)->admitted;
+		since = tide_job_of_link(ages->jobs.next)->ready_since;
 	tide_unlock(&ages->lock);
-	return admitted ? tide_now() - admitted : 0;
+	return since ? tide_now() - since : 0;
 }

@@ -12,10 +12,10 @@ struct tide_ages {
 
 void tide_ages_init(struct tide_ages *ages);
 
-/* This makes the job a timed one. */
+/* The job is ready. An untimed one is left alone. */
 void tide_ages_add(struct tide_ages *ages, struct tide_job *job);
 
-/* For whoever has claimed the job. An untimed one is left alone. */
+/* For whoever has claimed the job. One that is not on the list is left alone. */
 void tide_ages_remove(struct tide_ages *ages, struct tide_job *job);
 
 /* How long the oldest has been queued, or 0. */

@@ -4,16 +4,73 @@
 /* A sweep visits every item, so it waits for enough dead ones to pay for that. */
 #define SWEEP_MARGIN 64
 
+/* Both lower lanes may fall due at once, and each must get one take in any 32. */
+#define MOST_PASSED_OVER 30
+
+struct extraction {
+	struct tide_scheduler *scheduler;
+	struct tide_group *group;
+	struct tide_list *claimed;
+};
+
+static struct tide_store *store_of(struct tide_scheduler *scheduler, int lane)
+{
+	return atomic_load(&scheduler->stores[lane]);
+}
+
 int tide_scheduler_init(struct tide_scheduler *scheduler)
 {
-	scheduler->store = tide_store_create();
+	atomic_init(&scheduler->stores[TIDE_NORMAL_LANE], tide_store_create());
 	tide_ages_init(&scheduler->ages);
-	return scheduler->store ? 0 : -ENOMEM;
+	for (int lane = 0; lane < TIDE_LANES; lane++)
+		tide_sideline_init(&scheduler->sidelines[lane]);
+	return store_of(scheduler, TIDE_NORMAL_LANE) ? 0 : -ENOMEM;
 }
 
 void tide_scheduler_fit(struct tide_scheduler *scheduler, size_t places)
 {
-	tide_store_resize(scheduler->store, places);
+	/* Pairs with tide_scheduler_open_lane(): it sees this, or we see its store. */
+	atomic_store(&scheduler->places, places);
+	for (int lane = 0; lane < TIDE_LANES; lane++) {
+		if (store_of(scheduler, lane))
+			tide_store_resize(store_of(scheduler, lane), places);
+	}
+}
+
+static void vary(struct tide_scheduler *scheduler)
+{
+	if (!atomic_load(&scheduler->varied))
+		atomic_store(&scheduler->varied, true);
+}
+
+int tide_scheduler_open_lane(struct tide_scheduler *scheduler, int priority)
+{
+	struct tide_store *store, *none = NULL;
+	size_t places;
+
+	if (tide_scheduler_store(scheduler, priority))
+		return 0;
+	store = tide_store_create();
+	if (!store)
+		return -ENOMEM;
+	vary(scheduler);
+	if (!atomic_compare_exchange_strong(&scheduler->stores[TIDE_LANE_OF(priority)], &none,
+					    store)) {
+		tide_store_destroy(store);
+		return 0;
+	}
+	do {
+		places = atomic_load(&scheduler->places);
+		tide_store_resize(store, places);
+	} while (places != atomic_load(&scheduler->places));
+	return 0;
+}
+
+void tide_scheduler_set_paused(struct tide_scheduler *scheduler, bool paused)
+{
+	if (paused)
+		vary(scheduler);
+	atomic_store(&scheduler->paused, paused);
 }
 
 static void bury(struct tide_scheduler *scheduler, struct tide_job *job)
@@ -26,40 +83,50 @@ void tide_scheduler_destroy(struct tide_scheduler *scheduler)
 {
 	struct tide_item item;
 
-	while (tide_scheduler_pop(scheduler, &item))
+	while (tide_scheduler_pop_aside(scheduler, &item))
 		bury(scheduler, tide_job_of(item));
-	tide_store_destroy(scheduler->store);
-}
+	for (int lane = 0; lane < TIDE_LANES; lane++) {
+		struct tide_store *store = store_of(scheduler, lane);
 
-bool tide_scheduler_claim(struct tide_scheduler *scheduler, struct tide_item item,
-			  enum tide_phase phase)
-{
-	struct tide_job *job = tide_job_of(item);
-	uint32_t queued = TIDE_QUEUED;
-
-	if (!job)
-		return true;
-	if (!atomic_compare_exchange_strong(&job->phase, &queued, phase)) {
-		bury(scheduler, job);
-		return false;
+		if (!store)
+			continue;
+		while (tide_store_take(store, &item))
+			bury(scheduler, tide_job_of(item));
+		tide_store_destroy(store);
 	}
-	tide_ages_remove(&scheduler->ages, job);
-	return true;
 }
 
-bool tide_scheduler_evict(struct tide_scheduler *scheduler, struct tide_item *item)
+int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *job)
 {
-	while (tide_scheduler_pop(scheduler, item)) {
-		if (tide_scheduler_claim(scheduler, *item, TIDE_ENDED))
+	int err;
+
+	tide_ages_add(&scheduler->ages, job);
+	err = tide_store_put(tide_scheduler_store(scheduler, job->priority), tide_job_item(job));
+	if (tide_unlikely(err))
+		tide_ages_remove(&scheduler->ages, job);
+	return err;
+}
+
+void tide_scheduler_push_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,
+			       int priority)
+{
+	vary(scheduler);
+	tide_sideline_push(&scheduler->sidelines[TIDE_LANE_OF(priority)], node);
+}
+
+bool tide_scheduler_remove_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,
+				 int priority)
+{
+	return tide_sideline_remove(&scheduler->sidelines[TIDE_LANE_OF(priority)], node);
+}
+
+bool tide_scheduler_pop_aside(struct tide_scheduler *scheduler, struct tide_item *item)
+{
+	for (int lane = 0; lane < TIDE_LANES; lane++) {
+		if (tide_sideline_pop(&scheduler->sidelines[lane], item))
 			return true;
 	}
 	return false;
-}
-
-void tide_scheduler_note_dead(struct tide_scheduler *scheduler, struct tide_job *job)
-{
-	tide_ages_remove(&scheduler->ages, job);
-	atomic_fetch_add(&scheduler->dead, 1);
 }
 
 static bool bury_if_dead(struct tide_item item, void *scheduler)
@@ -72,10 +139,167 @@ static bool bury_if_dead(struct tide_item item, void *scheduler)
 	return true;
 }
 
+static bool lane_has_task(struct tide_scheduler *scheduler, int lane)
+{
+	struct tide_store *store = store_of(scheduler, lane);
+
+	return (store && !tide_store_is_empty(store)) ||
+	       tide_sideline_has_any(&scheduler->sidelines[lane]);
+}
+
+bool tide_scheduler_has_varied(struct tide_scheduler *scheduler)
+{
+	if (tide_scheduler_is_paused(scheduler))
+		return false;
+	for (int lane = 0; lane < TIDE_LANES; lane++) {
+		if (lane_has_task(scheduler, lane))
+			return true;
+	}
+	return false;
+}
+
+/* Dead jobs are passed over here, or they would use up a lane's turn. */
+static bool pop_live(struct tide_scheduler *scheduler, int lane, struct tide_item *item)
+{
+	struct tide_store *store = store_of(scheduler, lane);
+
+	if (!store || (lane != TIDE_NORMAL_LANE && tide_store_is_empty(store)))
+		return false;
+	while (tide_store_take(store, item)) {
+		if (!bury_if_dead(*item, scheduler))
+			return true;
+	}
+	return false;
+}
+
+/* The store and the sideline take turns. */
+static bool pop_lane(struct tide_scheduler *scheduler, struct tide_turns *turns, int lane,
+		     struct tide_item *item)
+{
+	struct tide_sideline *sideline = &scheduler->sidelines[lane];
+
+	turns->passed_over[lane] = 0;
+	if (!(turns->sideline_first[lane] && tide_sideline_pop(sideline, item))) {
+		turns->sideline_first[lane] = true;
+		if (pop_live(scheduler, lane, item))
+			return true;
+		if (!tide_sideline_pop(sideline, item))
+			return false;
+	}
+	turns->sideline_first[lane] = false;
+	return true;
+}
+
+/* The lane that it came from, or -1. */
+static int pop_in_turn(struct tide_scheduler *scheduler, struct tide_turns *turns,
+		       struct tide_item *item)
+{
+	for (int lane = TIDE_NORMAL_LANE; lane >= 0; lane--) {
+		if (turns->passed_over[lane] >= MOST_PASSED_OVER &&
+		    pop_lane(scheduler, turns, lane, item))
+			return lane;
+	}
+	for (int lane = TIDE_LANES - 1; lane >= 0; lane--) {
+		if (pop_lane(scheduler, turns, lane, item))
+			return lane;
+	}
+	return -1;
+}
+
+bool tide_scheduler_pop_varied(struct tide_scheduler *scheduler, struct tide_turns *turns,
+			       struct tide_item *item)
+{
+	int taken = tide_scheduler_is_paused(scheduler) ? -1 : pop_in_turn(scheduler, turns, item);
+
+	if (taken < 0)
+		return false;
+	for (int lane = 0; lane <= TIDE_NORMAL_LANE; lane++) {
+		if (lane != taken && lane_has_task(scheduler, lane))
+			turns->passed_over[lane]++;
+		else
+			turns->passed_over[lane] = 0;
+	}
+	return true;
+}
+
+static bool claim_job(struct tide_scheduler *scheduler, struct tide_job *job, enum tide_phase phase)
+{
+	if (!tide_job_claim(job, TIDE_QUEUED, phase))
+		return false;
+	tide_ages_remove(&scheduler->ages, job);
+	return true;
+}
+
+bool tide_scheduler_claim(struct tide_scheduler *scheduler, struct tide_item item,
+			  enum tide_phase phase)
+{
+	struct tide_job *job = tide_job_of(item);
+
+	if (!job || claim_job(scheduler, job, phase))
+		return true;
+	bury(scheduler, job);
+	return false;
+}
+
+bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, struct tide_item *item)
+{
+	for (int lane = 0; lane <= TIDE_LANE_OF(most); lane++) {
+		while (pop_live(scheduler, lane, item)) {
+			if (tide_scheduler_claim(scheduler, *item, TIDE_ENDED))
+				return true;
+		}
+	}
+	return false;
+}
+
+static void sweep_lanes(struct tide_scheduler *scheduler,
+			bool (*reap)(struct tide_item item, void *context), void *context)
+{
+	for (int lane = 0; lane < TIDE_LANES; lane++) {
+		if (store_of(scheduler, lane))
+			tide_store_sweep(store_of(scheduler, lane), reap, context);
+	}
+}
+
+static bool extract_if_wanted(struct tide_item item, void *context)
+{
+	struct extraction *extraction = context;
+	struct tide_job *job = tide_job_of(item);
+
+	if (!job || !tide_job_is_cancelled_in(job, extraction->group) ||
+	    !claim_job(extraction->scheduler, job, TIDE_ENDED))
+		return false;
+	tide_list_append(extraction->claimed, &job->link);
+	return true;
+}
+
+void tide_scheduler_extract(struct tide_scheduler *scheduler, struct tide_group *group,
+			    struct tide_list *claimed)
+{
+	sweep_lanes(scheduler, extract_if_wanted,
+		    &(struct extraction){ scheduler, group, claimed });
+}
+
+void tide_scheduler_note_dead(struct tide_scheduler *scheduler)
+{
+	atomic_fetch_add(&scheduler->dead, 1);
+}
+
+bool tide_scheduler_revoke(struct tide_scheduler *scheduler, struct tide_job *job)
+{
+	tide_job_hold(job);
+	if (tide_job_claim(job, TIDE_QUEUED, TIDE_DEAD)) {
+		tide_scheduler_note_dead(scheduler);
+		return true;
+	}
+	tide_job_put(job);
+	return false;
+}
+
 void tide_scheduler_sweep(struct tide_scheduler *scheduler, size_t live)
 {
 	ptrdiff_t beyond_margin = atomic_load(&scheduler->dead) - SWEEP_MARGIN;
 
 	if (beyond_margin > 0 && (size_t)beyond_margin > live)
-		tide_store_sweep(scheduler->store, bury_if_dead, scheduler);
+		sweep_lanes(scheduler, bury_if_dead, scheduler);
 }

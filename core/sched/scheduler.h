@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Which task is next: the oldest in the store. The scheduler knows nothing of places or workers.
+ * Which ready task is next. The scheduler knows nothing of places or workers.
+ *
+ * Each priority has a lane: a store, and beside it a sideline for work items. A pool that uses no
+ * priority, work item or pause only ever looks at the store of the normal lane.
  *
  * A store cannot give up an item from its middle, so a cancelled job stays there as a dead one.
  * Whoever pops a job therefore has to claim it.
@@ -9,13 +12,30 @@
 #define TIDE_SCHEDULER_H
 
 #include "sched/ages.h"
+#include "sched/sideline.h"
 #include "sync/store.h"
 
+#define TIDE_LANES 3
+#define TIDE_LANE_OF(priority) ((priority)-TIDE_PRIORITY_LOW)
+#define TIDE_NORMAL_LANE TIDE_LANE_OF(TIDE_PRIORITY_NORMAL)
+
+/* A worker's own memory of what it has taken, by which nothing starves. It starts zeroed. */
+struct tide_turns {
+	unsigned int passed_over[TIDE_LANES]; /* takes in a row, while the lane had a task */
+	bool sideline_first[TIDE_LANES];
+};
+
+/* Atomic, with no lock. */
 struct tide_scheduler {
-	TIDE_OWN_LINE struct tide_store *store; /* constant */
+	TIDE_OWN_LINE struct tide_store *_Atomic stores[TIDE_LANES]; /* each set once */
+	_Atomic bool varied; /* set once, before anything but the normal store matters */
+	_Atomic bool paused;
+	_Atomic size_t places; /* the last advice to the stores */
 
 	TIDE_OWN_LINE struct tide_ages ages;
-	_Atomic ptrdiff_t dead; /* no lock; counted after the fact, so it may be below 0 */
+	_Atomic ptrdiff_t dead; /* counted after the fact, so it may be below 0 */
+
+	TIDE_OWN_LINE struct tide_sideline sidelines[TIDE_LANES];
 };
 
 /* Returns 0 or -ENOMEM. */
@@ -24,38 +44,89 @@ int tide_scheduler_init(struct tide_scheduler *scheduler);
 /* Only dead jobs may be left. */
 void tide_scheduler_destroy(struct tide_scheduler *scheduler);
 
-/* Give back storage beyond what so many tasks need. */
+/* Give back storage beyond what so many tasks need. Calls must not overlap. */
 void tide_scheduler_fit(struct tide_scheduler *scheduler, size_t places);
+
+/* Before the first task of a priority. Returns 0 or -ENOMEM. */
+int tide_scheduler_open_lane(struct tide_scheduler *scheduler, int priority);
+
+void tide_scheduler_set_paused(struct tide_scheduler *scheduler, bool paused);
+
+/* These return 0, or -ENOMEM with nothing changed. The caller then signals a worker. */
+int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *job);
+
+static inline struct tide_store *tide_scheduler_store(struct tide_scheduler *scheduler,
+						      int priority)
+{
+	return atomic_load(&scheduler->stores[TIDE_LANE_OF(priority)]);
+}
+
+static inline int tide_scheduler_push(struct tide_scheduler *scheduler, struct tide_item item,
+				      int priority)
+{
+	if (!item.fn)
+		return tide_scheduler_push_job(scheduler, tide_job_of(item));
+	return tide_store_put(tide_scheduler_store(scheduler, priority), item);
+}
+
+/* This one cannot fail, takes no lock, and ends in a full barrier. */
+void tide_scheduler_push_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,
+			       int priority);
+
+/* Undo that, if it is still there. */
+bool tide_scheduler_remove_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,
+				 int priority);
+
+/* Pop from any sideline, even while paused. False if there is none. */
+bool tide_scheduler_pop_aside(struct tide_scheduler *scheduler, struct tide_item *item);
 
 /* Move a popped item to @phase. False if it was dead, and is now forgotten. */
 bool tide_scheduler_claim(struct tide_scheduler *scheduler, struct tide_item item,
 			  enum tide_phase phase);
 
-/* Pop and claim the oldest live task, to drop it. False if there is none. */
-bool tide_scheduler_evict(struct tide_scheduler *scheduler, struct tide_item *item);
+/* Pop and claim the oldest task of the lowest priority, to drop it. False if none is up to @most. */
+bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, struct tide_item *item);
 
-/* Note that the caller has made a queued job dead. The store keeps the task's reference to it. */
-void tide_scheduler_note_dead(struct tide_scheduler *scheduler, struct tide_job *job);
+/* Claim the queued jobs that @group has cancelled, and append them to @claimed. */
+void tide_scheduler_extract(struct tide_scheduler *scheduler, struct tide_group *group,
+			    struct tide_list *claimed);
 
-/* Remove the dead jobs from the store, if they outnumber the @live tasks. */
+/*
+ * The caller has swapped a queued job to TIDE_DEAD. The store keeps the task's reference, and whoever
+ * pops the job drops that, so the caller needs one of its own from before the swap.
+ */
+void tide_scheduler_note_dead(struct tide_scheduler *scheduler);
+
+/* All of that, for a job that has yet to end. With true, the caller has a reference to drop it by. */
+bool tide_scheduler_revoke(struct tide_scheduler *scheduler, struct tide_job *job);
+
+/* Remove the dead jobs from the stores, if they outnumber the @live tasks. */
 void tide_scheduler_sweep(struct tide_scheduler *scheduler, size_t live);
 
-/* Returns 0, or -ENOMEM with nothing changed. The caller then signals a worker. */
-static inline int tide_scheduler_push(struct tide_scheduler *scheduler, struct tide_item item)
+bool tide_scheduler_pop_varied(struct tide_scheduler *scheduler, struct tide_turns *turns,
+			       struct tide_item *item);
+bool tide_scheduler_has_varied(struct tide_scheduler *scheduler);
+
+static inline bool tide_scheduler_is_paused(struct tide_scheduler *scheduler)
 {
-	return tide_store_put(scheduler->store, item);
+	return atomic_load(&scheduler->paused);
 }
 
-/* False if there is none. */
-static inline bool tide_scheduler_pop(struct tide_scheduler *scheduler, struct tide_item *item)
+/* False if there is none. A pause may begin meanwhile, so the caller looks for that afterwards. */
+static inline bool tide_scheduler_pop(struct tide_scheduler *scheduler, struct tide_turns *turns,
+				      struct tide_item *item)
 {
-	return tide_store_take(scheduler->store, item);
+	if (tide_unlikely(atomic_load(&scheduler->varied)))
+		return tide_scheduler_pop_varied(scheduler, turns, item);
+	return tide_store_take(tide_scheduler_store(scheduler, TIDE_PRIORITY_NORMAL), item);
 }
 
-/* It writes nothing, so idle workers can poll it. */
+/* Whether a pop is worth trying. It writes nothing, so idle workers can poll it. */
 static inline bool tide_scheduler_has_task(struct tide_scheduler *scheduler)
 {
-	return !tide_store_is_empty(scheduler->store);
+	if (tide_unlikely(atomic_load(&scheduler->varied)))
+		return tide_scheduler_has_varied(scheduler);
+	return !tide_store_is_empty(tide_scheduler_store(scheduler, TIDE_PRIORITY_NORMAL));
 }
 
 #endif

@@ -17,6 +17,12 @@ struct hand_over {
 	struct tide_gate *gate;
 	enum tide_exit kind;
 	int64_t now;
+	bool refused[2]; /* by whether the need is high: no later waiter would fare better */
+};
+
+/* How many more places there are, likewise. */
+struct room {
+	size_t places[2];
 };
 
 void tide_gate_init(struct tide_gate *gate, size_t limit)
@@ -25,7 +31,8 @@ void tide_gate_init(struct tide_gate *gate, size_t limit)
 	atomic_init(&gate->left_seen, TIDE_GATE_ORIGIN);
 	for (int kind = 0; kind < TIDE_EXITS; kind++)
 		atomic_init(&gate->left[kind], TIDE_GATE_ORIGIN);
-	atomic_init(&gate->limit, limit);
+	atomic_init(&gate->limits[0], limit);
+	atomic_init(&gate->limits[1], limit);
 	atomic_init(&gate->hand_over_is_due, true);
 	atomic_init(&gate->next_hand_over, INT64_MIN);
 	tide_waitlist_init(&gate->blocked, tide_waitlist_search_flag());
@@ -68,24 +75,26 @@ size_t tide_gate_held(struct tide_gate *gate)
  *
  * With TIDE_GATE_HANDING_OVER for @flag, the caller's own place counts as room.
  */
-static int enter_with(struct tide_gate *gate, uint64_t flag)
+static int enter_with(struct tide_gate *gate, struct tide_need need, uint64_t flag)
 {
 	/* Pairs with the release in look_at_exits(). */
 	uint64_t left = atomic_load_explicit(&gate->left_seen, memory_order_acquire);
 
 	for (;;) {
 		uint64_t entered = atomic_load(&gate->entered);
-		size_t limit = tide_size_add(tide_gate_limit(gate), flag != 0);
+		size_t limit = tide_size_add(tide_gate_limit_for(gate, &need), flag != 0);
+		size_t too_many = tide_excess(limit, need.places - 1);
 
 		tide_race("gate: about to decide");
-		if (entered & TIDE_GATE_CLOSED)
+		if (entered & (need.insider ? TIDE_GATE_SEALED : TIDE_GATE_CLOSED))
 			return -ESHUTDOWN;
-		if (tide_gate_span(entered, left) >= limit) {
+		if (tide_gate_span(entered, left) >= too_many) {
 			left = look_at_exits(gate);
-			if (held_between(entered, left) >= limit)
+			if (held_between(entered, left) >= too_many)
 				return -EAGAIN;
 		} else if (atomic_compare_exchange_strong(&gate->entered, &entered,
-							  entered + TIDE_GATE_STEP + flag)) {
+							  entered + need.places * TIDE_GATE_STEP +
+								  flag)) {
 			return 0;
 		} else {
 			tide_race("gate: lost the swap");
@@ -94,9 +103,9 @@ static int enter_with(struct tide_gate *gate, uint64_t flag)
 	}
 }
 
-int tide_gate_enter_slow(struct tide_gate *gate)
+int tide_gate_enter_slow(struct tide_gate *gate, struct tide_need need)
 {
-	return enter_with(gate, 0);
+	return enter_with(gate, need, 0);
 }
 
 static void use_up_a_hand_over(struct tide_gate *gate, int64_t now)
@@ -119,13 +128,20 @@ static void see_if_hand_over_is_due(struct tide_gate *gate)
 }
 
 /* The entry comes before the exit, so the place is at no instant free for another to take. */
-static bool change_holder(void *context)
+static bool change_holder(void *context, void *arg)
 {
-	struct hand_over *hand_over = context;
+	struct tide_need need = ((struct tide_gate_waiter *)context)->need;
+	struct hand_over *hand_over = arg;
 	struct tide_gate *gate = hand_over->gate;
 
-	if (!atomic_load(&gate->hand_over_is_due) || enter_with(gate, TIDE_GATE_HANDING_OVER))
+	/* A batch collects no places, or they could lie unused for good. */
+	if (need.places > 1 || hand_over->refused[need.high])
 		return false;
+	if (!atomic_load(&gate->hand_over_is_due) ||
+	    enter_with(gate, need, TIDE_GATE_HANDING_OVER)) {
+		hand_over->refused[need.high] = true;
+		return false;
+	}
 	tide_race("gate: handed over, not left");
 	atomic_fetch_add(&gate->left[hand_over->kind], TIDE_GATE_STEP);
 	atomic_fetch_and(&gate->entered, ~TIDE_GATE_HANDING_OVER);
@@ -135,13 +151,14 @@ static bool change_holder(void *context)
 
 bool tide_gate_hand_over(struct tide_gate *gate, enum tide_exit kind)
 {
-	struct hand_over hand_over = { gate, kind, tide_now() };
+	struct hand_over hand_over = { .gate = gate, .kind = kind, .now = tide_now() };
 
-	return tide_waitlist_grant(&gate->blocked, change_holder, &hand_over);
+	return tide_waitlist_grant(&gate->blocked,
+				   &(struct tide_filter){ change_holder, &hand_over });
 }
 
 /* How many more fit, for a caller that will leave a producer asleep if none does. */
-static size_t room_for_waiter(struct tide_gate *gate)
+static struct room room_for_waiter(struct tide_gate *gate)
 {
 	_Atomic uint64_t *count = &gate->left[TIDE_EXIT_DONE];
 	uint64_t entered;
@@ -153,7 +170,28 @@ static size_t room_for_waiter(struct tide_gate *gate)
 	/* As a producer counts, who would otherwise be told of room that it cannot get. */
 	entered = atomic_load(&gate->entered);
 	held = held_between(entered, all_left(gate));
-	return tide_excess(tide_gate_limit(gate), held);
+	return (struct room){ { tide_excess(atomic_load(&gate->limits[0]), held),
+				tide_excess(atomic_load(&gate->limits[1]), held) } };
+}
+
+static bool fits(void *context, void *room)
+{
+	const struct tide_need *need = &((struct tide_gate_waiter *)context)->need;
+
+	return need->places <= ((struct room *)room)->places[need->high];
+}
+
+/* Have up to @most waiters on their way, as far as there is room for them. */
+static void wake_who_fits(struct tide_gate *gate, size_t most)
+{
+	struct room room = room_for_waiter(gate);
+	size_t places = room.places[0];
+
+	if (atomic_load(&gate->unusual))
+		places = tide_most(places, room.places[1]);
+	if (places)
+		tide_waitlist_wake_if(&gate->blocked, tide_least(most, places),
+				      &(struct tide_filter){ fits, &room });
 }
 
 void tide_gate_relay(struct tide_gate *gate)
@@ -161,8 +199,7 @@ void tide_gate_relay(struct tide_gate *gate)
 	if (!tide_waitlist_needs_signal(&gate->blocked))
 		return;
 	see_if_hand_over_is_due(gate);
-	if (room_for_waiter(gate))
-		tide_waitlist_wake(&gate->blocked, 1);
+	wake_who_fits(gate, 1);
 }
 
 static bool is_called_away(const struct tide_gate_waiter *waiter)
@@ -173,26 +210,35 @@ static bool is_called_away(const struct tide_gate_waiter *waiter)
 static int64_t until_room(void *context)
 {
 	struct tide_gate_waiter *waiter = context;
+	struct tide_gate *gate = waiter->gate;
+	struct room room = room_for_waiter(gate);
 
-	if (tide_gate_is_closed(waiter->gate) || room_for_waiter(waiter->gate) ||
-	    is_called_away(waiter))
+	if (tide_gate_is_closed(gate) || fits(waiter, &room) || is_called_away(waiter))
 		return 0;
+	/* Exits have left the waking to us, and room that is no use to us may be to another. */
+	if (atomic_load(&gate->unusual))
+		tide_gate_relay(gate);
 	return waiter->deadline;
 }
 
 int tide_gate_wait(struct tide_gate_waiter *waiter)
 {
 	struct tide_gate *gate = waiter->gate;
+	bool unusual = !tide_need_is_usual(&waiter->need);
 	enum tide_wait_end end;
 	int err;
 
+	if (unusual)
+		atomic_fetch_add(&gate->unusual, 1);
 	do {
 		see_if_hand_over_is_due(gate);
 		end = tide_waitlist_wait(&gate->blocked, until_room, waiter, &waiter->turn);
-		err = end == TIDE_GRANTED ? 0 : tide_gate_enter(gate);
+		err = end == TIDE_GRANTED ? 0 : tide_gate_enter_for(gate, &waiter->need);
 		if (err == -EAGAIN && (end == TIDE_TIME_IS_UP || tide_has_passed(waiter->deadline)))
 			err = -ETIMEDOUT;
 	} while (err == -EAGAIN && !is_called_away(waiter));
+	if (unusual)
+		atomic_fetch_sub(&gate->unusual, 1);
 	tide_gate_relay(gate);
 	return err;
 }
@@ -202,17 +248,19 @@ void tide_gate_recheck(struct tide_gate *gate)
 	tide_waitlist_recheck(&gate->blocked, SIZE_MAX);
 }
 
-void tide_gate_set_limit(struct tide_gate *gate, size_t limit)
+void tide_gate_set_limit(struct tide_gate *gate, size_t limit, size_t high_limit)
 {
-	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
-	if (atomic_exchange(&gate->limit, limit) < limit &&
-	    tide_waitlist_has_sleepers(&gate->blocked))
-		tide_waitlist_wake(&gate->blocked, room_for_waiter(gate));
+	/* Each is also the signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
+	bool raised = atomic_exchange(&gate->limits[1], high_limit) < high_limit;
+
+	raised |= atomic_exchange(&gate->limits[0], limit) < limit;
+	if (raised && tide_waitlist_has_sleepers(&gate->blocked))
+		wake_who_fits(gate, SIZE_MAX);
 }
 
-void tide_gate_close(struct tide_gate *gate)
+void tide_gate_close(struct tide_gate *gate, bool to_insiders)
 {
-	atomic_fetch_or(&gate->entered, TIDE_GATE_CLOSED);
+	atomic_fetch_or(&gate->entered, TIDE_GATE_CLOSED | (to_insiders ? TIDE_GATE_SEALED : 0));
 	tide_race("gate: closed, nobody told");
 	tide_gate_recheck(gate);
 }

@@ -15,12 +15,13 @@
 
 #include "sync/waitlist.h"
 
-/* The counts go in steps of four, which leaves two bits for flags, and may wrap. */
-#define TIDE_GATE_STEP UINT64_C(4)
+/* The counts go in steps of eight, which leaves three bits for flags, and may wrap. */
+#define TIDE_GATE_STEP UINT64_C(8)
 #define TIDE_GATE_ORIGIN tide_origin(TIDE_GATE_STEP)
 
-/* In entered: no more may enter. Being in that word orders it against each entry. */
+/* In entered, which orders them against each entry: outsiders may not enter; nor may insiders. */
 #define TIDE_GATE_CLOSED UINT64_C(1)
+#define TIDE_GATE_SEALED UINT64_C(4)
 /* In entered: a place is being handed over, and both its old and its new holder are counted. */
 #define TIDE_GATE_HANDING_OVER UINT64_C(2)
 /* In left[TIDE_EXIT_DONE]: a blocked producer has looked; see tide_gate_leave_if_unnoticed(). */
@@ -36,6 +37,15 @@ enum tide_exit {
 	TIDE_EXITS
 };
 
+/* What a producer asks for. */
+struct tide_need {
+	size_t places; /* all or none */
+	bool high;     /* it may use the reserve */
+	bool insider;
+};
+
+#define TIDE_ONE_PLACE ((struct tide_need){ .places = 1 })
+
 /* Atomic, with no lock, unless it says otherwise. */
 struct tide_gate {
 	TIDE_OWN_LINE _Atomic uint64_t entered;
@@ -43,11 +53,12 @@ struct tide_gate {
 
 	TIDE_OWN_LINE _Atomic uint64_t left[TIDE_EXITS];
 
-	TIDE_OWN_LINE _Atomic size_t limit;
+	TIDE_OWN_LINE _Atomic size_t limits[2]; /* without the reserve, and with it */
 	_Atomic bool hand_over_is_due;	/* next_hand_over has passed; saves exits a clock read */
 	_Atomic int64_t next_hand_over; /* written under blocked.lock */
 
 	TIDE_OWN_LINE struct tide_waitlist blocked;
+	_Atomic unsigned int unusual; /* waiters whose need is not TIDE_ONE_PLACE */
 };
 
 void tide_gate_init(struct tide_gate *gate, size_t limit);
@@ -55,26 +66,27 @@ void tide_gate_init(struct tide_gate *gate, size_t limit);
 /* Places held. It may miss entries made during the call, so it is exact or too low. */
 size_t tide_gate_held(struct tide_gate *gate);
 
-/* Take a place. Returns 0, -ESHUTDOWN, or -EAGAIN if all were held at some instant of the call. */
-int tide_gate_enter_slow(struct tide_gate *gate);
+/* Returns 0, -ESHUTDOWN, or -EAGAIN if there was too little room at some instant of the call. */
+int tide_gate_enter_slow(struct tide_gate *gate, struct tide_need need);
 
 /* A caller that waits in several spells keeps this between them, and so its rank. */
 struct tide_gate_waiter {
 	struct tide_gate *gate;
+	struct tide_need need;
 	int64_t deadline;
 	const _Atomic bool *unless; /* may be NULL; whoever sets it calls tide_gate_recheck() */
 	uint64_t turn;		    /* 0 at first */
 };
 
-/* Wait for a place. Returns 0, -ESHUTDOWN, -ETIMEDOUT, or -EAGAIN once *unless is true. */
+/* Wait for room. Returns 0, -ESHUTDOWN, -ETIMEDOUT, or -EAGAIN once *unless is true. */
 int tide_gate_wait(struct tide_gate_waiter *waiter);
 
 void tide_gate_recheck(struct tide_gate *gate);
 
 /* Calls must not overlap each other. */
-void tide_gate_set_limit(struct tide_gate *gate, size_t limit);
+void tide_gate_set_limit(struct tide_gate *gate, size_t limit, size_t high_limit);
 
-void tide_gate_close(struct tide_gate *gate);
+void tide_gate_close(struct tide_gate *gate, bool to_insiders);
 
 /* Wake a blocked producer, if there is room for it. */
 void tide_gate_relay(struct tide_gate *gate);
@@ -90,10 +102,15 @@ static inline uint64_t tide_gate_span(uint64_t to, uint64_t from)
 
 static inline size_t tide_gate_limit(struct tide_gate *gate)
 {
-	return atomic_load(&gate->limit);
+	return atomic_load(&gate->limits[0]);
 }
 
-/* As tide_gate_enter_slow(), which it calls when in any doubt. */
+static inline size_t tide_gate_limit_for(struct tide_gate *gate, const struct tide_need *need)
+{
+	return atomic_load(&gate->limits[need->high]);
+}
+
+/* As tide_gate_enter_slow() for one place, which it calls when in any doubt. */
 static inline int tide_gate_enter(struct tide_gate *gate)
 {
 	/* Pairs with the release in look_at_exits(). */
@@ -104,7 +121,17 @@ static inline int tide_gate_enter(struct tide_gate *gate)
 			atomic_compare_exchange_strong(&gate->entered, &entered,
 						       entered + TIDE_GATE_STEP)))
 		return 0;
-	return tide_gate_enter_slow(gate);
+	return tide_gate_enter_slow(gate, TIDE_ONE_PLACE);
+}
+
+static inline bool tide_need_is_usual(const struct tide_need *need)
+{
+	return need->places == 1 && !need->high && !need->insider;
+}
+
+static inline int tide_gate_enter_for(struct tide_gate *gate, const struct tide_need *need)
+{
+	return tide_need_is_usual(need) ? tide_gate_enter(gate) : tide_gate_enter_slow(gate, *need);
 }
 
 static inline bool tide_gate_owes_a_place(struct tide_gate *gate)
@@ -148,6 +175,11 @@ static inline bool tide_gate_leave_if_unnoticed(struct tide_gate *gate)
 static inline bool tide_gate_is_closed(struct tide_gate *gate)
 {
 	return atomic_load(&gate->entered) & TIDE_GATE_CLOSED;
+}
+
+static inline bool tide_gate_is_closed_to(struct tide_gate *gate, bool insider)
+{
+	return atomic_load(&gate->entered) & (insider ? TIDE_GATE_SEALED : TIDE_GATE_CLOSED);
 }
 
 /* How many places were ever taken, and given back. */

@@ -13,3 +13,18 @@ bool tide_store_take_slow(struct tide_store *store, struct tide_item *item)
 	} while (result == TIDE_POP_RETRY);
 	return result == TIDE_POP_ITEM;
 }
+
+#pragma weak tide_store_push_many
+
+size_t tide_store_put_many(struct tide_store *store, const struct tide_item *items, size_t count)
+{
+	size_t (*push_many)(struct tide_store *, const struct tide_item *, size_t) =
+		tide_store_push_many;
+	size_t pushed = 0;
+
+	if (push_many)
+		return push_many(store, items, count);
+	while (pushed < count && !tide_store_push(store, items[pushed]))
+		pushed++;
+	return pushed;
+}

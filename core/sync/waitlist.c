@@ -22,6 +22,7 @@ enum {
 struct waiter {
 	struct tide_list link; /* under the list's lock */
 	uint64_t turn;	       /* likewise */
+	void *context;	       /* of its wait; constant while it is linked */
 	_Atomic uint32_t word; /* others write it under the lock; its owner only clears a recheck */
 };
 
@@ -173,6 +174,7 @@ enum tide_wait_end tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn 
 		return TIDE_LOOK_AGAIN;
 
 	atomic_store_explicit(&waiter.word, WAITER_ASLEEP, memory_order_relaxed);
+	waiter.context = context;
 	tide_race("waitlist: about to lie down");
 	lie_down(list, &waiter, turn);
 	time_is_up = doze(&waiter, until, context);
@@ -200,42 +202,58 @@ static _Atomic uint32_t *unlink_as(struct tide_waitlist *list, struct tide_list 
 	return word;
 }
 
-/* The word to wake, or NULL if nobody sleeps or @count are on their way. */
-static _Atomic uint32_t *choose(struct tide_waitlist *list, size_t count)
+/* The sleeper that is next to be woken, or NULL. */
+static struct tide_list *next_sleeper(struct tide_waitlist *list, const struct tide_filter *filter)
+{
+	tide_assert_locked(&list->lock);
+	if (tide_list_is_empty(&list->sleepers))
+		return NULL;
+	if (!filter)
+		return list->flags & TIDE_WAKE_NEWEST ? list->sleepers.prev : list->sleepers.next;
+	for_each_link(link, &list->sleepers) {
+		if (filter->test(waiter_of(link)->context, filter->arg))
+			return link;
+	}
+	return NULL;
+}
+
+/* The word to wake, or NULL if no sleeper qualifies or @count are on their way. */
+static _Atomic uint32_t *choose(struct tide_waitlist *list, size_t count,
+				const struct tide_filter *filter)
 {
 	_Atomic uint32_t *word = NULL;
+	struct tide_list *link;
 
 	tide_lock(&list->lock);
-	if (tide_waitlist_has_sleepers(list) && on_their_way(atomic_load(&list->state)) < count) {
-		struct tide_list *link =
-			list->flags & TIDE_WAKE_NEWEST ? list->sleepers.prev : list->sleepers.next;
-
+	if (on_their_way(atomic_load(&list->state)) < count && (link = next_sleeper(list, filter)))
 		word = unlink_as(list, link, WAITER_CHOSEN);
-	}
 	tide_unlock(&list->lock);
 	return word;
 }
 
-void tide_waitlist_wake(struct tide_waitlist *list, size_t count)
+void tide_waitlist_wake_if(struct tide_waitlist *list, size_t count,
+			   const struct tide_filter *filter)
 {
 	/* Bounded by the sleepers of now, or those that lie down again could keep us here. */
 	size_t asleep = (size_t)(atomic_load(&list->state) % TIDE_ONE_CHOSEN);
 	_Atomic uint32_t *word;
 
-	for (size_t left = tide_least(count, asleep); left && (word = choose(list, count));
+	for (size_t left = tide_least(count, asleep); left && (word = choose(list, count, filter));
 	     left--) {
 		tide_race("waitlist: has chosen, not woken");
 		tide_futex_wake(word, 1);
 	}
 }
 
-bool tide_waitlist_grant(struct tide_waitlist *list, bool (*obtain)(void *context), void *context)
+bool tide_waitlist_grant(struct tide_waitlist *list, const struct tide_filter *obtain)
 {
 	_Atomic uint32_t *word = NULL;
+	struct tide_list *link;
 
 	tide_lock(&list->lock);
-	if (tide_waitlist_has_sleepers(list) && obtain(context))
-		word = unlink_as(list, list->sleepers.next, WAITER_GRANTED);
+	link = next_sleeper(list, obtain);
+	if (link)
+		word = unlink_as(list, link, WAITER_GRANTED);
 	tide_unlock(&list->lock);
 	if (word)
 		tide_futex_wake(word, 1);
@@ -258,14 +276,15 @@ void tide_waitlist_recheck(struct tide_waitlist *list, size_t count)
 	tide_unlock(&list->lock);
 }
 
-void tide_waitlist_wake_and_go(struct tide_waitlist *list)
+void tide_waitlist_wake_and_go(struct tide_waitlist *list, size_t count, bool signals)
 {
 	tide_race("waitlist: signed off, not woken");
-	tide_waitlist_wake(list, 1);
-	atomic_fetch_sub(&list->still_waking, TIDE_ONE_SIGNED_OFF);
+	if (signals)
+		tide_waitlist_wake(list, 1);
+	atomic_fetch_sub(&list->still_waking, count * TIDE_ONE_SIGNED_OFF);
 }
 
-/* The counts wrap at 2^19, which misleads only if just so many threads are inside one call. */
+/* The counts wrap at 2^19, which misleads only if just so many places are in mid-submit. */
 void tide_waitlist_await_sign_offs(struct tide_waitlist *list, uint64_t count)
 {
 	unsigned int tries = 0;

@@ -66,23 +66,35 @@ unsigned int tide_waitlist_search_flag(void);
 enum tide_wait_end tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn *until,
 				      void *context, uint64_t *turn);
 
-/* Choose sleepers until @count waiters are on their way. */
-void tide_waitlist_wake(struct tide_waitlist *list, size_t count);
+/* Which sleepers can use what there is. @test gets the context of each one's wait, and @arg. */
+struct tide_filter {
+	bool (*test)(void *context, void *arg);
+	void *arg;
+};
+
+/* Choose sleepers until @count waiters are on their way. With a @filter, the oldest that pass. */
+void tide_waitlist_wake_if(struct tide_waitlist *list, size_t count,
+			   const struct tide_filter *filter);
+
+static inline void tide_waitlist_wake(struct tide_waitlist *list, size_t count)
+{
+	tide_waitlist_wake_if(list, count, NULL);
+}
 
 /* Have the @count oldest sleepers call their @until again. They stay on the list. */
 void tide_waitlist_recheck(struct tide_waitlist *list, size_t count);
 
 /*
- * If a thread sleeps, call @obtain under the list's lock. If that returns true, the oldest sleeper
- * is woken as the owner of what was obtained. It owes no relay, so it is not "on its way".
+ * Wake the oldest sleeper for which @obtain, under the list's lock, has obtained what it waits for.
+ * It owes no relay, so it is not "on its way". False if there is none.
  */
-bool tide_waitlist_grant(struct tide_waitlist *list, bool (*obtain)(void *context), void *context);
+bool tide_waitlist_grant(struct tide_waitlist *list, const struct tide_filter *obtain);
 
-/* Once no thread waits on the list: wait until @count calls of the sign-off have returned. */
+/* Once no thread waits on the list: wait until sign-offs that add up to @count have returned. */
 void tide_waitlist_await_sign_offs(struct tide_waitlist *list, uint64_t count);
 
-/* The rest of a sign-off that has found a sleeper to wake. */
-void tide_waitlist_wake_and_go(struct tide_waitlist *list);
+/* The rest of a sign-off that has found a sleeper in need of a signal. */
+void tide_waitlist_wake_and_go(struct tide_waitlist *list, size_t count, bool signals);
 
 static inline bool tide_waitlist_has_sleepers(struct tide_waitlist *list)
 {
@@ -127,14 +139,15 @@ static inline void tide_waitlist_signal(struct tide_waitlist *list)
  * Signal, as the caller's last access to the pool or queue. Whoever gets the thing may destroy that
  * at once, so destroy has to wait for signallers. A reference would cost each two more atomic
  * operations. This costs none, as the addition that counts the caller out is also its barrier.
+ * The caller counts for the @count places that it took, and @signals only if it has provided.
  */
-static inline void tide_waitlist_sign_off(struct tide_waitlist *list)
+static inline void tide_waitlist_sign_off(struct tide_waitlist *list, size_t count, bool signals)
 {
 	/* Pairs with the waiter's change of the state, which either comes first or sees the thing. */
-	uint64_t state = atomic_fetch_add(&list->state, TIDE_ONE_SIGNED_OFF);
+	uint64_t state = atomic_fetch_add(&list->state, count * TIDE_ONE_SIGNED_OFF);
 
 	if (tide_unlikely(tide_state_needs_signal(state)))
-		tide_waitlist_wake_and_go(list);
+		tide_waitlist_wake_and_go(list, count, signals);
 }
 
 #endif

@@ -67,12 +67,45 @@ void *tide_worker_data(void)
 	return NULL;
 }
 
+bool tide_inside_work(const struct tide_work *work)
+{
+	for_each_context(context) {
+		if (context->work == work)
+			return true;
+	}
+	return false;
+}
+
+bool tide_inside_task_or_callback(const struct tide_owner *owner)
+{
+	for_each_context(context) {
+		if (context->owner == owner &&
+		    (context->running.fn || context->job || context->dropping))
+			return true;
+	}
+	return false;
+}
+
+struct tide_context *tide_running_context(void)
+{
+	return innermost && innermost->running.fn ? innermost : NULL;
+}
+
+bool tide_context_should_stop(const struct tide_context *context)
+{
+	struct tide_job *job = context->job;
+
+	if (tide_owner_is_abandoning(context->owner))
+		return true;
+	if (job)
+		return atomic_load(&job->phase) == TIDE_TOLD_TO_STOP ||
+		       tide_job_is_cancelled_in(job, job->group);
+	return context->work_stop && atomic_load(context->work_stop);
+}
+
 bool tide_should_stop(void)
 {
-	const struct tide_context *context = innermost;
+	const struct tide_context *context = tide_running_context();
 
-	if (!context || !context->running.fn)
-		return false;
-	return tide_owner_is_abandoning(context->owner) ||
-	       (context->job && atomic_load(&context->job->stop));
+	return context && tide_context_should_stop(context);
 }

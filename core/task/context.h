@@ -6,11 +6,21 @@
 #ifndef TIDE_CONTEXT_H
 #define TIDE_CONTEXT_H
 
+#include <pthread.h>
+
 #include "task/job.h"
 
 struct tide_worker;
 
-/* Only its own thread touches it. */
+/* What tide_on_stop() has named. Under the owner's lock. */
+struct tide_stop_hook {
+	struct tide_list link;
+	struct tide_item call;
+	_Atomic uint32_t state; /* a futex */
+	pthread_t caller;
+};
+
+/* Only its own thread writes it, but for the stop hook. While that is listed, stoppers read it. */
 struct tide_context {
 	struct tide_context *outer;
 	struct tide_owner *owner;
@@ -19,15 +29,28 @@ struct tide_context {
 	struct tide_item running;   /* fn is NULL outside a task */
 	struct tide_job *job;	    /* of the task that is running or ending, if it has one */
 	bool dropping;		    /* it is there to end a task that did not run */
+	bool has_stop_hook;
+	struct tide_work *work;	       /* that is running, if any */
+	const _Atomic bool *work_stop; /* its flag */
+	struct tide_stop_hook stop_hook;
 };
 
 void tide_context_enter(struct tide_context *context, struct tide_owner *owner);
 void tide_context_exit(struct tide_context *context);
 
-/* Whether any of this thread's contexts is of that pool, job or group. */
+/* The innermost, if it is running a task. */
+struct tide_context *tide_running_context(void);
+
+bool tide_context_should_stop(const struct tide_context *context);
+
+/* Whether any of this thread's contexts is of that pool, job, group or work item. */
 bool tide_inside_pool(const struct tide_owner *owner);
 bool tide_inside_job(const struct tide_job *job);
 bool tide_inside_group(const struct tide_group *group);
+bool tide_inside_work(const struct tide_work *work);
+
+/* Whether any is running or ending a task of that pool, as opposed to one of its other hooks. */
+bool tide_inside_task_or_callback(const struct tide_owner *owner);
 
 /* Whether any is dropping a task of that pool, or with NULL of any pool. */
 bool tide_inside_drop(const struct tide_owner *owner);

@@ -22,9 +22,14 @@ struct tide_group {
 	TIDE_OWN_LINE _Atomic uint64_t state; /* no lock */
 	_Atomic unsigned int refs; /* no lock: the creator's, and one for each round in progress */
 	struct tide_waitlist waiters; /* in tide_group_wait() */
+	_Atomic uint64_t enters;      /* no lock: those that have had no leave */
+	_Atomic uint64_t dropped;     /* no lock */
+	struct tide_list followers;   /* under the lock; by their rounds */
+	_Atomic bool has_followers;   /* written under the lock */
 
 	/* Read by each submit, and seldom written. */
 	TIDE_OWN_LINE struct tie first_tie;
+	_Atomic uint32_t epoch; /* no lock */
 	struct tide_lock lock;
 };
 
@@ -127,6 +132,7 @@ int tide_group_create(struct tide_group **group)
 	atomic_init(&made->state, tide_origin(ONE_ROUND));
 	atomic_init(&made->refs, 1);
 	tide_waitlist_init(&made->waiters, 0);
+	tide_list_init(&made->followers);
 	tie_init(&made->first_tie, made);
 	return 0;
 }
@@ -144,13 +150,104 @@ void tide_group_release(struct tide_group *group)
 	free(group);
 }
 
-int tide_group_add_task(struct tide_group *group, struct tide_owner *owner)
+void tide_group_hold(struct tide_group *group)
+{
+	atomic_fetch_add(&group->refs, 1);
+}
+
+static void add_member(struct tide_group *group)
+{
+	if (atomic_fetch_add(&group->state, 1) % ONE_ROUND == 0)
+		tide_group_hold(group);
+}
+
+int tide_group_add_task(struct tide_group *group, struct tide_owner *owner, uint32_t *epoch)
 {
 	if (tide_unlikely(!is_tied(group, owner)) && tie_to(group, owner))
 		return -ENOMEM;
-	if (atomic_fetch_add(&group->state, 1) % ONE_ROUND == 0)
-		atomic_fetch_add(&group->refs, 1);
+	*epoch = tide_group_epoch(group);
+	add_member(group);
 	return 0;
+}
+
+void tide_group_begin_epoch(struct tide_group *group)
+{
+	atomic_fetch_add(&group->epoch, 1);
+}
+
+uint32_t tide_group_epoch(struct tide_group *group)
+{
+	return atomic_load(&group->epoch);
+}
+
+void tide_group_count_drop(struct tide_group *group)
+{
+	atomic_fetch_add(&group->dropped, 1);
+}
+
+uint64_t tide_group_dropped(struct tide_group *group)
+{
+	return group ? atomic_load(&group->dropped) : 0;
+}
+
+static void unlink_follower(struct tide_group *group, struct tide_follower *follower)
+{
+	tide_assert_locked(&group->lock);
+	tide_list_remove(&follower->link);
+	follower->link.next = NULL;
+	if (tide_list_is_empty(&group->followers))
+		atomic_store(&group->has_followers, false);
+}
+
+bool tide_group_follow(struct tide_group *group, struct tide_follower *follower,
+		       const struct tide_follower_ops *ops)
+{
+	bool busy;
+
+	tide_lock(&group->lock);
+	follower->ops = ops;
+	tide_list_append(&group->followers, &follower->link);
+	/* Pairs with the last member, which leaves and then reads this: one sees the other. */
+	atomic_store(&group->has_followers, true);
+	busy = tide_group_is_busy(group, &follower->round);
+	if (!busy)
+		unlink_follower(group, follower);
+	tide_unlock(&group->lock);
+	return busy;
+}
+
+void tide_group_unfollow(struct tide_group *group, struct tide_follower *follower)
+{
+	tide_lock(&group->lock);
+	if (follower->link.next)
+		unlink_follower(group, follower);
+	tide_unlock(&group->lock);
+}
+
+/* The first follower, if its round is over. */
+static struct tide_follower *take_follower(struct tide_group *group)
+{
+	struct tide_follower *follower = NULL;
+
+	tide_lock(&group->lock);
+	if (!tide_list_is_empty(&group->followers))
+		follower = tide_container_of(group->followers.next, struct tide_follower, link);
+	if (follower && follower->round == atomic_load(&group->state) / ONE_ROUND)
+		follower = NULL;
+	if (follower) {
+		unlink_follower(group, follower);
+		follower->ops->hold(follower);
+	}
+	tide_unlock(&group->lock);
+	return follower;
+}
+
+static void release_followers(struct tide_group *group)
+{
+	struct tide_follower *follower;
+
+	while (atomic_load(&group->has_followers) && (follower = take_follower(group)))
+		follower->ops->release(follower);
 }
 
 void tide_group_remove_task(struct tide_group *group)
@@ -165,9 +262,34 @@ void tide_group_remove_task(struct tide_group *group)
 					     state - 1 + (last ? ONE_ROUND : 0)));
 	if (last) {
 		tide_race("group: emptied, nobody told");
+		release_followers(group);
 		tide_waitlist_recheck(&group->waiters, SIZE_MAX);
 		tide_group_release(group);
 	}
+}
+
+int tide_group_enter(struct tide_group *group)
+{
+	if (!group)
+		return tide_refuse("group is NULL");
+	add_member(group);
+	atomic_fetch_add(&group->enters, 1);
+	return 0;
+}
+
+int tide_group_leave(struct tide_group *group)
+{
+	uint64_t enters;
+
+	if (!group)
+		return tide_refuse("group is NULL");
+	enters = atomic_load(&group->enters);
+	do {
+		if (!enters)
+			return tide_refuse("tide_group_leave() has no tide_group_enter() to undo");
+	} while (!atomic_compare_exchange_weak(&group->enters, &enters, enters - 1));
+	tide_group_remove_task(group);
+	return 0;
 }
 
 bool tide_group_is_busy(struct tide_group *group, uint64_t *round)
@@ -219,20 +341,22 @@ int tide_group_sleep(struct tide_group *group, uint64_t round, int64_t deadline,
 	return end == TIDE_TIME_IS_UP ? -ETIMEDOUT : -EAGAIN;
 }
 
-bool tide_group_retry_starts(struct tide_group *group, int (*retry)(struct tide_pool *pool))
+bool tide_group_visit_pools(struct tide_group *group, bool only_short,
+			    int (*visit)(struct tide_pool *pool, struct tide_group *group))
 {
 	bool failed = false;
 
 	for_each_tie(tie, group) {
 		struct tide_owner *owner;
-		bool is_short;
+		bool is_due;
 
 		tide_lock(&group->lock);
 		owner = atomic_load(&tie->owner);
-		is_short = owner && tide_owner_get_if_short(owner);
+		is_due = owner && (!only_short || tide_owner_is_short_of_workers(owner)) &&
+			 tide_ref_try_get(&owner->calls);
 		tide_unlock(&group->lock);
-		if (is_short) {
-			failed |= retry(owner->pool) != 0;
+		if (is_due) {
+			failed |= visit(owner->pool, group) != 0;
 			tide_ref_put(&owner->calls);
 		}
 	}

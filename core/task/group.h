@@ -7,9 +7,41 @@
 
 #include "task/owner.h"
 
+struct tide_follower;
+
+/* How a follower is told that the group has been empty. */
+struct tide_follower_ops {
+	void (*hold)(
+		struct tide_follower *follower); /* under the group's lock, as it is unlinked */
+	void (*release)(struct tide_follower *follower); /* then, with no lock held */
+};
+
+/* A task that comes after a group. Its fields are under the group's lock. */
+struct tide_follower {
+	struct tide_list link; /* next is NULL once it is unlinked */
+	uint64_t round;
+	const struct tide_follower_ops *ops;
+};
+
 /* A task keeps its group alive from the one call to the other. Returns 0 or -ENOMEM. */
-int tide_group_add_task(struct tide_group *group, struct tide_owner *owner);
+int tide_group_add_task(struct tide_group *group, struct tide_owner *owner, uint32_t *epoch);
 void tide_group_remove_task(struct tide_group *group);
+
+void tide_group_count_drop(struct tide_group *group);
+
+/* A reference, for tide_group_release(). */
+void tide_group_hold(struct tide_group *group);
+
+/* A cancel begins an epoch, and so marks every task that joined in an earlier one. */
+void tide_group_begin_epoch(struct tide_group *group);
+uint32_t tide_group_epoch(struct tide_group *group);
+
+/* False if it is empty. Otherwise it lasts until @follower is released. */
+bool tide_group_follow(struct tide_group *group, struct tide_follower *follower,
+		       const struct tide_follower_ops *ops);
+
+/* If it has been unlinked already, it is released all the same. */
+void tide_group_unfollow(struct tide_group *group, struct tide_follower *follower);
 
 /* False if it is empty. Otherwise *@round names the stretch of time until it next is. */
 bool tide_group_is_busy(struct tide_group *group, uint64_t *round);
@@ -20,7 +52,11 @@ bool tide_group_is_busy(struct tide_group *group, uint64_t *round);
  */
 int tide_group_sleep(struct tide_group *group, uint64_t round, int64_t deadline, bool unless_short);
 
-/* Call @retry, with no lock held, for each such pool. True if any call fails. */
-bool tide_group_retry_starts(struct tide_group *group, int (*retry)(struct tide_pool *pool));
+/*
+ * Call @visit, with no lock held, for each of the group's pools that still exists, or with
+ * @only_short for those that are short of workers. True if any call fails.
+ */
+bool tide_group_visit_pools(struct tide_group *group, bool only_short,
+			    int (*visit)(struct tide_pool *pool, struct tide_group *group));
 
 #endif

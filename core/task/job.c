@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "task/job.h"
 
-#include "task/group.h"
-
 /* Callers hold futures beyond the pool's limit, so even a small pool keeps some. */
 #define KEEP_MIN ((size_t)4096)
 #define KEEP_MAX ((size_t)65536)
 
-struct tide_job_cache *tide_job_cache_create(struct tide_owner *owner)
+struct tide_job_cache *tide_job_cache_create(struct tide_owner *owner, size_t job_size)
 {
 	struct tide_job_cache *cache = tide_alloc_lines(sizeof(*cache));
 
@@ -16,6 +14,7 @@ struct tide_job_cache *tide_job_cache_create(struct tide_owner *owner)
 	atomic_init(&cache->refs, 1);
 	tide_owner_hold(owner);
 	cache->owner = owner;
+	cache->job_size = job_size;
 	return cache;
 }
 
@@ -98,7 +97,7 @@ struct tide_job *tide_job_get(struct tide_job_cache *cache)
 	if (job)
 		return job;
 
-	job = malloc(sizeof(*job));
+	job = malloc(cache->job_size);
 	if (job) {
 		job->cache = cache;
 		atomic_fetch_add(&cache->refs, 1);
@@ -134,6 +133,8 @@ void tide_job_complete(struct tide_job *job, enum tide_outcome outcome)
 {
 	struct tide_group *group = job->group;
 
+	if (group && outcome != TIDE_COMPLETED)
+		tide_group_count_drop(group);
 	/* If ours is the only reference, nobody has the future. */
 	if (atomic_load(&job->refs) > 1)
 		tide_future_make_ready(&job->future, outcome);

@@ -7,30 +7,72 @@
 #define TIDE_JOB_H
 
 #include "backend.h"
+#include "base/heap.h"
 #include "task/future.h"
+#include "task/group.h"
 
-/* Whoever swaps a job out of TIDE_QUEUED has claimed the task, and its place. */
+/* Whoever swaps a job out of the first two has claimed the task, and its place. */
 enum tide_phase {
+	TIDE_PARKED,
 	TIDE_QUEUED,
 	TIDE_STARTED,
+	TIDE_TOLD_TO_STOP, /* started, and then cancelled */
 	TIDE_ENDED,
-	TIDE_DEAD /* cancelled, and still to be removed from the store */
+	TIDE_DEAD /* claimed while queued, and still to be removed from the store */
 };
 
 /* Fields with no comment are constant from the submit on. */
 struct tide_job {
 	struct tide_future future;
-	struct tide_list link; /* while timed and queued, under the lock of struct tide_ages */
-	int64_t admitted;      /* 0 unless timed */
+	union {
+		/* In turn on the lists of a batch, the parked, the ages, a claimer and an inbox. */
+		struct tide_list link;
+		struct tide_job *next_spare; /* in a bin, under its lock */
+	};
+	int64_t ready_since; /* 0 unless timed; set before the push */
+	int64_t deadline;    /* likewise set before the push */
 	struct tide_item call;
 	void (*done)(void *arg, enum tide_outcome outcome);
 	struct tide_group *group;
-	int64_t deadline;
+	const char *label;
 	struct tide_job_cache *cache;
-	struct tide_job *next_spare; /* in a bin, under its lock */
-	_Atomic uint32_t refs; /* the task's, the future's if there is one, and a canceller's */
+	_Atomic uint32_t refs; /* the task's, the future's, and those of tide_job_hold() */
 	_Atomic uint32_t phase;
-	_Atomic bool stop; /* cancelled while it runs */
+	uint32_t group_epoch;
+	int8_t priority;
+	bool is_large;
+	bool timed; /* its claimer clears this on taking it off the ages */
+};
+
+/* How a job or a work item is linked on a sideline. */
+struct tide_side_node {
+	struct tide_list link;
+	void *arg; /* of its item */
+};
+
+/* A job with what few tasks use. K: under the lock of struct tide_parking, once it is there. */
+struct tide_large_job {
+	struct tide_job job;
+	struct tide_inbox *inbox;
+	int64_t delay, queue_timeout;
+	uint64_t key_value;
+	uint32_t key_limit;
+	bool needs_parking, expires_on_time;
+	uint8_t posted_outcome;	    /* written before it is posted to the inbox */
+	_Atomic bool has_successor; /* no lock: a later job with its key waits for it to be taken */
+	bool counted_as_parked;	    /* K */
+	bool in_parking;	    /* K: it was admitted there */
+	bool listed;		    /* K: among the parked */
+	bool released;		    /* K */
+	bool delayed;		    /* K: its timer is for its delay, and not for its deadline */
+	struct tide_group *after;   /* K: until that has been empty */
+	struct tide_key *key;	    /* K */
+	struct tide_list key_link;  /* K: until it is released */
+	struct tide_timer timer;    /* K */
+	union {
+		struct tide_follower follower;
+		struct tide_side_node side_node; /* once released, if the store had no memory */
+	};
 };
 
 struct tide_job_bin {
@@ -47,9 +89,10 @@ struct tide_job_cache {
 
 	TIDE_OWN_LINE _Atomic size_t refs; /* the pool's, and one for each job */
 	struct tide_owner *owner;	   /* constant */
+	size_t job_size;		   /* constant */
 };
 
-struct tide_job_cache *tide_job_cache_create(struct tide_owner *owner);
+struct tide_job_cache *tide_job_cache_create(struct tide_owner *owner, size_t job_size);
 
 /* Keep about as many as a pool with so many places can use. */
 void tide_job_cache_fit(struct tide_job_cache *cache, size_t places);
@@ -59,6 +102,12 @@ void tide_job_cache_close(struct tide_job_cache *cache);
 
 /* A job in which only the cache is set, or NULL. */
 struct tide_job *tide_job_get(struct tide_job_cache *cache);
+
+/* For a caller that knows of a reference which cannot be dropped meanwhile. */
+static inline void tide_job_hold(struct tide_job *job)
+{
+	atomic_fetch_add(&job->refs, 1);
+}
 
 /* Drop a reference. */
 void tide_job_put(struct tide_job *job);
@@ -91,6 +140,48 @@ static inline struct tide_item tide_call_of(struct tide_item item)
 static inline struct tide_item tide_job_item(struct tide_job *job)
 {
 	return (struct tide_item){ NULL, job };
+}
+
+static inline bool tide_job_claim(struct tide_job *job, enum tide_phase from, enum tide_phase to)
+{
+	uint32_t phase = from;
+
+	return atomic_compare_exchange_strong(&job->phase, &phase, to);
+}
+
+/* NULL if @job is, or is not large. */
+static inline struct tide_large_job *tide_large_job_of(struct tide_job *job)
+{
+	return job && job->is_large ? tide_container_of(job, struct tide_large_job, job) : NULL;
+}
+
+static inline struct tide_inbox *tide_job_inbox(struct tide_job *job)
+{
+	struct tide_large_job *large = tide_large_job_of(job);
+
+	return large ? large->inbox : NULL;
+}
+
+static inline struct tide_job *tide_job_of_link(struct tide_list *link)
+{
+	return tide_container_of(link, struct tide_job, link);
+}
+
+/* The first job of a list, or NULL. */
+static inline struct tide_job *tide_job_pop(struct tide_list *jobs)
+{
+	struct tide_list *first = jobs->next;
+
+	if (first == jobs)
+		return NULL;
+	tide_list_remove(first);
+	return tide_job_of_link(first);
+}
+
+/* Whether it was in @group, which the caller keeps alive, when that was cancelled. */
+static inline bool tide_job_is_cancelled_in(const struct tide_job *job, struct tide_group *group)
+{
+	return group && job->group == group && job->group_epoch != tide_group_epoch(group);
 }
 
 #endif

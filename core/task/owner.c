@@ -14,6 +14,7 @@ struct tide_owner *tide_owner_create(struct tide_pool *pool)
 	owner->pool = pool;
 	atomic_init(&owner->holders, 1);
 	tide_list_init(&owner->listeners);
+	tide_list_init(&owner->stop_hooks);
 	return owner;
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A pool, as its tasks, futures and groups see it. Futures and groups outlive their pool, so this
+ * A pool, as its tasks, futures, groups and work items see it. These outlive their pool, so this
  * is allocated apart from it, and lasts until the last of them lets go.
  */
 #ifndef TIDE_OWNER_H
@@ -30,7 +30,8 @@ struct tide_owner {
 	TIDE_OWN_LINE struct tide_refs calls; /* keep the pool alive */
 	_Atomic size_t holders;		      /* keep this struct alive */
 	struct tide_lock lock;
-	struct tide_list listeners; /* under the lock */
+	struct tide_list listeners;  /* under the lock */
+	struct tide_list stop_hooks; /* likewise; see on_stop.c */
 };
 
 /* With one holder, the pool. NULL for lack of memory. */
@@ -51,12 +52,6 @@ void tide_owner_set_short_of_workers(struct tide_owner *owner, bool is_short);
 static inline bool tide_owner_is_short_of_workers(struct tide_owner *owner)
 {
 	return atomic_load(&owner->short_of_workers);
-}
-
-/* If the pool exists and is short of workers, take a reference to it, for the caller to put. */
-static inline bool tide_owner_get_if_short(struct tide_owner *owner)
-{
-	return tide_owner_is_short_of_workers(owner) && tide_ref_try_get(&owner->calls);
 }
 
 static inline void tide_owner_start_abandoning(struct tide_owner *owner)

@@ -3,11 +3,13 @@
 
 #include "sleep.h"
 
-void tide_stopwatch_start(struct tide_stopwatch *watch, struct tide_item call, int64_t now)
+void tide_stopwatch_start(struct tide_stopwatch *watch, struct tide_item call, const char *label,
+			  int64_t now)
 {
 	/* Each pairs with a load in tide_stopwatch_read(), which relies on their order. */
 	atomic_store_explicit(&watch->fn, call.fn, memory_order_release);
 	atomic_store_explicit(&watch->arg, call.arg, memory_order_release);
+	atomic_store_explicit(&watch->label, label, memory_order_release);
 	atomic_store_explicit(&watch->since, now, memory_order_release);
 }
 
@@ -21,17 +23,18 @@ void tide_stopwatch_stop(struct tide_stopwatch *watch)
 	tide_tally_add(&watch->run, tide_now() - since);
 }
 
-int64_t tide_stopwatch_read(struct tide_stopwatch *watch, struct tide_item *call)
+void tide_stopwatch_read(struct tide_stopwatch *watch, struct tide_worker_info *info)
 {
 	int64_t since = atomic_load(&watch->since);
-	struct tide_item seen;
+	struct tide_worker_info seen = *info;
 
 	seen.fn = atomic_load(&watch->fn);
 	tide_race("stopwatch: half read");
 	seen.arg = atomic_load(&watch->arg);
+	seen.label = atomic_load(&watch->label);
 	/* If it has changed, the worker was between tasks at some instant, which is an answer too. */
 	if (!since || atomic_load(&watch->since) != since)
-		return 0;
-	*call = seen;
-	return since;
+		return;
+	seen.running_for = tide_now() - since;
+	*info = seen;
 }

@@ -8,18 +8,21 @@
 
 /* Written by its worker, and read by any thread that holds the workers' lock. */
 struct tide_stopwatch {
-	_Atomic int64_t since; /* 0 between tasks; if two readings agree, fn and arg go with it */
+	_Atomic int64_t
+		since; /* 0 between tasks; if two readings agree, the next three go with it */
 	tide_fn *_Atomic fn;
 	void *_Atomic arg;
+	const char *_Atomic label;
 	struct tide_tally wait, run;
 };
 
-void tide_stopwatch_start(struct tide_stopwatch *watch, struct tide_item call, int64_t now);
+void tide_stopwatch_start(struct tide_stopwatch *watch, struct tide_item call, const char *label,
+			  int64_t now);
 
 /* Does nothing if it was not started. */
 void tide_stopwatch_stop(struct tide_stopwatch *watch);
 
-/* When the running task started, or 0 with *call left alone. */
-int64_t tide_stopwatch_read(struct tide_stopwatch *watch, struct tide_item *call);
+/* Describe the running task. If there is none, *@info is left alone. */
+void tide_stopwatch_read(struct tide_stopwatch *watch, struct tide_worker_info *info);
 
 #endif

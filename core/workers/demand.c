@@ -3,9 +3,12 @@
 
 #include "base/sizes.h"
 
-void tide_demand_init(struct tide_demand *demand, struct tide_gate *gate)
+void tide_demand_init(struct tide_demand *demand, struct tide_gate *gate,
+		      struct tide_parking *parking, struct tide_works *works)
 {
 	demand->gate = gate;
+	demand->parking = parking;
+	demand->works = works;
 }
 
 static uint64_t count_served(struct tide_demand *demand)
@@ -20,38 +23,60 @@ static size_t unserved(uint64_t entries, uint64_t served)
 	return entries > served ? (size_t)(entries - served) : 0;
 }
 
-struct tide_load tide_demand_count(struct tide_demand *demand)
+/* What adds to the load is read before what takes from it. Sets all that has been served. */
+static struct tide_load count_load(struct tide_demand *demand, uint64_t *served)
 {
 	uint64_t entries = tide_gate_entries(demand->gate);
-	size_t total = unserved(entries, count_served(demand));
-	uint64_t begun = tide_gate_exits_of(demand->gate, TIDE_EXIT_STILL_BUSY);
-	size_t callbacks = tide_least(total, unserved(begun, atomic_load(&demand->callbacks_over)));
+	uint64_t activated = atomic_load(&demand->works->activated);
+	size_t parked = tide_parking_count(demand->parking);
+	uint64_t tasks_served = count_served(demand);
+	uint64_t deactivated = atomic_load(&demand->works->deactivated);
+	size_t places = unserved(entries, tasks_served);
 
-	return (struct tide_load){ .places = total - callbacks, .callbacks = callbacks };
+	*served = tasks_served + deactivated;
+	return (struct tide_load){ .places = places,
+				   .parked = tide_least(parked, places),
+				   .work = unserved(activated, deactivated) };
 }
 
-size_t tide_demand_recount(struct tide_demand *demand)
+struct tide_load tide_demand_count(struct tide_demand *demand)
 {
-	uint64_t entries = tide_gate_entries(demand->gate);
-	uint64_t served = count_served(demand);
+	struct tide_load load = count_load(demand, &(uint64_t){ 0 });
+	uint64_t begun = tide_gate_exits_of(demand->gate, TIDE_EXIT_STILL_BUSY);
+
+	load.callbacks = tide_least(load.places - load.parked,
+				    unserved(begun, atomic_load(&demand->callbacks_over)));
+	load.places -= load.callbacks;
+	return load;
+}
+
+struct tide_load tide_demand_recount(struct tide_demand *demand)
+{
+	uint64_t served;
+	struct tide_load load = count_load(demand, &served);
 
 	tide_race("demand: counted, not shared");
 	/* Pairs with the acquire in tide_demand_at_most(), which then finds no fewer entries. */
 	atomic_store_explicit(&demand->served_seen, served, memory_order_release);
-	return unserved(entries, served);
+	return load;
 }
 
 bool tide_demand_is_none(struct tide_demand *demand)
 {
+	uint64_t deactivated = atomic_load(&demand->works->deactivated);
 	uint64_t served = count_served(demand);
+	size_t parked = tide_parking_count(demand->parking);
 
-	return served == tide_gate_entries(demand->gate);
+	return tide_gate_entries(demand->gate) <= served + parked &&
+	       deactivated == atomic_load(&demand->works->activated);
 }
 
 /* A task counts as placeless before it frees its place, so in this order none is missed. */
 bool tide_demand_is_idle(struct tide_demand *demand)
 {
+	uint64_t deactivated = atomic_load(&demand->works->deactivated);
 	uint64_t exits = tide_gate_exits(demand->gate);
 
-	return !atomic_load(&demand->placeless) && exits == tide_gate_entries(demand->gate);
+	return !atomic_load(&demand->placeless) && exits == tide_gate_entries(demand->gate) &&
+	       deactivated == atomic_load(&demand->works->activated);
 }

@@ -4,12 +4,14 @@
 #include <pthread.h>
 
 #include "base/retry.h"
+#include "workers/pause.h"
 #include "workers/retire.h"
 #include "workers/runner.h"
 #include "workers/start.h"
 
 /* How long an idle worker that could not be spared waits before it offers to leave again. */
 #define RETIRE_RETRY TIDE_MS(1)
+#define RETIRE_RETRY_WHILE_PAUSED TIDE_SEC(1)
 
 struct idle_spell {
 	struct tide_worker *worker;
@@ -53,7 +55,9 @@ static bool retires_as_idle(struct idle_spell *spell)
 	if (tide_worker_retire(spell->worker, spell->deadline - spell->since))
 		return true;
 	tide_race("worker: could not be spared");
-	spell->not_before = tide_deadline(RETIRE_RETRY);
+	spell->not_before =
+		tide_deadline(tide_scheduler_is_paused(spell->scheduler) ? RETIRE_RETRY_WHILE_PAUSED
+									 : RETIRE_RETRY);
 	return false;
 }
 
@@ -70,6 +74,7 @@ static TIDE_COLD bool wait_for_task(struct tide_worker *worker, struct tide_sche
 	struct idle_spell spell = { worker, scheduler, tide_now(), INT64_MIN, 0 };
 	struct tide_workers *workers = worker->workers;
 
+	tide_worker_set_busy(worker, false);
 	tide_workers_notice_idleness(workers);
 	for (;;) {
 		enum tide_wait_end end =
@@ -77,7 +82,8 @@ static TIDE_COLD bool wait_for_task(struct tide_worker *worker, struct tide_sche
 
 		if (retires_as_surplus(worker))
 			return false;
-		if (tide_scheduler_pop(scheduler, item)) {
+		if (tide_scheduler_pop(scheduler, &worker->turns, item)) {
+			tide_worker_set_busy(worker, true);
 			relay_to_idle(worker);
 			return true;
 		}
@@ -106,6 +112,13 @@ static __attribute__((noinline)) void take_tasks(struct tide_worker *worker)
 	unsigned int heeded = 0;
 	struct tide_item item;
 
+	/* To be marked busy with no task would disturb a pause that has settled. */
+	if (tide_scheduler_is_paused(scheduler)) {
+		if (!wait_for_task(worker, scheduler, &item))
+			return;
+		tide_runner_take(runner, worker, item);
+	}
+	tide_worker_set_busy(worker, true);
 	for (;;) {
 		unsigned int notices = atomic_load(&workers->notices);
 
@@ -114,7 +127,7 @@ static __attribute__((noinline)) void take_tasks(struct tide_worker *worker)
 				return;
 			heeded = notices;
 		}
-		if (!tide_scheduler_pop(scheduler, &item) &&
+		if (!tide_scheduler_pop(scheduler, &worker->turns, &item) &&
 		    !wait_for_task(worker, scheduler, &item))
 			return;
 		tide_race("worker: popped, not started");
@@ -177,6 +190,7 @@ static void worker_unwound(void *arg)
 	struct tide_worker *worker = arg;
 
 	tide_runner_unwind(runner_of(worker), &worker->context);
+	tide_worker_set_busy(worker, false);
 	persevere(worker, tide_worker_replace);
 	leave(worker, true);
 }

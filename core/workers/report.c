@@ -2,19 +2,28 @@
 #include "workers/report.h"
 
 #include "base/sizes.h"
-
-#define worker_of(pointer) tide_container_of(pointer, struct tide_worker, link)
+#include "workers/pause.h"
 
 static void read_load(struct tide_workers *workers, struct tide_stats *stats)
 {
 	struct tide_demand *demand = workers->setup.demand;
 	size_t capacity = workers->settings.limits.capacity;
 	struct tide_load load = tide_demand_count(demand);
+	uint64_t runs_ended = atomic_load(&demand->works->runs_ended);
+	size_t work_running = (size_t)(atomic_load(&demand->works->runs_begun) - runs_ended);
+	size_t active, holding_places;
 
 	/* A place that is changing hands is in the load twice. */
 	load.places = tide_least(load.places, tide_gate_held(demand->gate));
-	stats->active = (unsigned int)tide_least(stats->threads, tide_load_total(load));
-	stats->queued = load.places - tide_excess(stats->active, load.callbacks);
+	load.parked = tide_least(load.parked, load.places);
+	active = tide_scheduler_is_paused(workers->setup.scheduler) ? tide_pause_count_busy(workers)
+								    : stats->threads;
+	active = tide_least(active, tide_load_ready(load));
+	holding_places = tide_least(load.places - load.parked,
+				    tide_excess(active, load.callbacks + work_running));
+	stats->active = (unsigned int)active;
+	stats->queued = load.places - holding_places;
+	stats->parked = load.parked;
 	stats->queue_capacity = capacity;
 	stats->queue_remaining =
 		capacity == TIDE_UNBOUNDED ? TIDE_UNBOUNDED : tide_excess(capacity, stats->queued);
@@ -35,20 +44,17 @@ void tide_workers_read_stats(struct tide_workers *workers, struct tide_stats *st
 	read_load(workers, stats);
 	stats->completed = workers->completed;
 	for_each_link(link, &workers->list)
-		stats->completed += atomic_load(&worker_of(link)->completed);
+		stats->completed += atomic_load(&tide_worker_of(link)->completed);
 	tide_unlock(&workers->lock);
 }
 
 static struct tide_worker_info describe(struct tide_worker *worker)
 {
 	struct tide_worker_info info = TIDE_WORKER_INFO_INIT;
-	struct tide_item call = { 0 };
-	int64_t since = tide_stopwatch_read(&worker->stopwatch, &call);
 
 	tide_assert_locked(&worker->workers->lock);
-	info.running_for = since ? tide_now() - since : 0;
-	info.fn = call.fn;
-	info.arg = call.arg;
+	tide_stopwatch_read(&worker->stopwatch, &info);
+	info.tid = (size_t)worker->tid;
 	info.number = worker->number;
 	return info;
 }
@@ -59,7 +65,7 @@ void tide_workers_read_timing(struct tide_workers *workers, struct tide_timing *
 	timing->wait = workers->wait;
 	timing->run = workers->run;
 	for_each_link(link, &workers->list) {
-		struct tide_worker *worker = worker_of(link);
+		struct tide_worker *worker = tide_worker_of(link);
 		int64_t running_for = describe(worker).running_for;
 
 		if (running_for > timing->longest_running)
@@ -76,7 +82,7 @@ void tide_workers_describe(struct tide_workers *workers,
 {
 	tide_lock(&workers->lock);
 	for_each_link(link, &workers->list) {
-		struct tide_worker_info info = describe(worker_of(link));
+		struct tide_worker_info info = describe(tide_worker_of(link));
 
 		visit(&info, context);
 	}

@@ -12,7 +12,7 @@ static bool can_spare_one(struct tide_workers *workers)
 	 * Pairs with a submit, which enters the gate and then reads enough_for. Either we count its
 	 * task, or it sees that we are gone. The caller's publish undoes this if we stay.
 	 */
-	atomic_store(&workers->enough_for, tide_enough_for(&workers->settings.limits, rest));
+	tide_workers_count_on(workers, rest);
 	tide_race("retire: offered to leave");
 	/* The count of the load may be too low, which the last worker cannot afford. */
 	if (!rest)
@@ -51,7 +51,11 @@ bool tide_worker_retire(struct tide_worker *worker, int64_t idle_for)
 	bool leaves;
 
 	tide_lock(&workers->lock);
-	leaves = has_reason_to_leave(worker, idle_for) && tide_worker_leave_if_spare(worker);
+	leaves = has_reason_to_leave(worker, idle_for);
+	if (leaves)
+		leaves = tide_worker_leave_if_spare(worker);
+	else
+		tide_workers_publish(workers); /* a pool that was drained may have ceased to be */
 	tide_unlock(&workers->lock);
 	return leaves;
 }

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "workers/runner.h"
 
+#include "task/inbox.h"
+#include "workers/pause.h"
+#include "workers/start.h"
+
 /* Who gives up a place when a task ends. */
 enum holder {
 	NO_PLACE,
@@ -19,13 +23,40 @@ void tide_runner_init(struct tide_runner *runner, const struct tide_runner_setup
 	atomic_init(&runner->bare, !runner->before_task && !runner->after_task);
 }
 
-void tide_runner_set_timing(struct tide_runner *runner, bool timing)
+void tide_runner_configure(struct tide_runner *runner, bool timing, bool paused)
 {
-	if (atomic_load(&runner->timing) == timing)
+	struct tide_scheduler *scheduler = runner->parts.scheduler;
+	bool was_paused = tide_scheduler_is_paused(scheduler);
+
+	if (atomic_load(&runner->timing) == timing && was_paused == paused)
 		return;
+	/* First, so that no task starts unchecked once the pause can be seen. */
+	atomic_store(&runner->bare, false);
 	atomic_store(&runner->timing, timing);
-	atomic_store(&runner->bare, !timing && !runner->before_task && !runner->after_task &&
+	tide_scheduler_set_paused(scheduler, paused);
+	atomic_store(&runner->bare, !timing && !paused && !runner->before_task &&
+					    !runner->after_task &&
 					    !tide_owner_is_abandoning(runner->parts.owner));
+	if (was_paused && tide_scheduler_has_task(scheduler))
+		tide_workers_signal(runner->parts.workers);
+}
+
+void tide_runner_rouse(struct tide_runner *runner)
+{
+	if (tide_scheduler_has_task(runner->parts.scheduler))
+		tide_workers_signal(runner->parts.workers);
+	tide_workers_keep_up(runner->parts.workers);
+}
+
+int tide_runner_retry_starts(struct tide_runner *runner)
+{
+	struct tide_workers *workers = runner->parts.workers;
+	int err = tide_workers_retry(workers);
+
+	if (err && tide_workers_are_stopping(workers) && !tide_workers_exist(workers) &&
+	    tide_workers_are_all_failing(workers))
+		tide_runner_abandon_queued(runner);
+	return err;
 }
 
 void tide_runner_start_abandoning(struct tide_runner *runner)
@@ -44,29 +75,61 @@ void tide_runner_read_stats(struct tide_runner *runner, struct tide_stats *stats
 	stats->abandoned = atomic_load(&runner->ended[TIDE_ABANDONED]);
 }
 
+/* Its callback is outside the order of its key, so the next may start at once. */
+static void forget_dropped(struct tide_runner *runner, struct tide_job *job)
+{
+	struct tide_large_job *large = tide_large_job_of(job);
+
+	if (large && tide_parking_ended(runner->parts.parking, large))
+		tide_workers_signal(runner->parts.workers);
+	/* After that, since whoever released the job may have been putting it there. */
+	tide_ages_remove(&runner->parts.scheduler->ages, job);
+	/* Until now a parked job was counted out twice, and others may have started too few. */
+	if (large)
+		tide_workers_keep_up(runner->parts.workers);
+}
+
+/* This worker is about to look for a task, so one that it makes ready needs no signal. */
+static void pass_key_on(struct tide_runner *runner, struct tide_large_job *large)
+{
+	size_t released = tide_parking_ended(runner->parts.parking, large);
+
+	if (released > 1)
+		tide_workers_signal(runner->parts.workers);
+	if (released)
+		tide_workers_keep_up(runner->parts.workers);
+}
+
 /* From the freeing of the place onwards, for a task that may have someone to tell. */
 static void conclude(struct tide_runner *runner, struct tide_context *context,
 		     struct tide_item call, enum tide_outcome outcome, enum holder holder)
 {
 	struct tide_demand *demand = runner->parts.demand;
 	struct tide_job *job = context->job;
-	bool has_done = job && job->done;
-	bool has_on_drop = outcome != TIDE_COMPLETED && runner->on_drop;
+	struct tide_large_job *large = tide_large_job_of(job);
+	bool ran = outcome == TIDE_COMPLETED, has_done = job && job->done;
+	bool calls_back = has_done ? !tide_job_inbox(job) : !ran && runner->on_drop;
 	/* A callback may block, so other tasks must not count on its worker. */
-	bool still_busy = holder == HELD_BY_WORKER && (has_done || has_on_drop);
+	bool still_busy = holder == HELD_BY_WORKER && calls_back;
 
 	tide_demand_add_placeless(demand);
 	if (holder != NO_PLACE)
 		tide_gate_leave(runner->parts.gate,
 				still_busy ? TIDE_EXIT_STILL_BUSY : TIDE_EXIT_DONE);
 	tide_race("runner: place freed, nobody told");
-	if (has_done)
+	if (job && !ran)
+		forget_dropped(runner, job);
+	if (has_done && !calls_back)
+		tide_inbox_post(large, outcome);
+	else if (has_done)
 		job->done(call.arg, outcome);
-	else if (has_on_drop)
+	else if (calls_back)
 		runner->on_drop(runner->hook_context, call.fn, call.arg, outcome);
 	/* Before the future is ready, so that its waiter's next task starts no needless worker. */
 	if (still_busy)
 		tide_demand_end_callback(demand);
+	if (large && ran)
+		pass_key_on(runner, large);
 	context->job = NULL;
 	if (job)
 		tide_job_complete(job, outcome);
@@ -91,12 +154,47 @@ void tide_runner_drop(struct tide_runner *runner, struct tide_item item, enum ti
 	tide_workers_notice_idleness(runner->parts.workers);
 }
 
-void tide_runner_abandon_queued(struct tide_runner *runner)
+void tide_runner_drop_all(struct tide_runner *runner, struct tide_list *jobs, enum tide_outcome why)
 {
+	struct tide_job *job;
+
+	while ((job = tide_job_pop(jobs)))
+		tide_runner_drop(runner, tide_job_item(job), why, true);
+}
+
+void tide_runner_drop_and_sweep(struct tide_runner *runner, struct tide_job *job,
+				enum tide_outcome why)
+{
+	tide_runner_drop(runner, tide_job_item(job), why, true);
+	tide_race("cancel: ended, still in the pool");
+	tide_scheduler_sweep(runner->parts.scheduler, tide_gate_held(runner->parts.gate));
+}
+
+/* False if there was nothing to abandon. */
+static bool abandon_one(struct tide_runner *runner)
+{
+	struct tide_scheduler *scheduler = runner->parts.scheduler;
 	struct tide_item item;
 
-	while (tide_scheduler_evict(runner->parts.scheduler, &item))
-		tide_runner_drop(runner, item, TIDE_ABANDONED, true);
+	if (!tide_scheduler_evict(scheduler, TIDE_PRIORITY_HIGH, &item)) {
+		if (!tide_scheduler_pop_aside(scheduler, &item))
+			return false;
+		if (tide_work_of(item)) {
+			tide_work_begin_run(tide_work_of(item), true);
+			tide_workers_notice_idleness(runner->parts.workers);
+			return true;
+		}
+		if (!tide_scheduler_claim(scheduler, item, TIDE_ENDED))
+			return true;
+	}
+	tide_runner_drop(runner, item, TIDE_ABANDONED, true);
+	return true;
+}
+
+void tide_runner_abandon_queued(struct tide_runner *runner)
+{
+	while (abandon_one(runner))
+		;
 }
 
 void tide_runner_refund(struct tide_runner *runner)
@@ -122,8 +220,11 @@ static void finish(struct tide_runner *runner, struct tide_context *context)
 	struct tide_worker *worker = context->worker;
 	struct tide_item call = context->running;
 
-	if (runner->after_task)
+	tide_stop_hook_clear(context);
+	if (runner->after_task) {
 		runner->after_task(runner->hook_context, call.fn, call.arg);
+		tide_stop_hook_clear(context);
+	}
 	context->running.fn = NULL;
 	if (worker) {
 		tide_stopwatch_stop(&worker->stopwatch);
@@ -136,6 +237,12 @@ static void finish(struct tide_runner *runner, struct tide_context *context)
 		/* Pairs with the swap in tide_future_cancel(), which then says -EALREADY. */
 		atomic_store_explicit(&context->job->phase, TIDE_ENDED, memory_order_release);
 		conclude(runner, context, call, TIDE_COMPLETED, worker ? HELD_BY_WORKER : NO_PLACE);
+	} else if (context->work) {
+		struct tide_work *work = context->work;
+
+		context->work = NULL;
+		context->work_stop = NULL;
+		tide_work_end_run(work);
 	} else if (worker) {
 		tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
 	}
@@ -159,6 +266,8 @@ void tide_runner_unwind(struct tide_runner *runner, struct tide_context *context
 {
 	if (context->running.fn)
 		finish(runner, context);
+	/* What its end has made ready was left for this worker to take. */
+	tide_runner_rouse(runner);
 	tide_workers_notice_idleness(runner->parts.workers);
 }
 
@@ -176,27 +285,68 @@ static void time_taking(struct tide_runner *runner, struct tide_stopwatch *stopw
 			struct tide_item item, enum tide_outcome fate)
 {
 	struct tide_job *job = tide_job_of(item);
-	bool times_wait = job && job->admitted && fate != TIDE_ABANDONED;
+	bool times_wait =
+		job && job->ready_since && (fate == TIDE_COMPLETED || fate == TIDE_EXPIRED);
 	bool times_run = atomic_load(&runner->timing) && fate == TIDE_COMPLETED;
 	int64_t now = times_wait || times_run ? tide_now() : 0;
 
 	if (times_wait)
-		tide_tally_add(&stopwatch->wait, now - job->admitted);
+		tide_tally_add(&stopwatch->wait, now - job->ready_since);
 	if (times_run)
-		tide_stopwatch_start(stopwatch, tide_call_of(item), now);
+		tide_stopwatch_start(stopwatch, tide_call_of(item), job ? job->label : NULL, now);
+}
+
+static void take_work(struct tide_runner *runner, struct tide_worker *worker,
+		      struct tide_work *work)
+{
+	if (tide_scheduler_is_paused(runner->parts.scheduler)) {
+		tide_work_put_back(work);
+		return;
+	}
+	if (!tide_work_begin_run(work, tide_owner_is_abandoning(runner->parts.owner)))
+		return;
+	if (atomic_load(&runner->timing))
+		tide_stopwatch_start(&worker->stopwatch, work->call, work->label, tide_now());
+	worker->context.work = work;
+	worker->context.work_stop = &work->stop;
+	tide_runner_run(runner, &worker->context, work->call);
+}
+
+/*
+ * A cancel of its group may have missed the job as it was popped. Only the claim makes it safe to
+ * look at the group, and a cancel of its future may by then have been told that it will run.
+ */
+static bool is_cancelled_after_all(struct tide_job *job)
+{
+	return job && tide_job_is_cancelled_in(job, job->group) &&
+	       tide_job_claim(job, TIDE_STARTED, TIDE_ENDED);
 }
 
 void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worker,
 			   struct tide_item item)
 {
-	enum tide_outcome fate = fate_of(runner, item);
+	struct tide_large_job *large;
+	enum tide_outcome fate;
 
+	if (tide_work_of(item)) {
+		take_work(runner, worker, tide_work_of(item));
+		return;
+	}
+	if (tide_unlikely(tide_scheduler_is_paused(runner->parts.scheduler)))
+		tide_pause_withhold(worker, item);
+	fate = fate_of(runner, item);
 	if (!tide_scheduler_claim(runner->parts.scheduler, item,
 				  fate == TIDE_COMPLETED ? TIDE_STARTED : TIDE_ENDED))
 		return;
+	if (fate == TIDE_COMPLETED && is_cancelled_after_all(tide_job_of(item)))
+		fate = TIDE_CANCELLED;
 	time_taking(runner, &worker->stopwatch, item, fate);
-	if (fate == TIDE_COMPLETED)
-		tide_runner_run(runner, &worker->context, item);
-	else
+	if (fate != TIDE_COMPLETED) {
 		drop(runner, item, fate, HELD_BY_WORKER);
+		return;
+	}
+	large = tide_large_job_of(tide_job_of(item));
+	if (large && tide_parking_started(runner->parts.parking, large))
+		tide_runner_rouse(runner);
+	tide_runner_run(runner, &worker->context, item);
 }

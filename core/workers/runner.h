@@ -11,7 +11,7 @@
 
 #include <tidepool/config.h>
 
-#include "sched/scheduler.h"
+#include "task/on_stop.h"
 #include "workers/workers.h"
 
 #define TIDE_OUTCOMES (TIDE_ABANDONED + 1)
@@ -21,6 +21,8 @@ struct tide_runner_setup {
 	struct tide_gate *gate;
 	struct tide_demand *demand;
 	struct tide_scheduler *scheduler;
+	struct tide_parking *parking;
+	struct tide_works *works;
 	struct tide_workers *workers;
 };
 
@@ -28,7 +30,7 @@ struct tide_runner_setup {
 struct tide_runner {
 	/* These two are written under the pool's lock, and read with none. */
 	TIDE_OWN_LINE _Atomic bool
-		bare; /* not timing or abandoning, and no hook surrounds a task */
+		bare; /* not timing, paused or abandoning, and with no task hooks */
 	_Atomic bool timing;
 	struct tide_runner_setup parts;
 	void *hook_context;
@@ -44,8 +46,14 @@ void tide_runner_init(struct tide_runner *runner, const struct tide_runner_setup
 		      const struct tide_config *config);
 
 /* Calls of these two must not overlap. After the second, workers drop what they take. */
-void tide_runner_set_timing(struct tide_runner *runner, bool timing);
+void tide_runner_configure(struct tide_runner *runner, bool timing, bool paused);
 void tide_runner_start_abandoning(struct tide_runner *runner);
+
+/* Something has become ready other than by a submit: start and wake workers for it. */
+void tide_runner_rouse(struct tide_runner *runner);
+
+/* As tide_workers_retry(). If a stopping pool can get no worker at all, its tasks are abandoned. */
+int tide_runner_retry_starts(struct tide_runner *runner);
 
 /* Adds to completed, and sets the other outcomes. */
 void tide_runner_read_stats(struct tide_runner *runner, struct tide_stats *stats);
@@ -54,7 +62,13 @@ void tide_runner_read_stats(struct tide_runner *runner, struct tide_stats *stats
 void tide_runner_drop(struct tide_runner *runner, struct tide_item item, enum tide_outcome why,
 		      bool placed);
 
-/* Drop every task that is queued. */
+/* The same for jobs that hold places: a list, or one that may have been left dead in a store. */
+void tide_runner_drop_all(struct tide_runner *runner, struct tide_list *jobs,
+			  enum tide_outcome why);
+void tide_runner_drop_and_sweep(struct tide_runner *runner, struct tide_job *job,
+				enum tide_outcome why);
+
+/* Drop every task that is queued, and take back every work item that is pending. */
 void tide_runner_abandon_queued(struct tide_runner *runner);
 
 /* Give back the place of a task that turned out not to be accepted. */
@@ -84,6 +98,7 @@ static inline void tide_runner_take(struct tide_runner *runner, struct tide_work
 	}
 	worker->context.running = item;
 	item.fn(item.arg);
+	tide_stop_hook_clear(&worker->context);
 	worker->context.running.fn = NULL;
 	tide_own_add(&worker->completed, 1);
 	tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "workers/start.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -62,6 +63,7 @@ static int create_one(struct tide_workers *workers, struct tide_worker *replaces
 	struct tide_worker_settings settings = workers->settings;
 	struct tide_worker *worker;
 	bool counted = false;
+	pthread_t thread;
 	int err = -ENOMEM;
 
 	tide_unlock(&workers->lock);
@@ -72,7 +74,8 @@ static int create_one(struct tide_workers *workers, struct tide_worker *replaces
 		worker->hooks = settings.hooks;
 		worker->replaces = replaces;
 		worker->counted = &counted;
-		err = tide_thread_create(workers->setup.thread_main, worker, settings.stack_size);
+		err = tide_thread_create(&thread, workers->setup.thread_main, worker,
+					 settings.stack_size);
 	}
 	if (err)
 		free(worker);
@@ -189,13 +192,20 @@ static void await_change(struct tide_workers *workers,
 	tide_lock(&workers->lock);
 }
 
+bool tide_workers_are_too_few(struct tide_workers *workers, size_t certain)
+{
+	struct tide_load load = tide_demand_recount(workers->setup.demand);
+
+	return tide_most(tide_load_total(load), certain) > atomic_load(&workers->enough_for) &&
+	       tide_most(tide_load_ready(load), certain) > atomic_load(&workers->counted_on);
+}
+
 int tide_workers_provide_slow(struct tide_workers *workers)
 {
-	/* The count may be too low, but the caller's own task is certain. */
-	size_t load = tide_most(tide_demand_recount(workers->setup.demand), 1);
 	int err;
 
-	if (load <= atomic_load(&workers->enough_for))
+	/* The count may be too low, but the caller's own task is certain. */
+	if (!tide_workers_are_too_few(workers, 1))
 		return 0;
 
 	tide_lock(&workers->lock);
@@ -290,15 +300,20 @@ bool tide_worker_arrive(struct tide_worker *worker)
 {
 	struct tide_workers *workers = worker->workers;
 	bool like_creator = tide_attributes_adopt(&workers->attributes);
+	char number[sizeof("4294967295")];
+	pid_t tid = (pid_t)syscall(SYS_gettid);
 	bool stays;
 
+	tide_attributes_adopt_signals(&workers->attributes);
 	tide_lock(&workers->lock);
+	worker->tid = tid;
 	worker->unlike_creator = !like_creator;
 	if (worker->state == TIDE_RESERVED)
 		count_as_created(worker);
 	stays = arrive_locked(worker);
 	tide_unlock(&workers->lock);
-	tide_thread_set_name(workers->setup.name, worker->number);
+	snprintf(number, sizeof(number), "%u", worker->number);
+	tide_thread_set_name(workers->setup.name, number);
 	return stays;
 }
 

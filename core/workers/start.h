@@ -23,19 +23,39 @@ int tide_workers_prestart(struct tide_workers *workers);
 
 int tide_workers_provide_slow(struct tide_workers *workers);
 
+/* Count the load, with @certain tasks ready at least, and say whether it wants another worker. */
+bool tide_workers_are_too_few(struct tide_workers *workers, size_t certain);
+
+/* If not, they are enough. It follows a rise of the load; pairs with tide_workers_count_on(). */
+static inline bool tide_workers_may_be_too_few(struct tide_workers *workers)
+{
+	size_t enough_for = atomic_load(&workers->enough_for);
+
+	return tide_unlikely(enough_for != SIZE_MAX &&
+			     tide_demand_at_most(workers->setup.demand) > enough_for);
+}
+
+/* For whoever has raised the load in any other way than by the submit of a ready task. */
+static inline void tide_workers_keep_up(struct tide_workers *workers)
+{
+	if (tide_workers_may_be_too_few(workers) && tide_workers_are_too_few(workers, 0))
+		tide_workers_top_up(workers);
+}
+
+/* Whether that, or a signal, would do anything. It takes no lock. */
+static inline bool tide_workers_need_rousing(struct tide_workers *workers)
+{
+	return tide_waitlist_needs_signal(&workers->idle) ||
+	       (tide_workers_may_be_too_few(workers) && tide_workers_are_too_few(workers, 0));
+}
+
 /*
  * For a submit that has just got a place: start the worker that it calls for. Fails with -ENOMEM,
  * in words, only if the pool is left with none at all.
  */
 static inline int tide_workers_provide(struct tide_workers *workers)
 {
-	/* Follows the entry to the gate; pairs with can_spare_one() and with reserve_missing(). */
-	size_t enough_for = atomic_load(&workers->enough_for);
-
-	if (tide_likely(enough_for == SIZE_MAX ||
-			tide_demand_at_most(workers->setup.demand) <= enough_for))
-		return 0;
-	return tide_workers_provide_slow(workers);
+	return tide_workers_may_be_too_few(workers) ? tide_workers_provide_slow(workers) : 0;
 }
 
 /* Try again after a start that failed. It costs one load otherwise. Fails if this one does too. */

@@ -6,7 +6,7 @@
 unsigned int tide_workers_wanted(const struct tide_limits *limits, struct tide_load load)
 {
 	size_t total = tide_load_total(load);
-	size_t wanted = tide_least(limits->max, total);
+	size_t wanted = tide_least(limits->max, tide_load_ready(load));
 
 	/* Beyond core, only for what the queue cannot hold. */
 	if (!limits->threads_first)

@@ -14,18 +14,26 @@ struct tide_limits {
 
 /* What there is for workers to do. */
 struct tide_load {
-	size_t places;	  /* held by tasks that are queued or running */
+	size_t places;	  /* held by tasks that are parked, queued or running */
+	size_t parked;	  /* of those */
 	size_t callbacks; /* workers in the done or on_drop of a task that has freed its place */
+	size_t work;	  /* items that are pending or running */
 };
 
 unsigned int tide_workers_wanted(const struct tide_limits *limits, struct tide_load load);
 
-/* The inverse: the greatest total load that @threads workers are enough for. */
+/* The inverse: the greatest total load that @threads workers are enough for, if none is parked. */
 size_t tide_enough_for(const struct tide_limits *limits, unsigned int threads);
 
 static inline size_t tide_load_total(struct tide_load load)
 {
-	return load.places + load.callbacks;
+	return load.places + load.callbacks + load.work;
+}
+
+/* What a worker could be running now. */
+static inline size_t tide_load_ready(struct tide_load load)
+{
+	return tide_load_total(load) - load.parked;
 }
 
 #endif

@@ -40,6 +40,22 @@ unsigned int tide_workers_cpus(const struct tide_workers *workers)
 	return tide_affinity_count(&workers->attributes.affinity);
 }
 
+void tide_workers_adopt_thread(struct tide_workers *workers, const char *role)
+{
+	tide_attributes_adopt(&workers->attributes);
+	tide_thread_set_name(workers->setup.name, role);
+}
+
+size_t tide_workers_stack_size(struct tide_workers *workers)
+{
+	size_t stack_size;
+
+	tide_lock(&workers->lock);
+	stack_size = workers->settings.stack_size;
+	tide_unlock(&workers->lock);
+	return stack_size;
+}
+
 unsigned int tide_workers_wanted_now(struct tide_workers *workers)
 {
 	tide_assert_locked(&workers->lock);
@@ -76,12 +92,16 @@ void tide_worker_set_state(struct tide_worker *worker, enum tide_worker_state st
 	tide_tally_merge(&workers->run, &worker->stopwatch.run);
 }
 
-/* A creation may fail, so a submit counts on reserved workers only if a real one exists too. */
-static void publish_enough_for(struct tide_workers *workers)
+void tide_workers_count_on(struct tide_workers *workers, unsigned int threads)
 {
-	unsigned int threads = tide_workers_count(workers) ? tide_workers_promised(workers) : 0;
+	size_t enough_for = tide_enough_for(&workers->settings.limits, threads);
 
-	atomic_store(&workers->enough_for, tide_enough_for(&workers->settings.limits, threads));
+	tide_assert_locked(&workers->lock);
+	/* Every submit reads this cache line, so it is left alone if nothing changes. */
+	if (threads != atomic_load(&workers->counted_on))
+		atomic_store(&workers->counted_on, threads);
+	if (enough_for != atomic_load(&workers->enough_for))
+		atomic_store(&workers->enough_for, enough_for);
 }
 
 /* Only working ones count here and below, or one could leave in favour of one that cannot work. */
@@ -137,7 +157,9 @@ static bool nothing_remains(struct tide_workers *workers)
 void tide_workers_publish(struct tide_workers *workers)
 {
 	tide_assert_locked(&workers->lock);
-	publish_enough_for(workers);
+	/* A creation may fail, so submits count on reserved workers only beside a real one. */
+	tide_workers_count_on(workers,
+			      tide_workers_count(workers) ? tide_workers_promised(workers) : 0);
 	publish_surplus(workers);
 	publish_notice(workers);
 	publish_idle_limits(workers);
@@ -159,12 +181,13 @@ void tide_workers_stop(struct tide_workers *workers)
 
 void tide_workers_notice_idleness(struct tide_workers *workers)
 {
-	if (tide_workers_are_drained(workers)) {
+	if (!tide_workers_have_idleness_to_notice(workers))
+		return;
+	if (tide_workers_are_stopping(workers)) {
 		tide_lock(&workers->lock);
 		tide_workers_publish(workers);
 		tide_unlock(&workers->lock);
-	} else if (tide_waitlist_has_sleepers(&workers->observers) &&
-		   tide_workers_are_idle(workers)) {
+	} else {
 		tide_waitlist_recheck(&workers->observers, SIZE_MAX);
 	}
 }

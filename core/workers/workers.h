@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A pool's workers: how many there are in each state, and what follows from that. start.c adds to
- * them, retire.c takes away, and report.c reads them; nothing else touches these fields.
+ * them, retire.c takes away, pause.c holds them and report.c reads them.
  *
  * A pool that holds a queued task always has a worker, if only a failing one that tries again.
  *
@@ -65,12 +65,17 @@ struct tide_worker {
 	struct tide_thread_hooks hooks;	     /* its thread's */
 	struct tide_context context;	     /* its thread's */
 	_Atomic uint64_t completed;	     /* written by its thread alone */
+	_Atomic bool busy;		     /* likewise: it may be running a task; see pause.h */
+	struct tide_job *withheld;	     /* L: popped as a pause began */
+	pid_t tid;			     /* L; 0 until its thread has arrived */
+	struct tide_turns turns;	     /* its thread's */
 	struct tide_stopwatch stopwatch;
 };
 
 struct tide_workers_setup {
 	struct tide_owner *owner;
 	struct tide_demand *demand;
+	struct tide_scheduler *scheduler;
 	const char *name;
 	void *(*thread_main)(void *worker);
 	struct tide_runner *runner; /* for thread_main */
@@ -78,7 +83,8 @@ struct tide_workers_setup {
 
 struct tide_workers {
 	/* Read for each task, and seldom written. */
-	TIDE_OWN_LINE _Atomic size_t enough_for; /* P: a greater load may want another worker */
+	TIDE_OWN_LINE _Atomic size_t enough_for; /* P: a greater load may want another worker, */
+	_Atomic unsigned int counted_on;	 /* P: if more than this of it is not parked */
 	_Atomic unsigned int notices;	 /* P: goes up when busy workers should read the next two */
 	_Atomic bool has_newcomer;	 /* P: some worker is TIDE_CREATED */
 	_Atomic unsigned int surplus;	 /* P: how many are to leave now */
@@ -91,6 +97,7 @@ struct tide_workers {
 
 	/* Threads that wait for the pool to be idle, or for a change in the fields below. */
 	TIDE_OWN_LINE struct tide_waitlist observers;
+	_Atomic unsigned int running_inline; /* no lock: tasks inside their submits */
 
 	TIDE_OWN_LINE struct tide_lock lock;
 	struct tide_worker_settings settings;	   /* L */
@@ -116,7 +123,11 @@ void tide_workers_connect(struct tide_workers *workers, const struct tide_worker
 /* How many CPUs the workers may run on. */
 unsigned int tide_workers_cpus(const struct tide_workers *workers);
 
-/* The gate is closed: from now on they leave once no place is held. */
+/* For a thread of the pool that is no worker: the creator's attributes, and a name. */
+void tide_workers_adopt_thread(struct tide_workers *workers, const char *role);
+size_t tide_workers_stack_size(struct tide_workers *workers);
+
+/* The gate is closed: from now on they leave once the pool is idle. */
 void tide_workers_stop(struct tide_workers *workers);
 
 /* If the pool has become idle, tell those who wait for that, and let a stopping one terminate. */
@@ -141,11 +152,23 @@ static inline bool tide_workers_are_stopping(struct tide_workers *workers)
 	return atomic_load(&workers->pool_state) != TIDE_RUNNING;
 }
 
-/* Stopping, with no task left to take or to run. */
+/* Stopping, with nothing left to do. */
 static inline bool tide_workers_are_drained(struct tide_workers *workers)
 {
-	return tide_workers_are_stopping(workers) &&
-	       tide_gate_is_vacant(workers->setup.demand->gate);
+	return tide_workers_are_stopping(workers) && tide_workers_are_idle(workers);
+}
+
+/* Whether tide_workers_notice_idleness() would do anything. It takes no lock. */
+static inline bool tide_workers_have_idleness_to_notice(struct tide_workers *workers)
+{
+	return (tide_workers_are_stopping(workers) ||
+		tide_waitlist_has_sleepers(&workers->observers)) &&
+	       tide_workers_are_idle(workers);
+}
+
+static inline bool tide_workers_exist(struct tide_workers *workers)
+{
+	return atomic_load(&workers->counted_on) != 0;
 }
 
 /* A task has been queued: have a worker come for it. */
@@ -155,12 +178,12 @@ static inline void tide_workers_signal(struct tide_workers *workers)
 }
 
 /* The same, as the last access to the pool of each submit that got a place, even one that fails. */
-static inline void tide_workers_sign_off(struct tide_workers *workers)
+static inline void tide_workers_sign_off(struct tide_workers *workers, size_t places, bool signals)
 {
-	tide_waitlist_sign_off(&workers->idle);
+	tide_waitlist_sign_off(&workers->idle, places, signals);
 }
 
-/* The rest is for start.c, retire.c and report.c, and needs the lock. */
+/* The rest is for the files named above, and needs the lock. */
 
 /* Those on the list. */
 static inline unsigned int tide_workers_count(struct tide_workers *workers)
@@ -181,6 +204,9 @@ static inline unsigned int tide_workers_promised(struct tide_workers *workers)
 /* The rule of wanted.h, applied to the present settings and load. */
 unsigned int tide_workers_wanted_now(struct tide_workers *workers);
 
+/* Have submits count on just so many. */
+void tide_workers_count_on(struct tide_workers *workers, unsigned int threads);
+
 /* The most that may stay. */
 unsigned int tide_workers_ceiling(struct tide_workers *workers);
 
@@ -189,5 +215,10 @@ void tide_worker_set_state(struct tide_worker *worker, enum tide_worker_state st
 
 /* After any change: bring the P fields up to date, and tell the sleepers whom that concerns. */
 void tide_workers_publish(struct tide_workers *workers);
+
+static inline struct tide_worker *tide_worker_of(struct tide_list *link)
+{
+	return tide_container_of(link, struct tide_worker, link);
+}
 
 #endif

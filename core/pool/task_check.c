@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT */
+#include "pool/task_check.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "task/inbox.h"
+
+const struct tide_layout tide_task_layout = {
+	.name = "task",
+	.size = sizeof(struct tide_task),
+	.least = offsetof(struct tide_task, done),
+};
+
+static int check_schedule(const struct tide_task *task)
+{
+	if (task->queue_timeout < 0)
+		return tide_refuse("task.queue_timeout (%" PRId64 " ns) is negative",
+				   task->queue_timeout);
+	if (task->delay < 0)
+		return tide_refuse("task.delay (%" PRId64 " ns) is negative", task->delay);
+	if (task->priority < TIDE_PRIORITY_LOW || task->priority > TIDE_PRIORITY_HIGH)
+		return tide_refuse("task.priority (%" PRId32 ") is no enum tide_priority",
+				   task->priority);
+	if (task->key_limit && !task->key)
+		return tide_refuse("task.key_limit is %" PRIu32 ", but task.key is 0",
+				   task->key_limit);
+	if (task->after && task->after == task->group)
+		return tide_refuse("task.after is task.group, so the task would wait for itself");
+	return 0;
+}
+
+int tide_task_check(const struct tide_task *task)
+{
+	int err;
+
+	if (!task->fn)
+		return tide_refuse("task.fn is NULL");
+	if (task->reserved || task->reserved2)
+		return tide_refuse("task.%s is not zero",
+				   task->reserved ? "reserved" : "reserved2");
+	if (task->inbox && !task->done)
+		return tide_refuse("task.inbox is set, but task.done is NULL");
+	err = check_schedule(task);
+	return err || !task->inbox ? err : tide_inbox_check(task->inbox);
+}
+
+int tide_task_read(struct tide_task *ours, const struct tide_task *theirs)
+{
+	if (theirs && theirs->size == sizeof(*ours)) {
+		*ours = *theirs;
+	} else {
+		int err;
+
+		*ours = (struct tide_task)TIDE_TASK_INIT;
+		err = tide_abi_read(&tide_task_layout, ours, theirs);
+		if (err)
+			return err;
+	}
+	return tide_task_check(ours);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* Reading a caller's struct tide_task, and saying what is wrong with it. */
+#ifndef TIDE_TASK_CHECK_H
+#define TIDE_TASK_CHECK_H
+
+#include <tidepool/task.h>
+
+#include "base/abi.h"
+
+extern const struct tide_layout tide_task_layout;
+
+/* Returns 0, -EINVAL in words, or -ECHILD for an inbox of the parent process. */
+int tide_task_check(const struct tide_task *task);
+
+/* Copy the caller's task, of whatever size, and check it. */
+int tide_task_read(struct tide_task *ours, const struct tide_task *theirs);
+
+/* Whether it may have to be parked. */
+static inline bool tide_task_has_hold(const struct tide_task *task)
+{
+	return task->delay || task->key || task->after;
+}
+
+/* Whether it has nothing but what a work item has too: a function, a priority and a label. */
+static inline bool tide_task_is_simple(const struct tide_task *task)
+{
+	return !((uintptr_t)task->done | (uintptr_t)task->group | task->reserved |
+		 (uint64_t)task->queue_timeout | (uint64_t)task->delay | task->key |
+		 task->key_limit | (uintptr_t)task->after | (uintptr_t)task->inbox |
+		 task->reserved2);
+}
+
+#endif

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Tasks that a delay, a group or a key holds back, and the deadlines of those that expire on time.
+ *
+ * A job comes here before it is queued, and is released to the scheduler when nothing holds it any
+ * more. Whoever ends it, in any way, comes back to say so. A call that may release jobs returns how
+ * many it did, and its caller then sees to workers for them.
+ */
+#ifndef TIDE_PARKING_H
+#define TIDE_PARKING_H
+
+#include "sched/keys.h"
+#include "sched/scheduler.h"
+#include "sync/alarm.h"
+
+enum tide_parking_state {
+	TIDE_PARKING_OPEN,
+	TIDE_PARKING_NO_DELAYS,
+	TIDE_PARKING_CLOSED
+};
+
+struct tide_parking {
+	TIDE_OWN_LINE struct tide_lock lock; /* also protects the jobs' fields that say so */
+	enum tide_parking_state state;	     /* under the lock */
+	struct tide_list parked;	     /* under the lock: those that nobody has claimed yet */
+	struct tide_heap timers;	     /* under the lock */
+	struct tide_key_table keys;	     /* under the lock */
+
+	/* No lock. Counted before a job has its place, and until it is released or has none. */
+	_Atomic size_t count;
+
+	struct tide_scheduler *scheduler; /* constant */
+	struct tide_alarm *alarm;	  /* constant: of whoever keeps time */
+	const struct tide_follower_ops
+		*on_empty; /* constant: leads to tide_parking_group_emptied() */
+};
+
+void tide_parking_init(struct tide_parking *parking, struct tide_scheduler *scheduler,
+		       struct tide_alarm *alarm, const struct tide_follower_ops *on_empty);
+void tide_parking_destroy(struct tide_parking *parking);
+
+/*
+ * Returns 0 if the job is parked, or 1 if it went on to be queued. Otherwise the job is still the
+ * caller's: -ENOMEM, -ESHUTDOWN if it is to be abandoned, or with @only_to_park -EAGAIN for 1.
+ */
+int tide_parking_admit(struct tide_parking *parking, struct tide_large_job *large,
+		       bool only_to_park);
+
+size_t tide_parking_group_emptied(struct tide_parking *parking, struct tide_large_job *large);
+
+/* A worker has claimed the job, to run it. */
+size_t tide_parking_started(struct tide_parking *parking, struct tide_large_job *large);
+
+/* The job has been claimed, and has run or will not. */
+size_t tide_parking_ended(struct tide_parking *parking, struct tide_large_job *large);
+
+/*
+ * Deal with some of the timers that are due by @now, and return when the next is. A job that has
+ * expired is claimed, and put in *@expired with a reference for the caller to drop it by.
+ */
+int64_t tide_parking_fire(struct tide_parking *parking, int64_t now, struct tide_job **expired);
+
+/* Append to @claimed the parked jobs that the new state has no room for. It only ever rises. */
+void tide_parking_close(struct tide_parking *parking, enum tide_parking_state state,
+			struct tide_list *claimed);
+
+/* Claim the parked jobs that @group has cancelled, and append them to @claimed. */
+void tide_parking_extract(struct tide_parking *parking, struct tide_group *group,
+			  struct tide_list *claimed);
+
+/* Those who count the load must never take a task that is about to be parked for a ready one. */
+static inline void tide_parking_expect(struct tide_parking *parking, size_t jobs)
+{
+	atomic_fetch_add(&parking->count, jobs);
+}
+
+/* This raises the load, or corrects a count of it that was too low. */
+static inline void tide_parking_unexpect(struct tide_parking *parking, size_t jobs)
+{
+	atomic_fetch_sub(&parking->count, jobs);
+}
+
+static inline void tide_parking_uncount(struct tide_parking *parking, struct tide_large_job *large)
+{
+	if (large->counted_as_parked)
+		tide_parking_unexpect(parking, 1);
+	large->counted_as_parked = false;
+}
+
+static inline size_t tide_parking_count(struct tide_parking *parking)
+{
+	return atomic_load(&parking->count);
+}
+
+#endif

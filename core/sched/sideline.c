@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+#include "sched/sideline.h"
+
+void tide_sideline_init(struct tide_sideline *sideline)
+{
+	tide_list_init(&sideline->sorted);
+}
+
+/* A node's prev is NULL unless it is in the sorted list. */
+void tide_sideline_push(struct tide_sideline *sideline, struct tide_side_node *node)
+{
+	struct tide_list *top = atomic_load(&sideline->pushed);
+
+	do
+		node->link.next = top;
+	while (!atomic_compare_exchange_weak(&sideline->pushed, &top, &node->link));
+	tide_race("sideline: pushed, not counted");
+	atomic_fetch_add(&sideline->count, 1);
+}
+
+static void sort_pushed(struct tide_sideline *sideline)
+{
+	struct tide_list *newer = &sideline->sorted;
+
+	tide_assert_locked(&sideline->lock);
+	for (struct tide_list *older, *link = atomic_exchange(&sideline->pushed, NULL); link;
+	     newer = link, link = older) {
+		older = link->next;
+		tide_list_insert_before(newer, link);
+	}
+}
+
+static void unlink_node(struct tide_sideline *sideline, struct tide_side_node *node)
+{
+	tide_assert_locked(&sideline->lock);
+	tide_list_remove(&node->link);
+	node->link.prev = NULL;
+	atomic_fetch_sub(&sideline->count, 1);
+}
+
+bool tide_sideline_pop(struct tide_sideline *sideline, struct tide_item *item)
+{
+	bool found;
+
+	if (!tide_sideline_has_any(sideline))
+		return false;
+	tide_lock(&sideline->lock);
+	sort_pushed(sideline);
+	found = !tide_list_is_empty(&sideline->sorted);
+	if (found) {
+		struct tide_side_node *node =
+			tide_container_of(sideline->sorted.next, struct tide_side_node, link);
+
+		*item = (struct tide_item){ NULL, node->arg };
+		unlink_node(sideline, node);
+	}
+	tide_unlock(&sideline->lock);
+	return found;
+}
+
+bool tide_sideline_remove(struct tide_sideline *sideline, struct tide_side_node *node)
+{
+	bool found;
+
+	tide_lock(&sideline->lock);
+	sort_pushed(sideline);
+	found = node->link.prev != NULL;
+	if (found)
+		unlink_node(sideline, node);
+	tide_unlock(&sideline->lock);
+	return found;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A FIFO beside a store, for what must get in even with no memory or from a signal handler: its
+ * nodes are part of what they carry, and a push takes no lock.
+ */
+#ifndef TIDE_SIDELINE_H
+#define TIDE_SIDELINE_H
+
+#include "task/job.h"
+
+struct tide_sideline {
+	struct tide_list *_Atomic pushed; /* no lock: a stack, linked by next */
+	_Atomic ptrdiff_t count;	  /* no lock; raised after a push, so it may be below 0 */
+	struct tide_lock lock;
+	struct tide_list sorted; /* under the lock: moved from that stack, oldest first */
+};
+
+void tide_sideline_init(struct tide_sideline *sideline);
+
+/* Its last step is a full barrier. */
+void tide_sideline_push(struct tide_sideline *sideline, struct tide_side_node *node);
+
+/* False if there is none. */
+bool tide_sideline_pop(struct tide_sideline *sideline, struct tide_item *item);
+
+/* False if it is not there: it has been popped, or its push is still in progress. */
+bool tide_sideline_remove(struct tide_sideline *sideline, struct tide_side_node *node);
+
+static inline bool tide_sideline_has_any(struct tide_sideline *sideline)
+{
+	return atomic_load(&sideline->count) > 0;
+}
+
+#endif

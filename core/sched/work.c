@@ -1,0 +1,284 @@
+/* SPDX-License-Identifier: MIT */
+#include "sched/work.h"
+
+#define WORK_ACTIVE (TIDE_WORK_LISTED | TIDE_WORK_RUNNING)
+#define WORK_CANCELS (TIDE_WORK_ONE_RUN - TIDE_WORK_ONE_CANCEL)
+
+/* So that a flood of timers does not keep others from the lock. */
+#define ITEMS_FIRED_AT_ONCE 64
+
+struct run_wait {
+	struct tide_work *work;
+	uint64_t from; /* the state when the wait began */
+	int64_t deadline;
+};
+
+void tide_works_init(struct tide_works *works, struct tide_scheduler *scheduler,
+		     struct tide_alarm *alarm)
+{
+	works->scheduler = scheduler;
+	works->alarm = alarm;
+}
+
+void tide_works_destroy(struct tide_works *works)
+{
+	tide_heap_destroy(&works->timers);
+}
+
+void tide_works_close(struct tide_works *works)
+{
+	struct tide_timer *timer;
+
+	tide_lock(&works->lock);
+	atomic_store(&works->closed, true);
+	while ((timer = tide_heap_first(&works->timers, INT64_MAX)))
+		tide_heap_disarm(&works->timers, timer);
+	tide_unlock(&works->lock);
+}
+
+static int reserve_work_timer(struct tide_works *works)
+{
+	int err = -ESHUTDOWN;
+
+	tide_lock(&works->lock);
+	if (!tide_works_are_closed(works))
+		err = tide_heap_reserve(&works->timers) ? 0 : -ENOMEM;
+	tide_unlock(&works->lock);
+	return err;
+}
+
+int tide_work_make(struct tide_work **work, struct tide_works *works, struct tide_owner *owner,
+		   const struct tide_task *task)
+{
+	struct tide_work *made = calloc(1, sizeof(*made));
+	int err = made ? reserve_work_timer(works) : -ENOMEM;
+
+	if (err) {
+		free(made);
+		return err;
+	}
+	atomic_init(&made->state, tide_origin(TIDE_WORK_ONE_RUN));
+	atomic_init(&made->refs, 1);
+	made->priority = task->priority;
+	made->call = (struct tide_item){ task->fn, task->arg };
+	made->label = task->label;
+	tide_owner_hold(owner);
+	made->owner = owner;
+	made->works = works;
+	made->node.arg = (char *)made + 1;
+	tide_waitlist_init(&made->waiters, 0);
+	*work = made;
+	return 0;
+}
+
+void tide_work_retire_timer(struct tide_work *work)
+{
+	tide_lock(&work->works->lock);
+	tide_heap_unreserve(&work->works->timers);
+	tide_unlock(&work->works->lock);
+}
+
+void tide_work_put(struct tide_work *work)
+{
+	if (atomic_fetch_sub(&work->refs, 1) > 1)
+		return;
+	tide_owner_release(work->owner);
+	free(work);
+}
+
+void tide_work_put_back(struct tide_work *work)
+{
+	tide_scheduler_push_aside(work->works->scheduler, &work->node, work->priority);
+}
+
+int tide_work_make_pending(struct tide_work *work)
+{
+	uint64_t state = atomic_load(&work->state), next;
+
+	/* Even if it changes nothing, the swap hands the caller's writes on to the run. */
+	do {
+		if (state & WORK_CANCELS)
+			return 0;
+		next = state | TIDE_WORK_PENDING | (state & WORK_ACTIVE ? 0 : TIDE_WORK_LISTED);
+	} while (!atomic_compare_exchange_weak(&work->state, &state, next));
+
+	if (!(state & WORK_ACTIVE)) {
+		tide_race("work: listed, not pushed");
+		atomic_fetch_add(&work->refs, 1);
+		atomic_fetch_add(&work->works->activated, 1);
+		tide_work_put_back(work);
+	}
+	return state & TIDE_WORK_PENDING ? -EALREADY : 0;
+}
+
+/* The state no longer says that it is active. */
+static void put_to_rest(struct tide_work *work)
+{
+	/* Before the waiters, so that a flush's next call starts no needless worker. */
+	atomic_fetch_add(&work->works->deactivated, 1);
+	/* The change of the state was the signaller's barrier; see waitlist.h. */
+	tide_waitlist_recheck(&work->waiters, SIZE_MAX);
+	tide_work_put(work);
+}
+
+bool tide_work_begin_run(struct tide_work *work, bool abandon)
+{
+	uint64_t state = atomic_load(&work->state), next;
+
+	/* Only a cancel that sees the swap below sets it again. */
+	atomic_store(&work->stop, false);
+	do {
+		next = state & ~(TIDE_WORK_PENDING | TIDE_WORK_LISTED);
+		if ((state & TIDE_WORK_PENDING) && !abandon)
+			next |= TIDE_WORK_RUNNING;
+	} while (!atomic_compare_exchange_weak(&work->state, &state, next));
+
+	if (!(next & TIDE_WORK_RUNNING)) {
+		put_to_rest(work);
+		return false;
+	}
+	atomic_fetch_add(&work->works->runs_begun, 1);
+	return true;
+}
+
+void tide_work_end_run(struct tide_work *work)
+{
+	uint64_t state = atomic_load(&work->state), next;
+
+	atomic_fetch_add(&work->works->runs_ended, 1);
+	do {
+		next = state - TIDE_WORK_RUNNING + TIDE_WORK_ONE_RUN;
+		if (state & TIDE_WORK_PENDING)
+			next |= TIDE_WORK_LISTED;
+	} while (!atomic_compare_exchange_weak(&work->state, &state, next));
+
+	tide_race("work: ended, nobody told");
+	if (!(next & TIDE_WORK_LISTED)) {
+		put_to_rest(work);
+		return;
+	}
+	/* Before the push, after which another thread may free it. */
+	tide_waitlist_recheck(&work->waiters, SIZE_MAX);
+	tide_work_put_back(work);
+}
+
+static void arm_work(struct tide_work *work, int64_t due)
+{
+	tide_assert_locked(&work->works->lock);
+	tide_heap_arm(&work->works->timers, &work->timer, due);
+	tide_alarm_ring_by(work->works->alarm, due);
+}
+
+int tide_work_arm(struct tide_work *work, int64_t delay, int64_t period)
+{
+	struct tide_works *works = work->works;
+	int err = 0;
+
+	tide_lock(&works->lock);
+	if (tide_works_are_closed(works)) {
+		err = -ESHUTDOWN;
+	} else if (!(atomic_load(&work->state) & WORK_CANCELS)) {
+		work->period = period;
+		arm_work(work, tide_time_add(tide_now(), delay));
+	}
+	tide_unlock(&works->lock);
+	return err;
+}
+
+void tide_work_disarm(struct tide_work *work)
+{
+	tide_lock(&work->works->lock);
+	tide_heap_disarm(&work->works->timers, &work->timer);
+	tide_unlock(&work->works->lock);
+}
+
+/* Ticks are counted from @due, so that they do not drift. The lock keeps a shutdown out. */
+static void fire_work(struct tide_work *work, int64_t due, int64_t now)
+{
+	tide_assert_locked(&work->works->lock);
+	if (work->period)
+		arm_work(work, tide_time_add(now - (now - due) % work->period, work->period));
+	else
+		tide_heap_disarm(&work->works->timers, &work->timer);
+	tide_work_make_pending(work);
+}
+
+void tide_work_fire_now(struct tide_work *work)
+{
+	tide_lock(&work->works->lock);
+	if (tide_timer_is_armed(&work->timer)) {
+		int64_t now = tide_now();
+
+		fire_work(work, now, now);
+	}
+	tide_unlock(&work->works->lock);
+}
+
+int64_t tide_works_fire(struct tide_works *works, int64_t now)
+{
+	struct tide_timer *timer;
+	int64_t due;
+
+	tide_lock(&works->lock);
+	for (int fired = 0;
+	     fired < ITEMS_FIRED_AT_ONCE && (timer = tide_heap_first(&works->timers, now)); fired++)
+		fire_work(tide_container_of(timer, struct tide_work, timer),
+			  tide_heap_due(&works->timers, timer), now);
+	due = tide_heap_next_due(&works->timers);
+	tide_unlock(&works->lock);
+	return due;
+}
+
+bool tide_work_begin_cancel(struct tide_work *work)
+{
+	uint64_t state = atomic_load(&work->state);
+
+	while (!atomic_compare_exchange_weak(&work->state, &state,
+					     (state & ~TIDE_WORK_PENDING) + TIDE_WORK_ONE_CANCEL))
+		;
+	tide_race("work: cancelled, not taken back");
+	tide_work_disarm(work);
+	if (state & TIDE_WORK_RUNNING)
+		atomic_store(&work->stop, true);
+	/* Taking the node back is as good as popping it. */
+	if ((state & TIDE_WORK_LISTED) &&
+	    tide_scheduler_remove_aside(work->works->scheduler, &work->node, work->priority))
+		tide_work_begin_run(work, true);
+	tide_waitlist_recheck(&work->waiters, SIZE_MAX);
+	return state & TIDE_WORK_RUNNING;
+}
+
+void tide_work_end_cancel(struct tide_work *work)
+{
+	atomic_fetch_sub(&work->state, TIDE_WORK_ONE_CANCEL);
+}
+
+static bool run_is_over(const struct run_wait *wait)
+{
+	uint64_t state = atomic_load(&wait->work->state);
+	uint32_t ended = (uint32_t)(state / TIDE_WORK_ONE_RUN - wait->from / TIDE_WORK_ONE_RUN);
+	uint32_t awaited = !!(wait->from & TIDE_WORK_RUNNING) + !!(wait->from & TIDE_WORK_PENDING);
+
+	return ended >= awaited || !(state & (TIDE_WORK_PENDING | TIDE_WORK_RUNNING));
+}
+
+static int64_t until_run_is_over(void *context)
+{
+	struct run_wait *wait = context;
+
+	return run_is_over(wait) ? 0 : wait->deadline;
+}
+
+int tide_work_await_run(struct tide_work *work, int64_t deadline)
+{
+	struct run_wait wait = { work, atomic_load(&work->state), deadline };
+
+	if (run_is_over(&wait))
+		return 0;
+	if (!deadline)
+		return -ETIMEDOUT;
+	/* Being at rest can pass, so it is the wait's own sight of it that counts. */
+	return tide_waitlist_wait(&work->waiters, until_run_is_over, &wait, NULL) == TIDE_TIME_IS_UP
+		       ? -ETIMEDOUT
+		       : 0;
+}
