@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Submitting several tasks at once. */
-#include <string.h>
+#include <stdio.h>
 
 #include "base/sizes.h"
 #include "pool/admit.h"
@@ -41,11 +41,11 @@ static inline const struct tide_task *task_at(const struct batch *batch, size_t 
 
 static int blame(size_t index, int err)
 {
-	char reason[256] = "";
+	char reason[256];
 
 	if (err != -EINVAL)
 		return err;
-	strncat(reason, tide_last_error(), sizeof(reason) - 1);
+	snprintf(reason, sizeof(reason), "%.*s", (int)sizeof(reason) - 1, tide_last_error());
 	return tide_refuse("tasks[%zu]: %s", index, reason);
 }
 

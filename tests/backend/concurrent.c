@@ -72,6 +72,23 @@ static int produce(void *unused)
 	return 0;
 }
 
+static int produce_in_runs(void *unused)
+{
+	uintptr_t number = next_producer++;
+
+	(void)unused;
+	while (number < ITEMS) {
+		uintptr_t first = number;
+		size_t count = 0;
+
+		for (; count <= first % RUN_MAX && number < ITEMS; count++, number += producers)
+			handled[number] = PUSHED;
+		CHECK_EQ(push_run(first, count, producers), count);
+	}
+	finished_producers++;
+	return 0;
+}
+
 static int produce_in_turn(void *unused)
 {
 	static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
@@ -202,4 +219,9 @@ TEST(sweep_meets_every_earlier_item_while_pushes_go_on)
 		sleep_for(20000);
 	} while (finished_producers < producers);
 	calls_join(pushers, producers, 0);
+}
+
+TEST(runs_from_many_producers_keep_each_ones_order)
+{
+	check_traffic(produce_in_runs, 3, 3, 3);
 }

@@ -33,6 +33,22 @@ void push(uintptr_t number)
 	CHECK_OK(tide_store_push(store, item_of(number)));
 }
 
+#pragma weak tide_store_push_many
+
+size_t push_run(uintptr_t first, size_t count, uintptr_t stride)
+{
+	struct tide_item items[RUN_MAX];
+	size_t pushed = 0;
+
+	for (size_t i = 0; i < count; i++)
+		items[i] = item_of(first + i * stride);
+	if (tide_store_push_many)
+		return tide_store_push_many(store, items, count);
+	while (pushed < count && !tide_store_push(store, items[pushed]))
+		pushed++;
+	return pushed;
+}
+
 bool pop(uintptr_t *number)
 {
 	struct tide_item item;

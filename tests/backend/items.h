@@ -17,6 +17,10 @@ uintptr_t number_of(struct tide_item item);
 
 void push(uintptr_t number);
 
+/* Up to RUN_MAX numbers, @stride apart, at once if the backend can. Returns how many went in. */
+#define RUN_MAX 300
+size_t push_run(uintptr_t first, size_t count, uintptr_t stride);
+
 /* Tries again for as long as the store asks. False if it is empty. */
 bool pop(uintptr_t *number);
 

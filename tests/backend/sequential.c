@@ -206,6 +206,38 @@ TEST(without_memory_only_push_fails_and_changes_nothing)
 	expect_empty();
 }
 
+TEST(runs_of_every_length_keep_their_order_among_single_pushes)
+{
+	uintptr_t next = 0;
+
+	store_open();
+	for (size_t count = 0; count <= RUN_MAX; count++) {
+		CHECK_EQ(push_run(next, count, 1), count);
+		next += count;
+		push(next++);
+	}
+	expect_range(0, next);
+	expect_empty();
+}
+
+TEST(without_memory_a_run_stops_short_and_says_where)
+{
+	uintptr_t count = 1;
+	size_t pushed;
+
+	store_open();
+	push(0);
+	fault_arm(&memory_fault, 0);
+	do {
+		pushed = push_run(count, RUN_MAX, 1);
+		count += pushed;
+	} while (pushed == RUN_MAX && count < TIDE_STORE_KEEP_MAX);
+	fault_disarm(&memory_fault);
+	push(count);
+	expect_range(0, count + 1);
+	expect_empty();
+}
+
 #define MODEL_STEPS ROUNDS(2000)
 #define MODEL_BURST 1500
 
