@@ -70,6 +70,20 @@ TEST(an_unbounded_queue_is_never_full_but_can_stall)
 	await_recovery("queue_age");
 }
 
+TEST(parked_tasks_fill_the_queue_but_neither_age_nor_keep_workers_busy)
+{
+	struct tide_task task = task_for(&quick);
+
+	admin_open(1, 1, 10);
+	set("alarm.queue_age = 1ms\nalarm.activity = 1%");
+	task.delay = TIDE_SEC(3600);
+	for (int i = 0; i < 7; i++)
+		CHECK_OK(tide_submit_task(pool, &task, NULL));
+	check_silent();
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	CHECK_EQ(await_alarm("queue_usage", 1)->stats.parked, 8);
+}
+
 TEST(activity_is_a_share_of_max_threads)
 {
 	admin_open(3, 4, 10);

@@ -11,7 +11,8 @@ TEST(every_setting_reaches_the_pool)
 	admin_open(1, 1, 1);
 	set("core_threads = 10\nmax_threads = 12\nqueue_capacity = 100\nkeep_alive = 1.5m\n"
 	    "core_timeout = yes\ngrowth = threads_first\noverflow = caller_runs\n"
-	    "block_timeout = 250ms\nqueue_timeout = 2h\nstack_size = 0.5MiB\ntiming = off\n");
+	    "block_timeout = 250ms\nqueue_timeout = 2h\nstack_size = 0.5MiB\ntiming = off\n"
+	    "high_reserve = 3\npaused = on\nexpire_on_time = true\n");
 	got = config_of(pool);
 	CHECK_EQ(got.core_threads, 10);
 	CHECK_EQ(got.max_threads, 12);
@@ -24,6 +25,9 @@ TEST(every_setting_reaches_the_pool)
 	CHECK_EQ(got.queue_timeout, TIDE_SEC(7200));
 	CHECK_EQ(got.stack_size, 512 * KIB);
 	CHECK(!got.timing);
+	CHECK_EQ(got.high_reserve, 3);
+	CHECK(got.paused);
+	CHECK(got.expire_on_time);
 
 	set("core_threads = auto\nqueue_capacity = unbounded\nkeep_alive = forever\n"
 	    "block_timeout = nowait");
@@ -83,6 +87,8 @@ TEST(an_error_names_its_line_and_changes_nothing)
 		  "alarm.queue_usage is \"0.8\", but must be a percent" },
 		{ "alarm.queue_usage = 101%",
 		  "alarm.queue_usage is 101%, but must be at most 100%" },
+		{ "high_reserve = -1", "high_reserve is \"-1\", but must be a whole number" },
+		{ "paused = 5s", "paused is \"5s\", but must be true, false," },
 		{ "interval = 1s", "interval belongs under [admin]" },
 		{ "[pool ORDERS]", "this section repeats that of line 3" },
 		{ "[pool absent]", "there is no pool \"absent\"" },

@@ -110,6 +110,23 @@ TEST(only_changed_keys_are_applied)
 	CHECK_EQ(stats().max_threads, 8);
 }
 
+TEST(removing_paused_resumes_the_pool)
+{
+	watch(HEAD "paused = true\n");
+	submit_many(run, &quick, 1);
+	await_checks(2);
+	CHECK_EQ(runs(&quick), 0);
+	replace(HEAD);
+	latch_wait(&quick.finished, 1);
+}
+
+TEST(paused_is_not_blamed_for_a_fault_of_tune_paused)
+{
+	watch(HEAD "timing = off\ntune.target_wait = 1s\ntune.paused = true\n");
+	replace(HEAD "timing = off\ntune.target_wait = 1s\npaused = true\n");
+	CHECK_HAS(await_error(1), "line 1: pool orders: timing must be on");
+}
+
 TEST(a_removed_key_returns_to_the_programs_value)
 {
 	watch(HEAD "max_threads = 2\nqueue_capacity = 10\nalarm.queue_usage = 5%\n");

@@ -66,6 +66,9 @@ TEST(a_refusal_names_the_field_and_changes_nothing)
 		{ WITH("\"max_threads\": true"), "max_threads" },
 		{ WITH("\"keep_alive\": 60"), "keep_alive" },
 		{ WITH("\"overflow\": \"custom\""), "overflow" },
+		{ WITH("\"high_reserve\": -1"), "high_reserve" },
+		{ WITH("\"paused\": 2"), "paused" },
+		{ WITH("\"expire_on_time\": \"1s\""), "expire_on_time" },
 		{ WITH("\"colour\": 1"), "colour" },
 		{ WITH("\"webhook\": \"off\""), "webhook" },
 		{ WITH("\"Queue_Capacity\": 9"), "Queue_Capacity" },
@@ -87,6 +90,90 @@ TEST(a_refusal_names_the_field_and_changes_nothing)
 	CHECK_EQ(get("/pools/orders"), 200);
 	CHECK_TEXT(field("settings/queue_capacity"), "10");
 	CHECK_TEXT(field("settings/alarm.for"), "0s");
+}
+
+TEST(a_pool_is_paused_and_resumed)
+{
+	serve(1, 1, 10);
+	CHECK_EQ(patch("{\"paused\": true}"), 200);
+	CHECK_TEXT(field("settings/paused"), "true");
+	CHECK_TEXT(field("settings/tune.paused"), "false");
+	CHECK_TEXT(field("stats/state"), "running");
+	CHECK_HAS(await_event(TIDE_EVENT_CHANGE, "paused", 1)->message, "false to true (http)");
+	CHECK_EQ(metric("tidepool_paused{pool=\"orders\"}"), 1);
+	CHECK_EQ(metric("tidepool_tuner_paused{pool=\"orders\"}"), 0);
+	submit_many(run, &quick, 3);
+	await_checks(2);
+	CHECK_EQ(runs(&quick), 0);
+
+	CHECK_EQ(patch("{\"paused\": false}"), 200);
+	latch_wait(&quick.finished, 3);
+	CHECK_EQ(metric("tidepool_paused{pool=\"orders\"}"), 0);
+}
+
+TEST(a_reserve_admits_a_high_task)
+{
+	struct tide_task task = task_for(&quick);
+
+	serve(1, 1, 0);
+	occupy(1);
+	task.priority = TIDE_PRIORITY_HIGH;
+	CHECK_EQ(tide_submit_task(pool, &task, NULL), -EAGAIN);
+	CHECK_EQ(patch("{\"high_reserve\": 1}"), 200);
+	CHECK_TEXT(field("settings/high_reserve"), "1");
+	CHECK_EQ(tide_submit(pool, run, &quick), -EAGAIN);
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+}
+
+TEST(tasks_can_be_made_to_expire_behind_a_stuck_worker)
+{
+	serve(1, 1, 10);
+	occupy(1);
+	CHECK_EQ(patch("{\"expire_on_time\": true, \"queue_timeout\": \"1ms\"}"), 200);
+	CHECK_TEXT(field("settings/expire_on_time"), "true");
+	submit_many(run, &quick, 1);
+	AWAIT(stats().expired == 1);
+}
+
+TEST(parked_tasks_are_counted_among_the_queued)
+{
+	struct tide_task task = task_for(&quick);
+
+	serve(1, 1, 10);
+	occupy(1);
+	submit_many(run, &quick, 1);
+	task.delay = TIDE_SEC(3600);
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	CHECK_EQ(get("/pools/orders"), 200);
+	CHECK_TEXT(field("stats/queued"), "2");
+	CHECK_TEXT(field("stats/parked"), "1");
+	CHECK_EQ(metric("tidepool_parked_tasks{pool=\"orders\"}"), 1);
+}
+
+TEST(a_worker_shows_its_label_and_thread)
+{
+	struct tide_task task = task_for(&held);
+
+	serve(1, 1, 10);
+	task.fn = hold;
+	task.label = "invoice";
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	latch_wait(&held.started, 1);
+	CHECK_EQ(get("/pools/orders"), 200);
+	CHECK_TEXT(field("workers/0/label"), "invoice");
+	CHECK_EQ(strtol(field("workers/0/tid"), NULL, 10), held.ran_on);
+
+	task.label = "caf\xe9"; /* not UTF-8 */
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	release(&held, 1);
+	latch_wait(&held.started, 2);
+	CHECK_EQ(get("/pools/orders"), 200);
+	CHECK_HAS(field("workers/0/label"), "caf");
+
+	release_all(&held);
+	pool_wait_idle();
+	CHECK_EQ(get("/pools/orders"), 200);
+	CHECK_TEXT(field("workers/0/label"), "null");
 }
 
 TEST(trim_retires_the_surplus)

@@ -15,6 +15,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.chrome.webdriver import WebDriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webelement import WebElement
+from selenium.webdriver.support.select import Select
 
 from programs import WATCHDOG, Served, demo_in_a_peak, serving, until
 
@@ -124,6 +125,20 @@ def the_tuner_yields_to_the_operator(page: Page) -> None:
     page.await_text(f"{ORDERS} .history", "the tuner moved core_threads from 11 to 12: ")
 
 
+def an_operator_pauses_the_pool(page: Page) -> None:
+    paused = Select(page.find(f'{ORDERS} [name="paused"]'))
+    paused.select_by_visible_text("true")
+    page.apply(high_reserve=2)
+    page.await_text(f"{ORDERS} .history", "high_reserve 0 → 2 over HTTP")
+    until(lambda: page.text(f"{ORDERS} .state").lower() == "paused")
+    page.await_text(f"{ORDERS} .tuner", "Waiting while the pool is paused")
+    page.check_layout("maintenance")
+    paused.select_by_visible_text("false")
+    page.apply()
+    until(lambda: not page.text(f"{ORDERS} .state"))
+    page.await_text(f"{ORDERS} .tuner", "12 threads")
+
+
 def trouble_is_shown(page: Page, demo: Served, ini: Path) -> None:
     ini.write_text(ini.read_text().replace("keep_alive = 3s", "keep_alive = <b>3</b>"))
     page.await_text("#file-error", 'keep_alive is "<b>3</b>"')
@@ -183,6 +198,7 @@ def main() -> None:
         names_stay_text(page, named)
         another_site_gets_nothing(page, demo, named)
         the_tuner_yields_to_the_operator(page)
+        an_operator_pauses_the_pool(page)
         trouble_is_shown(page, demo, ini)
         errors = [entry for entry in browser.get_log("browser")
                   if entry["source"] == "javascript" and "CORS" not in entry["message"]]

@@ -90,6 +90,15 @@ TEST(other_changes_do_not_pause)
 	check_mode("steering");
 }
 
+TEST(pausing_the_tuner_does_not_pause_the_pool)
+{
+	open_tuned();
+	set("tune.paused = true");
+	CHECK_TEXT(served("settings/paused"), "false");
+	release_all(&held);
+	pool_wait_idle();
+}
+
 TEST(a_pause_ends_the_alarm_and_says_why)
 {
 	open_tuned();

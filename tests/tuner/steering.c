@@ -43,6 +43,58 @@ TEST(grows_a_stalled_pool_and_shrinks_it_without_the_keep_alive)
 	CHECK_EQ(metric("tidepool_tuner_threads{pool=\"orders\"}"), 1);
 }
 
+TEST(adds_no_thread_for_a_pool_that_one_key_has_filled)
+{
+	struct tide_task task = task_for(&held);
+
+	open_served(2, 2, 20);
+	task.fn = hold;
+	task.key = 1;
+	for (int i = 0; i < 22; i++)
+		CHECK_OK(tide_submit_task(pool, &task, NULL));
+	latch_wait(&held.started, 1);
+	set(TUNED "tune.min_threads = 2");
+	for (int64_t start = now(); now() - start < 10 * BRIEF; sleep_for(BRIEF / 10))
+		CHECK_EQ(tide_submit_task(pool, &task, NULL), -EAGAIN);
+	await_checks(2);
+	CHECK_THREADS(2, 2);
+	CHECK_EQ(count_events(TIDE_EVENT_ALARM, "target_wait"), 0);
+}
+
+TEST(sizes_a_stalled_pool_for_its_ready_tasks_alone)
+{
+	struct tide_task task = task_for(&quick);
+
+	open_served(1, 1, 100);
+	task.delay = TIDE_SEC(3600);
+	for (int i = 0; i < 30; i++)
+		CHECK_OK(tide_submit_task(pool, &task, NULL));
+	submit_many(hold, &held, 3);
+	set(TUNED);
+	latch_wait(&held.started, 3);
+	CHECK_LE(stats().core_threads, 3);
+}
+
+TEST(leaves_a_paused_pool_alone_until_it_is_resumed)
+{
+	open_served(1, 1, 100);
+	set(TUNED "tune.max_threads = 8\npaused = true");
+	submit_many(hold, &held, 20);
+	await_checks(10);
+	CHECK_THREADS(1, 1);
+	CHECK_EQ(count_events(TIDE_EVENT_DECISION, NULL), 0);
+	CHECK_TEXT(served("tuner/mode"), "steering");
+
+	set("paused = false");
+	latch_wait(&held.started, 8);
+	await_event(TIDE_EVENT_ALARM, "target_wait", 1);
+	set("paused = true");
+	CHECK_HAS(await_event(TIDE_EVENT_RECOVERY, "target_wait", 1)->message,
+		  "the pool is paused");
+	CHECK_THREADS(8, 8);
+	CHECK_TEXT(served("settings/tune.paused"), "false");
+}
+
 TEST(touches_no_other_setting)
 {
 	struct tide_config before = TIDE_CONFIG_INIT, after = TIDE_CONFIG_INIT;

@@ -80,6 +80,15 @@ const struct tide_key tide_keys[TIDE_KEYS] = {
 	[TIDE_KEY_TIMING] = {
 		FIELD(timing, TIMING), WORD(BOOLEAN, booleans),
 		.help = "Measure waits and runs, as the run_time and queue_age alarms need" },
+	[TIDE_KEY_HIGH_RESERVE] = {
+		FIELD(high_reserve, HIGH_RESERVE), NUMBER(COUNT, 0, PTRDIFF_MAX, no_words),
+		.help = "Further places that only tasks of high priority may take" },
+	[TIDE_KEY_PAUSED] = {
+		FIELD(paused, PAUSED), WORD(BOOLEAN, booleans),
+		.help = "Start no task, but go on accepting them" },
+	[TIDE_KEY_EXPIRE_ON_TIME] = {
+		FIELD(expire_on_time, EXPIRE_ON_TIME), WORD(BOOLEAN, booleans),
+		.help = "Expire a task at its deadline, and not when a worker reaches it" },
 	[TIDE_KEY_ALARM_QUEUE_USAGE] = {
 		KEPT("alarm.queue_usage", 8000), NUMBER(PERCENT, 1, TIDE_WHOLE, off),
 		.help = "Fire when the queue is this full" },

@@ -145,13 +145,23 @@ int tide_member_set_silently(struct tide_member *member, const struct tide_value
 	return err;
 }
 
+/* "tune.paused" is no mention of "paused". */
+static const char *find_mention(const char *text, const char *name)
+{
+	const char *mention = strstr(text, name);
+
+	while (mention && mention > text && mention[-1] == '.')
+		mention = strstr(mention + 1, name);
+	return mention;
+}
+
 int tide_key_at_fault(uint64_t keys)
 {
 	const char *first = NULL;
 	int found = -1;
 
 	for (int id = 0; id < TIDE_KEYS; id++) {
-		const char *mention = strstr(tide_last_error(), tide_keys[id].name);
+		const char *mention = find_mention(tide_last_error(), tide_keys[id].name);
 
 		if ((keys & TIDE_KEY_BIT(id)) && mention && (!first || mention < first)) {
 			first = mention;

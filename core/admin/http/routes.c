@@ -57,6 +57,14 @@ static json_t *pool_json(struct tide_monitored_pool *monitored)
 }
 
 /* A task's function and argument are left out, since they would reveal the program's addresses. */
+static json_t *worker_json(const struct tide_worker_info *worker)
+{
+	return json_pack("{sI so so sI}", "number", (json_int_t)worker->number, "running_for",
+			 worker->fn ? tide_json_seconds(worker->running_for) : json_null(), "label",
+			 worker->label ? tide_json_line(worker->label) : json_null(), "tid",
+			 (json_int_t)worker->tid);
+}
+
 static json_t *workers_json(struct tide_pool *pool)
 {
 	size_t count;
@@ -66,13 +74,8 @@ static json_t *workers_json(struct tide_pool *pool)
 	if (!workers)
 		return NULL;
 	list = json_array();
-	for (size_t i = 0; i < count; i++) {
-		json_t *time =
-			workers[i].fn ? tide_json_seconds(workers[i].running_for) : json_null();
-
-		tide_json_push(&list, json_pack("{sI so}", "number", (json_int_t)workers[i].number,
-						"running_for", time));
-	}
+	for (size_t i = 0; i < count; i++)
+		tide_json_push(&list, worker_json(&workers[i]));
 	free(workers);
 	return list;
 }

@@ -178,6 +178,8 @@ static const char *how_it_ended(const struct tide_alarms *alarms, int id)
 {
 	if (alarms->member->settings.of[rules[id].key] == TIDE_OFF)
 		return "was turned off";
+	if (id == TIDE_ALARM_TARGET_WAIT && alarms->member->settings.of[TIDE_KEY_PAUSED])
+		return "is not judged while the pool is paused";
 	if (id == TIDE_ALARM_TARGET_WAIT && !tide_tuner_threads(alarms->tuner))
 		return "is not judged while the tuner is paused or starting";
 	return "has recovered";

@@ -16,7 +16,7 @@ struct row {
 	char label[2 * TIDE_NAME_MAX + 1];
 	struct tide_sample sample;
 	bool firing[TIDE_ALARMS];
-	bool tuner_paused;
+	bool paused, tuner_paused;
 	unsigned int tuned_threads;
 };
 
@@ -46,6 +46,7 @@ static void read_row(struct row *row, struct tide_monitored_pool *monitored)
 	tide_member_sample(&monitored->member, &row->sample);
 	for (int id = 0; id < TIDE_ALARMS; id++)
 		row->firing[id] = tide_alarm_is_firing(&monitored->alarms, id);
+	row->paused = monitored->member.settings.of[TIDE_KEY_PAUSED];
 	row->tuner_paused = tide_tuner_is_paused(&monitored->tuner);
 	row->tuned_threads = tide_tuner_threads(&monitored->tuner);
 }
@@ -139,6 +140,9 @@ static void write_gauges(struct scrape *scrape)
 	begin(scrape, "longest_running_seconds", "gauge", "The age of the oldest run in progress.");
 	for_each_row(row, scrape)
 		put(scrape, row, (uint64_t)row->sample.timing.longest_running, NANO);
+	begin(scrape, "paused", "gauge", "Whether the pool is set to start no task.");
+	for_each_row(row, scrape)
+		put(scrape, row, row->paused, 1);
 	begin(scrape, "alarm_firing", "gauge", "Whether an alarm fires.");
 	for_each_row(row, scrape) {
 		for (int id = 0; id < TIDE_ALARMS; id++)

@@ -145,9 +145,10 @@ const CHARTS = [{
 	],
 }, {
 	title: "Queue usage", format: percent, least: 1,
-	detail: ({ stats }) => stats.queue_capacity ?
+	detail: ({ stats }) => (stats.queue_capacity ?
 		`${count(stats.queued)} of ${count(stats.queue_capacity)}` :
-		`${count(stats.queued)} queued, ${stats.queue_capacity === 0 ? "direct handoff" : "unbounded"}`,
+		`${count(stats.queued)} queued, ${stats.queue_capacity === 0 ? "direct handoff" : "unbounded"}`) +
+		(stats.parked ? `, ${count(stats.parked)} parked` : ""),
 	series: [
 		{ label: "usage", ink: "first", value: s => s.stats.queue_usage },
 		threshold("alarm.queue_usage"),
@@ -514,9 +515,11 @@ function eventView(event) {
 	return { element };
 }
 
-function describeTuner({ mode, decision }) {
+function describeTuner({ mode, decision }, poolPaused) {
 	if (mode === "paused")
 		return ["Tuner paused", "The threads stay as they are until it is resumed."];
+	if (poolPaused)
+		return ["Tuner", "Waiting while the pool is paused."];
 	if (!decision)
 		return ["Tuner", "Measuring the load."];
 	const size = `${count(decision.threads)} ${decision.threads === 1 ? "thread" : "threads"}`;
@@ -531,11 +534,11 @@ class TunerView {
 		this.button.addEventListener("click", () => form.pauseTuner(element.dataset.mode !== "paused"));
 	}
 
-	show(tuner) {
+	show(tuner, poolPaused) {
 		this.element.hidden = !tuner;
 		if (!tuner)
 			return;
-		const [title, text] = describeTuner(tuner);
+		const [title, text] = describeTuner(tuner, poolPaused);
 
 		this.element.dataset.mode = tuner.mode;
 		setText(find("strong", this.element), title);
@@ -564,14 +567,15 @@ class PoolView {
 
 	show(sample, alarms, events) {
 		const { state, completed, rejected } = sample.stats;
+		const paused = sample.settings.paused;
 
-		setText(find(".state", this.element), state === "running" ? "" : state);
+		setText(find(".state", this.element), state !== "running" ? state : paused ? "paused" : "");
 		setText(find(".totals", this.element),
 			`${count(completed)} completed, ${count(rejected)} rejected`);
 		this.#record(sample);
 		this.#charts.forEach(chart => chart.show(this.#samples));
 		this.#showAlarms(alarms);
-		this.tuner.show(sample.tuner);
+		this.tuner.show(sample.tuner, paused);
 		this.#history.show([...events].reverse());
 		this.form.show(sample.settings);
 	}

@@ -38,10 +38,15 @@ static double spread(const struct tide_histogram *before, const struct tide_hist
 	return total > 0 ? fmax(total * squares / (sum * sum) - 1, 0) : 0;
 }
 
-/* Tasks that wanted a thread, which a cancelled one no longer does. */
+/* Tasks that wanted a thread, which a cancelled one no longer does, and a parked one not yet. */
 static uint64_t demand(const struct tide_stats *stats)
 {
-	return stats->accepted + stats->rejected - stats->cancelled;
+	return stats->accepted + stats->rejected - stats->cancelled - stats->parked;
+}
+
+static bool is_mostly_parked(const struct tide_stats *stats)
+{
+	return (double)stats->parked > ((double)stats->queue_capacity + stats->max_threads) / 2;
 }
 
 struct tide_interval tide_interval_between(const struct tide_reading *before,
@@ -49,8 +54,7 @@ struct tide_interval tide_interval_between(const struct tide_reading *before,
 {
 	const struct tide_stats *old = &before->stats, *new = &after->stats;
 	int64_t wait = tide_percentile(&before->timing.wait, &after->timing.wait, 95);
-
-	return (struct tide_interval){
+	struct tide_interval interval = {
 		.elapsed = tide_in_seconds(after->time - before->time),
 		.arrived = rise(demand(old), demand(new)),
 		.turned_away = rise(old->overflowed + old->expired, new->overflowed + new->expired),
@@ -59,8 +63,15 @@ struct tide_interval tide_interval_between(const struct tide_reading *before,
 		.spread = spread(&before->timing.run, &after->timing.run),
 		.wait = fmax(tide_in_seconds(wait), 0),
 		.oldest = tide_in_seconds(after->timing.oldest_queued),
-		.queued = (double)new->queued,
+		.queued = rise(new->parked, new->queued),
 		.active = new->active,
 		.threads = new->threads,
 	};
+
+	/* More threads would free none of those places, so go by the tasks that became ready. */
+	if (is_mostly_parked(new)) {
+		interval.arrived = fmin(interval.arrived, interval.finished + interval.queued);
+		interval.turned_away = 0;
+	}
+	return interval;
 }

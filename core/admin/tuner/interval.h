@@ -15,14 +15,14 @@ struct tide_reading {
 /* One control interval. Times are in seconds; gauges are those at its end. */
 struct tide_interval {
 	double elapsed;
-	double arrived;	    /* tasks submitted, whether or not there was room */
+	double arrived;	    /* tasks that became ready, or found no room */
 	double turned_away; /* found no room, or expired */
 	double finished;    /* tasks that a worker ran to their end */
 	double busy;	    /* thread-seconds spent in tasks */
 	double spread;	    /* the variance of run times, over their mean squared */
 	double wait;	    /* the 95th percentile of the waits of tasks that started */
 	double oldest;	    /* the age of the oldest queued task */
-	double queued;
+	double queued;	    /* ready tasks that have no worker */
 	double active;
 	double threads;
 };

@@ -162,6 +162,17 @@ static void note_manual_threads(struct tide_tuner *tuner, const struct tide_valu
 		tuner->manual_max = values->of[MAX];
 }
 
+/*
+ * No size cures the waits of a paused pool. So decide nothing during a pause, nor on the interval
+ * after it, in which those waits are recorded.
+ */
+static void follow_pool_pause(struct tide_tuner *tuner)
+{
+	tuner->decision = (struct tide_decision){ 0 };
+	start_afresh(tuner);
+	tuner->reading.time = 0;
+}
+
 static void follow_change(void *context, const struct tide_values *values, uint64_t changed,
 			  enum tide_source source)
 {
@@ -178,6 +189,8 @@ static void follow_change(void *context, const struct tide_values *values, uint6
 	}
 	if (lacks_timing(settings))
 		pause_for(tuner, "timing was turned off");
+	if (is_running(before) && (changed & TIDE_KEY_BIT(TIDE_KEY_PAUSED)))
+		follow_pool_pause(tuner);
 
 	tuner->mode = mode_of(settings);
 	if (tuner->mode == before)
@@ -268,7 +281,7 @@ static void decide(struct tide_tuner *tuner, const struct tide_interval *interva
 	tuner->decision = tide_controller_step(&tuner->controller, &goal, interval);
 	/* A resize by the program pauses the tuner, so look for one just before overwriting it. */
 	tide_member_sync(tuner->member);
-	if (!is_running(tuner->mode))
+	if (!is_running(tuner->mode) || settings[TIDE_KEY_PAUSED])
 		return;
 	if ((!goal.advise_only && steer(tuner)) || is_worth_reporting(&last, &tuner->decision))
 		report_decision(tuner, interval);
@@ -279,6 +292,8 @@ void tide_tuner_check(struct tide_tuner *tuner, int64_t period)
 	struct tide_reading before = tuner->reading;
 	struct tide_interval interval;
 
+	if (tuner->member->settings.of[TIDE_KEY_PAUSED])
+		return;
 	/* A tuner that started just before this check has seen too little to go by. */
 	if (!is_running(tuner->mode) || tuner->latest->at - before.time < period / 2)
 		return;

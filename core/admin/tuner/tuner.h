@@ -41,7 +41,7 @@ void tide_tuner_check(struct tide_tuner *tuner, int64_t period);
 
 bool tide_tuner_is_paused(const struct tide_tuner *tuner);
 
-/* The size that it last chose or advised; 0 if it is off, paused, or has only just started. */
+/* The size that it last chose or advised; 0 if it is off or new, or it or the pool is paused. */
 unsigned int tide_tuner_threads(const struct tide_tuner *tuner);
 
 /* Why the target cannot be met, or NULL if it can. */
