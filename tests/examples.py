@@ -7,13 +7,18 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 WATCHDOG = 120
 HOUR_MS = 3_600_000
+CLIENTS = 8
+MOST_ROUNDS = 2000
 
 
 def expect(actual: object, expected: object) -> None:
@@ -85,10 +90,13 @@ class Server:
         assert self.process.stdout
         return self.process.stdout.readline().rstrip()
 
-    def request(self, text: object, reply: str) -> TextIO:
+    def send(self, text: object) -> TextIO:
         with socket.create_connection(("127.0.0.1", self.port), WATCHDOG) as connection:
             connection.sendall(f"{text}\n".encode())
-            replies = connection.makefile()
+            return connection.makefile()
+
+    def request(self, text: object, reply: str) -> TextIO:
+        replies = self.send(text)
         expect(replies.readline(), reply + "\n")
         return replies
 
@@ -99,10 +107,10 @@ class Server:
 
 
 @contextmanager
-def serving(program: str, deadline_ms: int) -> Iterator[Server]:
+def serving(program: str, deadline_ms: int, first_sizes: str = "1 1") -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
         sizes = Path(folder, "sizes")
-        sizes.write_text("1 1\n")
+        sizes.write_text(first_sizes + "\n")
         with subprocess.Popen([program, str(sizes), str(deadline_ms)], stdout=subprocess.PIPE,
                               text=True) as process:
             try:
@@ -112,9 +120,10 @@ def serving(program: str, deadline_ms: int) -> Iterator[Server]:
                 process.kill()
 
 
-def check_server(program: str) -> None:
+def server_sheds_load_and_resizes(program: str) -> None:
     with serving(program, deadline_ms=50) as server:
-        server.request("soon", "bad request")
+        for text in "soon", "", "1 x", "1 2 -3", "healthy":
+            server.request(text, "bad request")
         running = server.request(HOUR_MS, "accepted")
         short = server.request(1, "accepted")
         server.request(1, "busy")
@@ -133,6 +142,91 @@ def check_server(program: str) -> None:
         requests = [server.request(100, "accepted") for _ in range(2)]
         server.process.terminate()
         expect([request.read() for request in requests], ["done\n"] * 2)
+
+
+def server_keeps_an_account_in_order(program: str) -> None:
+    with serving(program, 50, "2 2") as server:
+        first = server.request(f"{HOUR_MS} 7", "accepted")
+        second = server.request("1 7", "accepted")
+        expect(server.request("1 8", "accepted").read(), "done\n")
+        server.process.terminate()
+        expect([first.read(), second.read()], ["interrupted\n", "dropped\n"])
+
+
+def server_holds_no_worker_for_a_retry(program: str) -> None:
+    with serving(program, 50, "1 3") as server:
+        hopeless = server.request("0 7 1000000", "accepted")
+        expect(server.request("1 8 2", "accepted").read(), "done\n")
+        server.process.terminate()
+        expect(hopeless.read(), "dropped\n")
+
+    with serving(program, HOUR_MS, "1 0") as server:  # no place for a retry
+        expect(server.request("1 7 2", "accepted").read(), "done\n")
+        server.process.terminate()
+
+
+def server_answers_a_health_check_when_full(program: str) -> None:
+    with serving(program, 50) as server:
+        for _ in range(2):
+            server.request(HOUR_MS, "accepted").close()
+        server.request(1, "busy")
+        health = server.request("health", "accepted")
+        # The new worker would never be back if it took the older task.
+        server.resize("2 1\n")
+        expect(health.read(), "healthy\n")
+        server.process.terminate()
+
+
+def keep_asking(server: Server, client: int, served: threading.Semaphore,
+                stopped: threading.Event) -> list[str]:
+    """Return the verdicts of the requests that were accepted."""
+    verdicts = []
+    for turn in range(MOST_ROUNDS):
+        if stopped.is_set():
+            break
+        try:
+            replies = server.send(f"1 {client % 4} {turn % 3}" if turn % 7 else "health")
+            answer = replies.readline()
+        except ConnectionError:  # the server has stopped listening
+            break
+        with replies:
+            if answer == "accepted\n":
+                verdicts.append(replies.read())
+                served.release()
+            else:
+                expect(answer in ("busy\n", ""), True)
+                time.sleep(0.01)
+    return verdicts
+
+
+def server_fails_nothing_when_stopped_under_load(program: str, sizes: str) -> None:
+    served, stopped = threading.Semaphore(0), threading.Event()
+    with ThreadPoolExecutor(CLIENTS) as executor, serving(program, HOUR_MS, sizes) as server:
+        clients = [executor.submit(keep_asking, server, n, served, stopped) for n in range(CLIENTS)]
+        try:
+            for _ in range(60):
+                expect(served.acquire(timeout=WATCHDOG), True)
+            # This one has most of its retries still to submit when the signal comes.
+            for _ in range(MOST_ROUNDS):
+                straggler = server.send("1 9 10")
+                if straggler.readline() == "accepted\n":
+                    break
+                time.sleep(0.001)
+            server.process.terminate()
+        finally:
+            stopped.set()
+        expect(straggler.read(), "done\n")
+        expect({verdict for client in clients for verdict in client.result()},
+               {"done\n", "healthy\n"})
+
+
+def check_server(program: str) -> None:
+    server_sheds_load_and_resizes(program)
+    server_keeps_an_account_in_order(program)
+    server_holds_no_worker_for_a_retry(program)
+    server_answers_a_health_check_when_full(program)
+    for sizes in "3 100", "3 3":  # with room for every client, and overloaded
+        server_fails_nothing_when_stopped_under_load(program, sizes)
 
 
 CHECKS = {

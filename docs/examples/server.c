@@ -2,12 +2,16 @@
 /*
  * An event-loop server that hands blocking work to a pool.
  *
- * A client sends a line with a number of milliseconds, and the work is to sleep so long. The reply
- * is "busy" if the pool is full. Otherwise it is "accepted", and later "done", "interrupted" or
- * "dropped". SIGHUP rereads the pool's sizes, "THREADS CAPACITY", from a file. SIGTERM lets the
- * work go on until a deadline, and abandons what is left.
+ * A client sends one line, "MS [ACCOUNT [FAILURES]]". The work is to call a pretended service, which
+ * takes MS milliseconds and fails the first FAILURES times. Calls for one account never overlap, and
+ * are made in order; a retry goes to the back. The line "health" asks whether the workers respond.
+ *
+ * The reply is "busy" if the pool is full or stopping. Otherwise it is "accepted", and later "done",
+ * "healthy", "interrupted" or "dropped". SIGHUP rereads the pool's sizes, "THREADS CAPACITY", from a
+ * file. SIGTERM lets the work go on until a deadline, retries included, and abandons what is left.
  */
 #include <err.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -18,20 +22,23 @@
 #include <uv.h>
 
 #define BACKLOG 128
+#define HEALTH_PLACES 4
+#define RETRY_MS 20
+#define REPLIES_AT_ONCE 64 /* then the loop turns to its sockets */
 
-/* The loop's, except from the submit until hand_back(), when it is the task's. */
 struct client {
 	uv_tcp_t socket;
-	char line[32];
+	char line[48];
 	size_t length;
-	unsigned long work_ms;
+	atomic_uint tasks; /* those whose hand_back() is yet to come */
+
+	/* While it has tasks, these belong to the latest. */
+	unsigned long work_ms, account, failures;
 	const char *verdict;
-	struct client *next;
 };
 
 static struct tide_pool *pool;
-static struct client *_Atomic finished; /* pushed by any thread, emptied by the loop */
-static uv_async_t wakeup;
+static struct tide_inbox *inbox;
 
 /* The loop's alone. */
 static const char *sizes_path;
@@ -39,6 +46,7 @@ static unsigned long deadline_ms;
 static unsigned int outstanding;
 static bool stopping;
 static uv_tcp_t listener;
+static uv_poll_t inbox_watcher;
 static uv_timer_t deadline;
 static uv_signal_t hangup, terminate;
 
@@ -57,26 +65,10 @@ static bool parse_number(char **text, unsigned long *number)
 	return *text != start && *number <= INT_MAX && strchr(" \r\n", **text);
 }
 
-static void work(void *arg)
+/* The same, for a number that may be left out at the end of a line. */
+static bool parse_optional(char **text, unsigned long *number)
 {
-	struct client *client = arg;
-
-	for (; client->work_ms && !tide_should_stop(); client->work_ms--)
-		uv_sleep(1);
-	client->verdict = client->work_ms ? "interrupted\n" : "done\n";
-}
-
-/* Called for every outcome and on any thread, where uv_async_send() is the one safe libuv call. */
-static void hand_back(void *arg, enum tide_outcome outcome)
-{
-	struct client *client = arg;
-
-	if (outcome != TIDE_COMPLETED)
-		client->verdict = "dropped\n";
-	client->next = finished;
-	while (!atomic_compare_exchange_weak(&finished, &client->next, client))
-		;
-	uv_async_send(&wakeup);
+	return (*text)[strspn(*text, " \r")] == '\n' || parse_number(text, number);
 }
 
 static void free_client(uv_handle_t *handle)
@@ -105,44 +97,128 @@ static void dismiss(struct client *client, const char *text)
 	close_handle((uv_handle_t *)&client->socket, NULL);
 }
 
-static void exit_if_drained(void)
+/* The inbox brings this to the loop's thread, whatever became of the task. */
+static void hand_back(void *arg, enum tide_outcome outcome)
 {
-	if (!stopping || outstanding)
+	struct client *client = arg;
+
+	(void)outcome; /* a task that did not run has left no verdict */
+	if (--client->tasks)
 		return;
-	tide_pool_destroy(pool); /* first, since a worker may still be in uv_async_send() */
-	uv_walk(uv_default_loop(), close_handle, NULL);
+	dismiss(client, client->verdict ? client->verdict : "dropped\n");
+	outstanding--;
 }
 
-static void on_wakeup(uv_async_t *handle)
+static int submit(struct client *client, struct tide_task *task)
 {
-	struct client *client = atomic_exchange(&finished, NULL);
+	int error;
 
-	(void)handle;
-	if (!client)
-		return;
-	for (; client; client = client->next, outstanding--)
-		dismiss(client, client->verdict);
-	exit_if_drained();
+	task->arg = client;
+	task->done = hand_back;
+	task->inbox = inbox;
+	task->submit_timeout = TIDE_NOWAIT; /* the loop must never block */
+
+	client->tasks++;
+	error = tide_submit_task(pool, task, NULL);
+	if (error)
+		client->tasks--;
+	return error;
+}
+
+static void work(void *arg);
+
+static int submit_work(struct client *client, int64_t delay)
+{
+	struct tide_task task = TIDE_TASK_INIT;
+
+	task.fn = work;
+	task.key = client->account;
+	task.delay = delay;
+	task.label = "request";
+	return submit(client, &task);
+}
+
+/* Returns the verdict, or NULL if the call should be made again. */
+static const char *call_service(struct client *client)
+{
+	for (unsigned long ms = 0; ms < client->work_ms; ms++) {
+		if (tide_should_stop())
+			return "interrupted\n";
+		uv_sleep(1);
+	}
+	if (!client->failures)
+		return "done\n";
+	client->failures--;
+	return NULL;
+}
+
+/* The task submits its own retry: a quiescing pool would refuse one from hand_back(). */
+static void work(void *arg)
+{
+	struct client *client = arg;
+
+	for (;;) {
+		client->verdict = call_service(client);
+		if (client->verdict || submit_work(client, TIDE_MS(RETRY_MS)) != -EAGAIN)
+			return;
+		/* A full pool has no place for the retry, so keep this one rather than fail. */
+		uv_sleep(RETRY_MS);
+	}
+}
+
+static void check_health(void *arg)
+{
+	struct client *client = arg;
+
+	client->verdict = "healthy\n";
+}
+
+/* It gets a place of the high_reserve when requests are refused, and the next free worker. */
+static int submit_health_check(struct client *client)
+{
+	struct tide_task task = TIDE_TASK_INIT;
+
+	task.fn = check_health;
+	task.priority = TIDE_PRIORITY_HIGH;
+	task.label = "health";
+	return submit(client, &task);
+}
+
+static bool parse_request(struct client *client)
+{
+	char *text = client->line;
+
+	return parse_number(&text, &client->work_ms) && parse_optional(&text, &client->account) &&
+	       parse_optional(&text, &client->failures);
 }
 
 static void serve(struct client *client)
 {
-	struct tide_task task = TIDE_TASK_INIT;
-	char *text = client->line;
+	bool health = !strcmp(client->line, "health\n") || !strcmp(client->line, "health\r\n");
 
-	task.fn = work;
-	task.arg = client;
-	task.done = hand_back;
-	task.submit_timeout = TIDE_NOWAIT; /* the loop must never block */
-
-	if (!parse_number(&text, &client->work_ms)) {
+	if (!health && !parse_request(client)) {
 		dismiss(client, "bad request\n");
-	} else if (tide_submit_task(pool, &task, NULL)) {
+	} else if (health ? submit_health_check(client) : submit_work(client, 0)) {
 		dismiss(client, "busy\n");
 	} else {
 		outstanding++;
 		reply(client, "accepted\n");
 	}
+}
+
+static void exit_if_finished(void)
+{
+	if (stopping && !outstanding)
+		uv_walk(uv_default_loop(), close_handle, NULL);
+}
+
+static void on_inbox(uv_poll_t *handle, int error, int events)
+{
+	(void)handle;
+	(void)events;
+	must(error, "poll the inbox");
+	tide_inbox_dispatch(inbox, REPLIES_AT_ONCE);
+	exit_if_finished();
 }
 
 static void offer_buffer(uv_handle_t *handle, size_t wanted, uv_buf_t *buffer)
@@ -229,9 +305,9 @@ static void on_terminate(uv_signal_t *handle, int signal)
 		return;
 	stopping = true;
 	close_handle((uv_handle_t *)&listener, NULL);
-	tide_pool_shutdown(pool, TIDE_DRAIN);
+	tide_pool_shutdown(pool, TIDE_QUIESCE);
 	uv_timer_start(&deadline, on_deadline, deadline_ms, 0);
-	exit_if_drained();
+	exit_if_finished();
 }
 
 static void listen_on_loopback(uv_loop_t *loop)
@@ -255,6 +331,7 @@ static void watch_signal(uv_signal_t *handle, uv_signal_cb callback, int signal)
 
 int main(int argc, char **argv)
 {
+	struct tide_config config = TIDE_CONFIG_INIT;
 	uv_loop_t *loop = uv_default_loop();
 	unsigned long threads, capacity;
 	const char *problem;
@@ -265,12 +342,15 @@ int main(int argc, char **argv)
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	signal(SIGPIPE, SIG_IGN);
 
-	must(tide_pool_create(&pool, NULL), "create the pool");
+	config.high_reserve = HEALTH_PLACES;
+	must(tide_pool_create(&pool, &config), "create the pool");
 	problem = load_sizes(&threads, &capacity);
 	if (problem)
 		errx(EXIT_FAILURE, "%s: %s", sizes_path, problem);
 
-	must(uv_async_init(loop, &wakeup, on_wakeup), "make a wake-up handle");
+	must(tide_inbox_create(&inbox), "create the inbox");
+	must(uv_poll_init(loop, &inbox_watcher, tide_inbox_fd(inbox)), "watch the inbox");
+	must(uv_poll_start(&inbox_watcher, UV_READABLE, on_inbox), "watch the inbox");
 	must(uv_timer_init(loop, &deadline), "make a timer");
 	watch_signal(&hangup, on_hangup, SIGHUP);
 	watch_signal(&terminate, on_terminate, SIGTERM);
@@ -278,5 +358,7 @@ int main(int argc, char **argv)
 
 	uv_run(loop, UV_RUN_DEFAULT);
 	must(uv_loop_close(loop), "close the loop");
+	must(tide_pool_destroy(pool), "destroy the pool");
+	must(tide_inbox_destroy(inbox), "destroy the inbox");
 	return EXIT_SUCCESS;
 }
