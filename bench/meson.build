@@ -26,11 +26,15 @@ pool_workloads = static_library('pool_workloads',
   'workloads/fixture.c', 'workloads/throughput.c', 'workloads/latency.c', 'workloads/resize.c',
   'workloads/storage.c', 'workloads/peak.c')
 queue_workloads = static_library('queue_workloads', 'workloads/queue.c')
+key_workloads = static_library('key_workloads', 'workloads/keyed.c')
+timer_workloads = static_library('timer_workloads', 'workloads/timers.c')
+loop_workloads = static_library('loop_workloads', 'workloads/completions.c')
 
 allocators = ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'mmap64']
 tidepool_adapter = static_library('tidepool_adapter',
-  'subjects/tidepool.c', 'subjects/tidepool_queue.c', 'harness/allocations.c',
-  'workloads/await.c', admin.allowed() ? 'workloads/watched.c' : [],
+  'subjects/tidepool.c', 'subjects/tidepool_queue.c', 'subjects/tidepool_sched.c',
+  'harness/allocations.c', 'workloads/await.c', 'workloads/priority.c', 'workloads/steady.c',
+  'workloads/submit_all.c', admin.allowed() ? 'workloads/watched.c' : [],
   c_args: '-DTIDEPOOL_VERSION="@0@"'.format(meson.project_version()),
   include_directories: public_include,
   dependencies: admin.allowed() ? admin_alone : [])
@@ -40,14 +44,15 @@ basic = {}
 peers = {}
 foreach name, variant : variants
   basic += {name: executable('bench-' + name,
-    link_whole: [pool_workloads, queue_workloads, tidepool_adapter],
+    link_whole: [pool_workloads, queue_workloads, key_workloads, timer_workloads, loop_workloads,
+                 tidepool_adapter],
     link_args: '-Wl,--wrap=' + ',--wrap='.join(allocators),
     dependencies: [harness, variant])}
 endforeach
 
 # A pool that is wrong on purpose, for the tests of the benchmark's own check.
 faulty = executable('faulty-pool', '../tests/bench/faulty.c',
-                    link_whole: pool_workloads, dependencies: harness)
+                    link_whole: [pool_workloads, key_workloads], dependencies: harness)
 
 not_found = dependency('', required: false)
 
@@ -66,8 +71,9 @@ endif
 others = {
   'glib': ['glib.c', [pool_workloads], ['glib-2.0'], true],
   'apr': ['apr.c', [pool_workloads], ['apr-util-1', 'apr-1'], true],
-  'libuv': ['libuv.c', [pool_workloads], ['libuv'], true],
-  'asio': ['asio.cpp', [pool_workloads], [], cxx.has_header('asio/thread_pool.hpp')],
+  'libuv': ['libuv.c', [pool_workloads, loop_workloads], ['libuv'], true],
+  'asio': ['asio.cpp', [pool_workloads, key_workloads, timer_workloads], [],
+           cxx.has_header('asio/thread_pool.hpp')],
   'tbb': ['tbb.cpp', [pool_workloads, queue_workloads], ['tbb'], true],
   'cthreadpool': ['cthreadpool.c', [pool_workloads], [], cthreadpool.found()],
   'moodycamel': ['moodycamel.cpp', [queue_workloads], [],
@@ -101,7 +107,7 @@ javac = find_program('javac', version: '>=17', required: false)
 if javac.found()
   java_sources = []
   foreach class : ['Case', 'Cpus', 'Event', 'Latency', 'Main', 'Pool', 'Resizing', 'Runner',
-                   'Storage', 'Throughput']
+                   'Storage', 'Throughput', 'Timers']
     java_sources += 'subjects/java' / class + '.java'
   endforeach
   peers += {'java': custom_target('java', input: java_sources, output: 'Main.class',

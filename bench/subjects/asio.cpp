@@ -1,10 +1,27 @@
 // SPDX-License-Identifier: MIT
 #include <asio/post.hpp>
+#include <asio/steady_timer.hpp>
+#include <asio/strand.hpp>
 #include <asio/thread_pool.hpp>
 #include <asio/version.hpp>
+#include <chrono>
 #include <cstdio>
+#include <vector>
 
 #include "subjects/subject.h"
+
+/* Naming the executor's type spares each call the type erasure of any_io_executor. */
+using executor = asio::thread_pool::executor_type;
+using strands = std::vector<asio::strand<executor>>;
+using steady_clock = std::chrono::steady_clock;
+using steady_timer =
+	asio::basic_waitable_timer<steady_clock, asio::wait_traits<steady_clock>, executor>;
+using steady_timers = std::vector<steady_timer>;
+
+static executor executor_of(void *pool)
+{
+	return static_cast<asio::thread_pool *>(pool)->get_executor();
+}
 
 static const char *version() noexcept
 {
@@ -15,7 +32,10 @@ static const char *version() noexcept
 	return text;
 }
 
-const struct subject subject = { "peer", version(), "asio::post() to a thread_pool" };
+const struct subject subject = {
+	"peer", version(),
+	"asio::post() to a thread_pool, or to a strand for each key; steady_timer"
+};
 
 const pool_abilities pool_can = []() noexcept {
 	pool_abilities can{};
@@ -40,4 +60,55 @@ void pool_destroy(void *pool)
 
 	threads->join();
 	delete threads;
+}
+
+void *keys_create(void *pool, size_t count)
+{
+	auto *all = new strands;
+
+	all->reserve(count);
+	while (all->size() < count)
+		all->emplace_back(executor_of(pool));
+	return all;
+}
+
+void keys_submit(void *keys, size_t key, void *token)
+{
+	asio::post((*static_cast<strands *>(keys))[key], [token] { task_run(token); });
+}
+
+void keys_destroy(void *keys)
+{
+	delete static_cast<strands *>(keys);
+}
+
+void *timers_create(void *pool, size_t count)
+{
+	auto *all = new steady_timers;
+
+	all->reserve(count);
+	while (all->size() < count)
+		all->emplace_back(executor_of(pool));
+	return all;
+}
+
+void timers_arm(void *timers, size_t slot, int64_t delay, void *token)
+{
+	auto &timer = (*static_cast<steady_timers *>(timers))[slot];
+
+	timer.expires_after(std::chrono::nanoseconds(delay));
+	timer.async_wait([token](const asio::error_code &cancelled) {
+		if (!cancelled)
+			task_run(token);
+	});
+}
+
+bool timers_cancel(void *timers, size_t slot)
+{
+	return (*static_cast<steady_timers *>(timers))[slot].cancel() == 1;
+}
+
+void timers_destroy(void *timers)
+{
+	delete static_cast<steady_timers *>(timers);
 }

@@ -81,3 +81,62 @@ void pool_destroy(void *pool)
 		close_loop(own_loop);
 	pthread_key_delete(loop_key);
 }
+
+/* The requests are made beforehand and used again. An unused one's data is the next such. */
+struct loop {
+	uv_loop_t uv;
+	uv_work_t *unused;
+	uv_work_t requests[];
+};
+
+static void put_back(struct loop *self, uv_work_t *work)
+{
+	work->data = self->unused;
+	self->unused = work;
+}
+
+void *loop_create(void *pool, size_t in_flight)
+{
+	struct loop *self = bench_alloc(1, sizeof(*self) + in_flight * sizeof(uv_work_t));
+
+	(void)pool;
+	bench_check(uv_loop_init(&self->uv), "uv_loop_init");
+	self->uv.data = self;
+	for (size_t i = 0; i < in_flight; i++)
+		put_back(self, &self->requests[i]);
+	return self;
+}
+
+static void complete(uv_work_t *work, int status)
+{
+	void *token = work->data;
+
+	if (status)
+		bench_check(status, "uv_queue_work");
+	put_back(work->loop->data, work);
+	task_done(token);
+}
+
+void loop_submit(void *loop, void *token)
+{
+	struct loop *self = loop;
+	uv_work_t *work = self->unused;
+	int error;
+
+	self->unused = work->data;
+	work->data = token;
+	error = uv_queue_work(&self->uv, work, run, complete);
+	if (error)
+		bench_check(error, "uv_queue_work");
+}
+
+void loop_turn(void *loop)
+{
+	uv_run(&((struct loop *)loop)->uv, UV_RUN_ONCE);
+}
+
+void loop_destroy(void *loop)
+{
+	bench_check(uv_loop_close(&((struct loop *)loop)->uv), "uv_loop_close");
+	free(loop);
+}

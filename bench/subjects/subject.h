@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What the workloads need of the thing that they measure. An adapter defines `subject`, and the
- * pool half, the queue half or both. Each is linked into a binary of its own, so the calls made
- * for each task are direct. An adapter ends the process with bench_fail() if its library fails.
+ * pool half, the queue half or both. A pool may add keys, timers or a loop, and meson.build gives
+ * it their workloads. Each is linked into a binary of its own, so the calls made for each task are
+ * direct. An adapter ends the process with bench_fail() if its library fails.
  */
 #ifndef BENCH_SUBJECT_H
 #define BENCH_SUBJECT_H
@@ -59,6 +60,26 @@ extern const struct pool_abilities pool_can;
 void *pool_create(const struct pool_settings *settings);
 void pool_submit(void *pool, void *token);
 void pool_destroy(void *pool);
+
+/* Tasks that have the same key, which is below @count, run one at a time and in order. */
+void *keys_create(void *pool, size_t count);
+void keys_submit(void *keys, size_t key, void *token);
+void keys_destroy(void *keys);
+
+/* Delayed tasks. Each has a slot below @count, which is free again once it starts or is cancelled. */
+void *timers_create(void *pool, size_t count);
+void timers_arm(void *timers, size_t slot, int64_t delay, void *token);
+/* Returns whether the task was kept from running. */
+bool timers_cancel(void *timers, size_t slot);
+void timers_destroy(void *timers);
+
+/* An event loop of the calling thread, with at most @in_flight tasks that have yet to come back. */
+void *loop_create(void *pool, size_t in_flight);
+void loop_submit(void *loop, void *token);
+/* Waits for tasks to end, and calls task_done() for each, which may submit another. */
+void loop_turn(void *loop);
+void loop_destroy(void *loop);
+void task_done(void *token);
 
 /* NULL if the capacity cannot change while the queue is in use. */
 extern resize_fn *const queue_set_capacity;

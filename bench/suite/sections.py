@@ -51,6 +51,16 @@ SECTIONS = [
             {"steady_per_s": "off", "tasks_per_s": "on", "kept_ratio": "kept"}, OURS_ONLY),
     Section("A future: submit, wait and release", "future", ROUND, OURS_ONLY),
     Section("A group: submit its tasks and wait for all", "group", ROUND, OURS_ONLY),
+    Section("Tasks a second, in order for each key", "keyed", RATE),
+    Section("Arming a timer, and cancelling the newest or the oldest", "timer_cancel",
+            {"newest_ns": "newest", "oldest_ns": "oldest"}),
+    Section("Lateness of a timer: due to start on an idle pool", "timer_late", tail("late_ns")),
+    Section("A high task behind a backlog: submit to start", "priority", tail("start_ns"),
+            OURS_ONLY),
+    Section("The submitter's CPU time per task, singly and by tide_submit_all()", "submit_all",
+            {"single_ns": "singly", "together_ns": "together", "spent_ratio": "spent"}, OURS_ONLY),
+    Section("Completions a second on an event loop", "completions", RATE),
+    Section("Allocations in steady use", "steady", {"allocations": ""}, OURS_ONLY),
     Section("Queue alone: items a second, at producers x consumers", "queue_throughput", RATE),
     Section("Queue alone: the resize call", "queue_resize_call", CALLS),
     Section("Queue alone: capacity up until a blocked put is through", "queue_unblock",
@@ -60,7 +70,9 @@ SECTIONS = [
 ]
 
 WORDING = {"backlog": "{} queued", "tasks": "{} tasks", "capacity": "capacity {}", "per_s": "{}/s",
-           "workers": "{} workers", "core": "{}", "max": "to {}", "keep_alive_ms": ""}
+           "workers": "{} workers", "core": "{}", "max": "to {}", "keep_alive_ms": "",
+           "keys": "{} keys", "pending": "{} pending", "at_once": "{} at once",
+           "in_flight": "{} in flight"}
 
 
 def label_of(case: str) -> str:
@@ -72,7 +84,10 @@ def label_of(case: str) -> str:
     for key, text in arguments.items():
         if key == "task_ns":
             text = spell(key, int(text)) if int(text) else "empty"
+        elif key == "delay_us":
+            text = spell("_ns", 1000 * int(text))
         elif text.isdecimal() and int(text) % 1000 == 0:
             text = spell("_per_s", int(text))
-        words.append(WORDING.get(key, "{}").format(text.replace("_", " ")))
+        wording = "{} key" if (key, text) == ("keys", "1") else WORDING.get(key, "{}")
+        words.append(wording.format(text.replace("_", " ")))
     return " ".join(filter(None, words))

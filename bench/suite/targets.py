@@ -19,6 +19,16 @@ CHURN = [f"churn/of:capacity/{shape}" for shape in (SHAPES[0], SHAPES[2])]
 WAKE = "wake/workers:4"
 WATCHED = "watched/task_ns:10000/producers:4/workers:4"
 AWAITED = ["future/workers:4", "group/tasks:16/workers:4", "group/tasks:1000/workers:4"]
+ONE_KEY, SOME_KEYS, MANY_KEYS = (f"keyed/keys:{keys}/workers:4" for keys in (1, 1000, 1000000))
+SOME_TIMERS, MANY_TIMERS = (f"timer_cancel/pending:{n}/workers:4" for n in (100000, 1000000))
+CANCELLED = ["newest", "oldest"]
+LATE = "timer_late/delay_us:1000/workers:4"
+HIGH = "priority/task_ns:10000/backlog:100000/workers:4"
+SUBMIT_ALL = "submit_all/at_once:64/workers:4"
+COMPLETIONS = "completions/in_flight:1000/workers:4"
+STEADY = [f"steady/of:{use}/workers:4"
+          for use in ("keys", "delays", "cancelled_delays", "priorities", "after", "batches",
+                      "inbox", "queued_items", "timed_items")]
 NATIVE_PEERS = ["glib", "apr", "asio", "cthreadpool", "libuv", "tbb"]
 PEERS = ["java", *NATIVE_PEERS]
 
@@ -129,6 +139,23 @@ def deep_resize(median: Medians) -> Findings:
         yield deep / shallow, f"{backend}, {way}; worst stall {spell('_ns', stall)} in {staller}"
 
 
+def cost_by_keys(median: Medians) -> Findings:
+    for backend, case in product(median.backends, (ONE_KEY, MANY_KEYS)):
+        yield median(backend, SOME_KEYS) / median(backend, case), f"{backend}, {label_of(case)}"
+
+
+def timers_against_java(median: Medians) -> Findings:
+    for backend, which in product(median.backends, CANCELLED):
+        ours, theirs = (median(each, MANY_TIMERS, f"{which}_ns") for each in (backend, "java"))
+        yield theirs / ours, f"{backend}, {which}"
+
+
+def cost_by_timers(median: Medians) -> Findings:
+    for backend, which in product(median.backends, CANCELLED):
+        many, some = (median(backend, case, f"{which}_ns") for case in (MANY_TIMERS, SOME_TIMERS))
+        yield many / some, f"{backend}, {which}"
+
+
 @dataclass(frozen=True)
 class Target:
     text: str
@@ -170,6 +197,22 @@ TARGETS = [
            unit="allocations"),
     Target("10 us tasks: 0.98x with timing on and scraped", value_in([WATCHED], "kept_ratio"),
            least=0.98),
+    Target("Keyed tasks, 1,000 keys: 2x Asio's strands", against(["asio"], [SOME_KEYS]), least=2),
+    Target("One key and a million within 3x the cost of 1,000", cost_by_keys, most=3),
+    Target("Arm and cancel, a million pending: 2x Java", timers_against_java, least=2),
+    Target("Arm and cancel, a million pending: within 2x the cost at 100,000", cost_by_timers,
+           most=2),
+    Target("1 ms timer: p50 no later than Java or Asio",
+           cost_against(["java", "asio"], LATE, "late_ns.p50"), most=1),
+    Target("1 ms timer: p99 no later than Java or Asio",
+           cost_against(["java", "asio"], LATE, "late_ns.p99"), most=1),
+    Target("High task behind 100,000 starts in 2x wake latency",
+           against_wake(HIGH, "start_ns.p50"), most=2),
+    Target("64 at once: a third of the submitter's time", value_in([SUBMIT_ALL], "spent_ratio"),
+           most=1 / 3),
+    Target("Completions through an inbox: 3x libuv", against(["libuv"], [COMPLETIONS]), least=3),
+    Target("Steady scheduling allocates nothing", value_in(STEADY, "allocations"), most=0,
+           unit="allocations"),
 ]
 NO_SLOWER = [
     Target("Empty tasks: mean 0.95x the other build", against_other_build, least=0.95),

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A pool that mishandles one task as $FAULT says, to show that the benchmark's ledger notices. */
+/* A pool that mishandles one task as $FAULT says, to show that the benchmark notices. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,4 +43,33 @@ void pool_submit(void *pool, void *token)
 void pool_destroy(void *pool)
 {
 	(void)pool;
+}
+
+void *keys_create(void *pool, size_t count)
+{
+	(void)count;
+	return pool;
+}
+
+/* Lets the task after the victim overtake it, which the ledger alone cannot see. */
+void keys_submit(void *keys, size_t key, void *token)
+{
+	static unsigned long submits;
+	static void *overtaken;
+
+	(void)keys;
+	(void)key;
+	if (++submits == VICTIM && fault_is("overtake")) {
+		overtaken = token;
+		return;
+	}
+	task_run(token);
+	if (overtaken)
+		task_run(overtaken);
+	overtaken = NULL;
+}
+
+void keys_destroy(void *keys)
+{
+	(void)keys;
 }

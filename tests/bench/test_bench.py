@@ -63,14 +63,20 @@ class Measuring(Case):
         self.assertEqual(self.output("--show", saved), output)
         self.assertIn("data:image/svg+xml", saved.with_suffix(".html").read_text())
 
-    def test_a_pool_that_mishandles_a_task_fails(self) -> None:
+    def noticed(self, case: str, complaint: str, *faults: str) -> None:
         self.output("--list")
         subprocess.run(["ninja", "-C", BUILD, "bench/faulty-pool"], check=True, capture_output=True)
-        for fault in "", "repeat", "swap":
-            done = subprocess.run([BUILD / "bench/faulty-pool", "--scale=0.02", SHAPE],
+        for fault in "", *faults:
+            done = subprocess.run([BUILD / "bench/faulty-pool", "--scale=0.02", case],
                                   env={"FAULT": fault}, capture_output=True, text=True)
             self.assertEqual(done.returncode != 0, bool(fault), done.stderr)
-            self.assertEqual("ran more than once" in done.stderr, bool(fault))
+            self.assertEqual(complaint in done.stderr, bool(fault))
+
+    def test_a_pool_that_mishandles_a_task_fails(self) -> None:
+        self.noticed(SHAPE, "ran more than once", "repeat", "swap")
+
+    def test_a_pool_that_reorders_a_key_fails(self) -> None:
+        self.noticed("keyed/keys:1/workers:1", "out of its key's order", "overtake")
 
     def test_bad_options(self) -> None:
         self.refused("'0' is not a whole number from 1 to 1000", "--workers=0")
@@ -109,6 +115,21 @@ class SavedRuns(Case):
         self.assertRegex(self.output("--show", clear), "empty tasks: wfcq.*-Dqueue_backend=wfcq")
         close = self.made_up("close", mutex=[10, 12, 14, 16], wfcq=[11, 13, 15, 17])
         self.assertRegex(self.output("--show", close), "no clear winner.*within the noise")
+
+    def test_timers_are_judged_by_the_worse_way_to_cancel(self) -> None:
+        run = json.loads(FORMAT_1.read_text())
+        run["subjects"] = [{"name": name, "role": role, "version": "", "note": ""}
+                           for name, role in [("mutex", "backend"), ("java", "peer")]]
+        run["measurements"] = [
+            {"subject": subject, "case": f"timer_cancel/pending:{pending}/workers:4",
+             "repetitions": [{"values": {"newest_ns": newest, "oldest_ns": oldest}, "series": {}}]}
+            for subject, pending, newest, oldest in [("mutex", 100000, 50, 100),
+                                                     ("mutex", 1000000, 50, 250),
+                                                     ("java", 1000000, 150, 1000)]]
+        tables = self.folder / "tables.md"
+        self.output("--show", self.save("run", run), "--markdown", tables)
+        self.assertRegex(tables.read_text(), r"met .* 2x Java \| 3x \| mutex, newest")
+        self.assertRegex(tables.read_text(), r"MISSED.* 100,000 \| 2.5x \| mutex, oldest")
 
     def test_a_comparison_tells_change_from_noise(self) -> None:
         old = self.made_up("old", mutex=[99, 100, 100, 101], wfcq=[80, 100, 100, 120])

@@ -28,6 +28,8 @@ final class Main {
 		Map.entry("backlog", Storage::backlog),
 		Map.entry("grow_stall", Storage::growStall),
 		Map.entry("unused", Storage::unused),
+		Map.entry("timer_cancel", Timers::cancel),
+		Map.entry("timer_late", Timers::late),
 		Map.entry("unblock", Case::cannotResize),
 		Map.entry("shrink_stall", Case::cannotResize));
 
@@ -47,7 +49,8 @@ final class Main {
 		Set<String> warm = new HashSet<>();
 
 		System.out.printf("%s%n%s%n%s%n%n", System.getProperty("java.version"),
-			"ThreadPoolExecutor on a LinkedBlockingQueue, warmed up, with the parallel collector",
+			"ThreadPoolExecutor on a LinkedBlockingQueue, and ScheduledThreadPoolExecutor with "
+				+ "removal on cancel; warmed up, with the parallel collector",
 			String.join(" ", WORKLOADS.keySet()));
 		for (String name; (name = input.readLine()) != null;) {
 			if (warm.isEmpty())

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: MIT
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 
 /** The executor and its ledger; the counterpart of an adapter and fixture.h. */
@@ -20,6 +24,8 @@ final class Pool {
 		}
 	}
 
+	private static final Task NEVER_RUN = new Task(null, 0);
+
 	final ThreadPoolExecutor executor;
 	final Event signalled = new Event(), held = new Event(), released = new Event();
 	final Event arrived = new Event(), left = new Event();
@@ -31,24 +37,40 @@ final class Pool {
 	final Queue<Runner> workers = new ConcurrentLinkedQueue<>();
 	private final Queue<Runner> runners = new ConcurrentLinkedQueue<>();
 
-	/** A submit to a full queue blocks in the rejection handler, which is the usual idiom. */
-	Pool(int core, int max, long keepAlive, int capacity) {
-		executor = new ThreadPoolExecutor(core, max, keepAlive, TimeUnit.NANOSECONDS,
-			new LinkedBlockingQueue<>(capacity), this::newWorker,
-			(task, full) -> Runner.unchecked(() -> full.getQueue().put(task)));
+	private Pool(Function<ThreadFactory, ThreadPoolExecutor> create) {
+		executor = create.apply(this::newWorker);
 		Runner.self().account.set(Runner.SENT, 0);
 		Runner.self().account.set(Runner.SENT + 1, 0);
 		runners.add(Runner.self());
 	}
 
+	/** A submit to a full queue blocks in the rejection handler, which is the usual idiom. */
+	Pool(int core, int max, long keepAlive, int capacity) {
+		this(threads -> new ThreadPoolExecutor(core, max, keepAlive, TimeUnit.NANOSECONDS,
+			new LinkedBlockingQueue<>(capacity), threads,
+			(task, full) -> Runner.unchecked(() -> full.getQueue().put(task))));
+	}
+
 	/** A pool with all its workers started. */
 	static Pool open(int workers, int capacity) throws InterruptedException {
-		Pool pool = new Pool(workers, workers, 60 * Case.SEC, capacity);
+		return new Pool(workers, workers, 60 * Case.SEC, capacity).start(workers);
+	}
 
-		pool.hold(workers);
-		pool.release(workers);
-		pool.settle();
-		return pool;
+	/** The same with timers. Without this policy, a cancelled one would stay until it was due. */
+	static Pool openScheduled(int workers) throws InterruptedException {
+		return new Pool(threads -> {
+			ScheduledThreadPoolExecutor timed = new ScheduledThreadPoolExecutor(workers, threads);
+
+			timed.setRemoveOnCancelPolicy(true);
+			return timed;
+		}).start(workers);
+	}
+
+	private Pool start(int count) throws InterruptedException {
+		hold(count);
+		release(count);
+		settle();
+		return this;
 	}
 
 	private Thread newWorker(Runnable loop) {
@@ -85,6 +107,20 @@ final class Pool {
 			self.tally(Runner.SENT, i + 1);
 			executor.execute(new Task(body, i));
 		}
+	}
+
+	private Future<?> schedule(Task task, long delay) {
+		return ((ScheduledThreadPoolExecutor) executor).schedule(task, delay, TimeUnit.NANOSECONDS);
+	}
+
+	void schedule(LongConsumer body, long index, long delay) {
+		Runner.self().tally(Runner.SENT, index + 1);
+		schedule(new Task(body, index), delay);
+	}
+
+	/** The ledger is not told of this task, so it fails the run unless the task is cancelled. */
+	Future<?> scheduleNeverRun(long delay) {
+		return schedule(NEVER_RUN, delay);
 	}
 
 	void hold(int count) throws InterruptedException {
