@@ -59,9 +59,10 @@ static int park(struct tide_pool *pool, struct tide_large_job *large)
 		if (!result)
 			result = tide_parking_admit(&pool->parking, large, false);
 	}
-	if (tide_unlikely(result == -ESHUTDOWN)) {
-		/* It got through the gate just before a shutdown that abandons its kind. */
-		tide_admit_drop(pool, tide_job_item(&large->job), TIDE_ABANDONED, true);
+	if (tide_unlikely(result == -ESHUTDOWN || result == -ECANCELED)) {
+		/* It was accepted just before a shutdown or a group's cancel, which missed it. */
+		tide_admit_drop(pool, tide_job_item(&large->job),
+				result == -ESHUTDOWN ? TIDE_ABANDONED : TIDE_CANCELLED, true);
 		return 0;
 	}
 	if (result >= 0)

@@ -216,5 +216,11 @@ int tide_submit_all(struct tide_pool *pool, const struct tide_task *tasks, size_
 		batch.holds = 0;
 		err = tide_overflow_batch(pool, &batch.need, batch.submit_timeout);
 	}
-	return err ? err : admit_batch(&batch);
+	if (err)
+		return err;
+	/* Sign-offs are counted modulo 2^19, so destroy could overlook that of a batch. */
+	tide_pool_get(pool);
+	err = admit_batch(&batch);
+	tide_pool_put(pool);
+	return err;
 }

@@ -34,15 +34,18 @@ int tide_pool_wait_terminated(struct tide_pool *pool, int64_t timeout)
 
 int tide_pool_wait_paused(struct tide_pool *pool, int64_t timeout)
 {
+	int64_t deadline = tide_deadline(timeout);
 	int err = tide_pool_check_outside(pool);
 
 	if (err)
 		return err;
 	tide_pool_get(pool);
-	err = tide_workers_sleep(&pool->workers, tide_pause_is_settled, tide_deadline(timeout),
-				 false);
-	if (!err && !tide_scheduler_is_paused(&pool->scheduler))
-		err = tide_refuse("the pool is not paused");
+	/* The sleep may have been ended by a resume, and another pause have followed that. */
+	do {
+		err = tide_workers_sleep(&pool->workers, tide_pause_is_settled, deadline, false);
+		if (!err && !tide_scheduler_is_paused(&pool->scheduler))
+			err = tide_refuse("the pool is not paused");
+	} while (!err && !tide_pause_nothing_runs(&pool->workers));
 	tide_pool_put(pool);
 	return err;
 }

@@ -73,6 +73,9 @@ static int queue_work(struct tide_pool *pool, struct tide_work *work)
 {
 	int err = -ESHUTDOWN;
 
+	/* The first look keeps a stream of refusals from holding off the pool's end. */
+	if (tide_works_are_closed(&pool->works))
+		return err;
 	/* Pairs with shutdown: either we see it, or the pool waits for us. */
 	tide_demand_add_placeless(&pool->demand);
 	if (!tide_works_are_closed(&pool->works))
@@ -130,6 +133,7 @@ int tide_work_flush(struct tide_work *work, int64_t timeout)
 		return 0;
 	tide_work_fire_now(work);
 	tide_runner_rouse(&pool->runner);
+	tide_workers_notice_idleness(&pool->workers);
 	err = tide_work_await_run(work, tide_deadline(timeout));
 	tide_pool_put(pool);
 	return err;

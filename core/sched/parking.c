@@ -152,6 +152,9 @@ static int admit_locked(struct tide_parking *parking, struct tide_large_job *lar
 {
 	if (parking->state >= (large->delay ? TIDE_PARKING_NO_DELAYS : TIDE_PARKING_CLOSED))
 		return -ESHUTDOWN;
+	/* A cancel begins its epoch before it takes the lock: it finds the job, or we see that. */
+	if (tide_job_is_cancelled_in(&large->job, large->job.group))
+		return -ECANCELED;
 	if (reserve_for(parking, large))
 		return -ENOMEM;
 	large->delayed = large->delay != 0;
@@ -230,23 +233,48 @@ static size_t leave_key(struct tide_parking *parking, struct tide_large_job *lar
 	return advance_key(parking, key);
 }
 
-size_t tide_parking_ended(struct tide_parking *parking, struct tide_large_job *large)
+static size_t vacate(struct tide_parking *parking, struct tide_large_job *large)
 {
 	size_t released = 0;
+
+	if (!large->in_parking)
+		return 0;
+	large->in_parking = false;
+	unlist(parking, large);
+	tide_heap_disarm(&parking->timers, &large->timer);
+	if (large->after)
+		tide_group_unfollow(large->after, &large->follower);
+	large->after = NULL;
+	if (large->key)
+		released = leave_key(parking, large);
+	give_back(parking, large);
+	return released;
+}
+
+size_t tide_parking_leave_keys(struct tide_parking *parking, struct tide_list *claimed)
+{
+	size_t released = 0;
+
+	for_each_link(link, claimed) {
+		struct tide_large_job *large = tide_large_job_of(tide_job_of_link(link));
+
+		if (!large || !large->key_value)
+			continue;
+		tide_lock(&parking->lock);
+		released += vacate(parking, large);
+		tide_unlock(&parking->lock);
+	}
+	return released;
+}
+
+size_t tide_parking_ended(struct tide_parking *parking, struct tide_large_job *large)
+{
+	size_t released;
 
 	if (!large->needs_parking)
 		return 0;
 	tide_lock(&parking->lock);
-	if (large->in_parking) {
-		unlist(parking, large);
-		tide_heap_disarm(&parking->timers, &large->timer);
-		if (large->after)
-			tide_group_unfollow(large->after, &large->follower);
-		large->after = NULL;
-		if (large->key)
-			released = leave_key(parking, large);
-		give_back(parking, large);
-	}
+	released = vacate(parking, large);
 	tide_parking_uncount(parking, large);
 	tide_unlock(&parking->lock);
 	return released;

@@ -41,7 +41,8 @@ void tide_parking_destroy(struct tide_parking *parking);
 
 /*
  * Returns 0 if the job is parked, or 1 if it went on to be queued. Otherwise the job is still the
- * caller's: -ENOMEM, -ESHUTDOWN if it is to be abandoned, or with @only_to_park -EAGAIN for 1.
+ * caller's: -ENOMEM, -ESHUTDOWN if it is to be abandoned, -ECANCELED if its group has cancelled it,
+ * or with @only_to_park -EAGAIN if it would have been queued.
  */
 int tide_parking_admit(struct tide_parking *parking, struct tide_large_job *large,
 		       bool only_to_park);
@@ -50,6 +51,9 @@ size_t tide_parking_group_emptied(struct tide_parking *parking, struct tide_larg
 
 /* A worker has claimed the job, to run it. */
 size_t tide_parking_started(struct tide_parking *parking, struct tide_large_job *large);
+
+/* Take @claimed jobs out of their keys' order, ahead of tide_parking_ended() for each. */
+size_t tide_parking_leave_keys(struct tide_parking *parking, struct tide_list *claimed);
 
 /* The job has been claimed, and has run or will not. */
 size_t tide_parking_ended(struct tide_parking *parking, struct tide_large_job *large);

@@ -200,7 +200,9 @@ static void fire_work(struct tide_work *work, int64_t due, int64_t now)
 		arm_work(work, tide_time_add(now - (now - due) % work->period, work->period));
 	else
 		tide_heap_disarm(&work->works->timers, &work->timer);
+	atomic_store(&work->works->firing, true);
 	tide_work_make_pending(work);
+	atomic_store(&work->works->firing, false);
 }
 
 void tide_work_fire_now(struct tide_work *work)

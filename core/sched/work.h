@@ -24,6 +24,7 @@
 struct tide_works {
 	TIDE_OWN_LINE _Atomic uint64_t activated;
 	_Atomic bool closed;		  /* set under the lock */
+	_Atomic bool firing;		  /* likewise: an item may be pending, and not yet counted */
 	struct tide_scheduler *scheduler; /* constant */
 	struct tide_alarm *alarm;	  /* constant: of whoever keeps time */
 

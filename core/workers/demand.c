@@ -78,5 +78,6 @@ bool tide_demand_is_idle(struct tide_demand *demand)
 	uint64_t exits = tide_gate_exits(demand->gate);
 
 	return !atomic_load(&demand->placeless) && exits == tide_gate_entries(demand->gate) &&
+	       !atomic_load(&demand->works->firing) &&
 	       deactivated == atomic_load(&demand->works->activated);
 }

@@ -70,13 +70,17 @@ unsigned int tide_pause_count_busy(struct tide_workers *workers)
 	return busy;
 }
 
-bool tide_pause_is_settled(struct tide_workers *workers)
+bool tide_pause_nothing_runs(struct tide_workers *workers)
 {
-	bool settled;
+	bool nothing;
 
 	tide_lock(&workers->lock);
-	settled = is_resumed(workers) ||
-		  (!tide_pause_count_busy(workers) && !atomic_load(&workers->running_inline));
+	nothing = !tide_pause_count_busy(workers) && !atomic_load(&workers->running_inline);
 	tide_unlock(&workers->lock);
-	return settled;
+	return nothing;
+}
+
+bool tide_pause_is_settled(struct tide_workers *workers)
+{
+	return is_resumed(workers) || tide_pause_nothing_runs(workers);
 }

@@ -158,6 +158,9 @@ void tide_runner_drop_all(struct tide_runner *runner, struct tide_list *jobs, en
 {
 	struct tide_job *job;
 
+	/* First, or the callback of one would hold up the keys of the others. */
+	if (tide_parking_leave_keys(runner->parts.parking, jobs))
+		tide_runner_rouse(runner);
 	while ((job = tide_job_pop(jobs)))
 		tide_runner_drop(runner, tide_job_item(job), why, true);
 }
