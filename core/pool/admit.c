@@ -20,20 +20,20 @@ int tide_admit_prepare(struct tide_pool *pool, const struct tide_request *reques
 	return err ? err : tide_scheduler_open_lane(&pool->scheduler, request->task.priority);
 }
 
-int tide_admit_enter(struct tide_pool *pool, struct tide_need *need, size_t holds)
+int tide_admit_enter(struct tide_pool *pool, struct tide_need *need, size_t parkable)
 {
 	int err;
 
-	if (holds)
-		tide_parking_expect(&pool->parking, holds);
+	if (parkable)
+		tide_parking_count_in(&pool->parking, parkable);
 	err = tide_gate_enter_for(&pool->gate, need);
 	/* A pool may begin to quiesce while the overflow is dealt with. */
 	if (tide_unlikely(err))
 		need->insider = is_insider(pool);
 	if (tide_unlikely(err == -ESHUTDOWN) && need->insider)
 		err = tide_gate_enter_for(&pool->gate, need);
-	if (tide_unlikely(err) && holds) {
-		tide_parking_unexpect(&pool->parking, holds);
+	if (tide_unlikely(err) && parkable) {
+		tide_parking_count_out(&pool->parking, parkable);
 		/* Meanwhile others have counted too few ready tasks. */
 		tide_workers_keep_up(&pool->workers);
 	}
@@ -54,7 +54,7 @@ static int park(struct tide_pool *pool, struct tide_large_job *large)
 	int result = tide_parking_admit(&pool->parking, large, !tide_workers_exist(&pool->workers));
 
 	if (tide_unlikely(result == -EAGAIN)) {
-		tide_parking_uncount(&pool->parking, large);
+		tide_parking_count_out_job(&pool->parking, large);
 		result = tide_workers_provide(&pool->workers);
 		if (!result)
 			result = tide_parking_admit(&pool->parking, large, false);
@@ -88,7 +88,7 @@ void tide_admit_withdraw(struct tide_pool *pool, struct tide_item item, struct t
 	struct tide_large_job *large = tide_large_job_of(tide_job_of(item));
 
 	if (large)
-		tide_parking_uncount(&pool->parking, large);
+		tide_parking_count_out_job(&pool->parking, large);
 	tide_intake_withdraw(item, future);
 }
 
@@ -110,7 +110,7 @@ int tide_admit_request(struct tide_pool *pool, const struct tide_request *reques
 	int result = tide_intake_accept(&pool->intake, request, TIDE_QUEUED, &item);
 
 	if (result) {
-		tide_parking_unexpect(&pool->parking, request->announced);
+		tide_parking_count_out(&pool->parking, request->counted_as_parked);
 		return tide_admit_fail(pool, 1, result);
 	}
 	result = tide_admit_enqueue(pool, item, request->task.priority);

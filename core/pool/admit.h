@@ -10,10 +10,10 @@
 int tide_admit_prepare(struct tide_pool *pool, const struct tide_request *request);
 
 /*
- * As tide_gate_enter_for(), but it finds out whether the caller is an insider. On success, @holds
- * of the tasks are announced as about to be parked.
+ * As tide_gate_enter_for(), but it finds out whether the caller is an insider. On success, @parkable
+ * of the tasks are counted as parked.
  */
-int tide_admit_enter(struct tide_pool *pool, struct tide_need *need, size_t holds);
+int tide_admit_enter(struct tide_pool *pool, struct tide_need *need, size_t parkable);
 
 /*
  * Queue or park an item that has a place. Returns 1 if a worker is to be signalled, or 0. With

@@ -17,9 +17,9 @@ struct batch {
 	struct tide_intake_defaults defaults;
 	struct tide_need need;
 	int64_t submit_timeout;
-	int priority;  /* the first task's */
-	bool is_plain; /* all have that priority, and none needs a job */
-	size_t holds;  /* tasks that may be parked, and are announced as such */
+	int priority;	 /* the first task's */
+	bool is_plain;	 /* all have that priority, and none needs a job */
+	size_t parkable; /* tasks that may be parked, and are counted as such */
 };
 
 static const struct tide_task *element_of(const struct batch *batch, size_t index)
@@ -69,7 +69,7 @@ static int survey(struct batch *batch)
 		}
 		batch->is_plain &= task->priority == batch->priority && tide_task_is_simple(task);
 		batch->need.high &= task->priority == TIDE_PRIORITY_HIGH;
-		batch->holds += tide_task_has_hold(task);
+		batch->parkable += tide_task_has_hold(task);
 	}
 	return 0;
 }
@@ -140,11 +140,11 @@ static int accept_all(struct batch *batch, struct tide_list *jobs)
 		struct tide_item item;
 		int err;
 
-		request.announced = batch->holds && tide_task_has_hold(&request.task);
+		request.counted_as_parked = tide_task_has_hold(&request.task);
 		err = tide_intake_accept(&batch->pool->intake, &request, TIDE_QUEUED, &item);
 		if (err)
 			return err;
-		batch->holds -= request.announced;
+		batch->parkable -= request.counted_as_parked;
 		tide_list_append(jobs, &tide_job_of(item)->link);
 	}
 	return 0;
@@ -185,7 +185,7 @@ static int admit_batch(struct batch *batch)
 	int err = batch->is_plain ? enqueue_plain(batch) : enqueue_jobs(batch);
 
 	if (tide_unlikely(err)) {
-		tide_parking_unexpect(&pool->parking, batch->holds);
+		tide_parking_count_out(&pool->parking, batch->parkable);
 		return tide_admit_fail(pool, batch->count, err);
 	}
 	tide_workers_sign_off(&pool->workers, batch->count, batch->is_plain);
@@ -211,10 +211,11 @@ int tide_submit_all(struct tide_pool *pool, const struct tide_task *tasks, size_
 	if (err)
 		return err;
 
-	err = tide_admit_enter(pool, &batch.need, batch.holds);
+	err = tide_admit_enter(pool, &batch.need, batch.parkable);
 	if (err == -EAGAIN) {
-		batch.holds = 0;
 		err = tide_overflow_batch(pool, &batch.need, batch.submit_timeout);
+		if (!err)
+			tide_parking_count_in(&pool->parking, batch.parkable);
 	}
 	if (err)
 		return err;

@@ -69,10 +69,12 @@ static void end_cancelled(struct tide_job *job, enum tide_phase was)
 }
 
 /* A hook may release the future, and with it the last hold on its owner. */
-static void call_stop_hooks_of(struct tide_owner *owner)
+static void call_stop_hook_of(struct tide_job *job)
 {
+	struct tide_owner *owner = tide_job_owner(job);
+
 	tide_owner_hold(owner);
-	tide_call_stop_hooks(owner);
+	tide_call_stop_hooks(owner, job);
 	tide_owner_release(owner);
 }
 
@@ -99,7 +101,7 @@ int tide_future_cancel(struct tide_future *future)
 		return 0;
 	}
 	if (phase == TIDE_STARTED)
-		call_stop_hooks_of(tide_job_owner(job));
+		call_stop_hook_of(job);
 	return phase <= TIDE_TOLD_TO_STOP ? -EBUSY : -EALREADY;
 }
 

@@ -43,7 +43,7 @@ static int drop_cancelled(struct tide_pool *pool, struct tide_group *group)
 	tide_parking_extract(&pool->parking, group, &claimed);
 	tide_scheduler_extract(&pool->scheduler, group, &claimed);
 	tide_pause_extract(&pool->workers, group, &claimed);
-	tide_call_stop_hooks(pool->owner);
+	tide_call_stop_hooks(pool->owner, group);
 	tide_runner_drop_all(&pool->runner, &claimed, TIDE_CANCELLED);
 	return 0;
 }

@@ -60,7 +60,7 @@ static void fill_large(struct tide_large_job *large, const struct tide_request *
 	large->key_limit = task->key_limit ? task->key_limit : 1;
 	large->needs_parking = needs_parking;
 	large->expires_on_time = needs_parking && request->expires_on_time;
-	large->counted_as_parked = request->announced;
+	large->counted_as_parked = request->counted_as_parked;
 	large->in_parking = large->listed = large->released = large->delayed = false;
 	atomic_init(&large->has_successor, false);
 	large->after = task->after;

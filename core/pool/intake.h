@@ -14,7 +14,7 @@ struct tide_request {
 	struct tide_future **future; /* may be NULL */
 	int64_t queue_timeout;	     /* the task's or the pool's */
 	bool expires_on_time;
-	bool announced; /* it is counted as parked already */
+	bool counted_as_parked; /* already, ahead of its place */
 	bool force_job;
 };
 

@@ -23,7 +23,7 @@ static int read_settings(struct tide_pool *pool, const struct tide_config *confi
 
 	if (err)
 		return err;
-	/* With no config there is no telling, and the least is safe. */
+	/* With no config the caller's release is unknown, and the first's size suits any. */
 	pool->task_size = config && config->size > offsetof(struct tide_config, reserved3)
 				  ? sizeof(struct tide_task)
 				  : offsetof(struct tide_task, delay);
@@ -141,7 +141,7 @@ static void shut_down(struct tide_pool *pool, enum tide_shutdown how)
 	tide_list_init(&abandoned);
 	pool_close(pool, how, &abandoned);
 	if (how == TIDE_ABANDON) {
-		tide_call_stop_hooks(pool->owner);
+		tide_call_stop_hooks(pool->owner, NULL);
 		if (!nested)
 			tide_runner_abandon_queued(&pool->runner);
 	}

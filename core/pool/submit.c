@@ -18,7 +18,7 @@ static int submit_request(struct tide_pool *pool, struct tide_request *request)
 		err = tide_admit_enter(pool, &need, has_hold);
 	if (err)
 		return err == -EAGAIN ? tide_overflow(pool, request, &need) : err;
-	request->announced = has_hold;
+	request->counted_as_parked = has_hold;
 	return tide_admit_request(pool, request);
 }
 
@@ -58,6 +58,6 @@ int tide_submit_task(struct tide_pool *pool, const struct tide_task *task,
 		return err;
 	request.future = future;
 	request.given_size = task->size;
-	request.announced = request.force_job = false;
+	request.counted_as_parked = request.force_job = false;
 	return submit_request(pool, &request);
 }

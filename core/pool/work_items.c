@@ -142,7 +142,7 @@ int tide_work_flush(struct tide_work *work, int64_t timeout)
 static void begin_cancel(struct tide_pool *pool, struct tide_work *work)
 {
 	if (tide_work_begin_cancel(work))
-		tide_call_stop_hooks(pool->owner);
+		tide_call_stop_hooks(pool->owner, work);
 	tide_workers_notice_idleness(&pool->workers);
 }
 

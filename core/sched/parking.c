@@ -63,7 +63,7 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 	if (!tide_job_claim(job, TIDE_PARKED, TIDE_QUEUED))
 		return false;
 	unlist(parking, large);
-	tide_parking_uncount(parking, large);
+	tide_parking_count_out_job(parking, large);
 	if (large->key) {
 		tide_list_remove(&large->key_link);
 		large->key->last_released = large;
@@ -166,7 +166,7 @@ static int admit_locked(struct tide_parking *parking, struct tide_large_job *lar
 	}
 
 	if (!large->counted_as_parked)
-		tide_parking_expect(parking, 1);
+		tide_parking_count_in(parking, 1);
 	large->counted_as_parked = large->in_parking = large->listed = true;
 	tide_list_append(&parking->parked, &large->job.link);
 	if (large->key)
@@ -275,7 +275,7 @@ size_t tide_parking_ended(struct tide_parking *parking, struct tide_large_job *l
 		return 0;
 	tide_lock(&parking->lock);
 	released = vacate(parking, large);
-	tide_parking_uncount(parking, large);
+	tide_parking_count_out_job(parking, large);
 	tide_unlock(&parking->lock);
 	return released;
 }
@@ -329,10 +329,11 @@ static void claim_parked(struct tide_parking *parking, struct tide_job *job,
 	tide_list_append(claimed, &job->link);
 }
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
 #define for_each_parked(each, parking)                                \
 	for (struct tide_list * next, *each = (parking)->parked.next; \
 	     next = each->next, each != &(parking)->parked; each = next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 void tide_parking_close(struct tide_parking *parking, enum tide_parking_state state,
 			struct tide_list *claimed)

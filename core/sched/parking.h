@@ -73,21 +73,22 @@ void tide_parking_extract(struct tide_parking *parking, struct tide_group *group
 			  struct tide_list *claimed);
 
 /* Those who count the load must never take a task that is about to be parked for a ready one. */
-static inline void tide_parking_expect(struct tide_parking *parking, size_t jobs)
+static inline void tide_parking_count_in(struct tide_parking *parking, size_t jobs)
 {
 	atomic_fetch_add(&parking->count, jobs);
 }
 
 /* This raises the load, or corrects a count of it that was too low. */
-static inline void tide_parking_unexpect(struct tide_parking *parking, size_t jobs)
+static inline void tide_parking_count_out(struct tide_parking *parking, size_t jobs)
 {
 	atomic_fetch_sub(&parking->count, jobs);
 }
 
-static inline void tide_parking_uncount(struct tide_parking *parking, struct tide_large_job *large)
+static inline void tide_parking_count_out_job(struct tide_parking *parking,
+					      struct tide_large_job *large)
 {
 	if (large->counted_as_parked)
-		tide_parking_unexpect(parking, 1);
+		tide_parking_count_out(parking, 1);
 	large->counted_as_parked = false;
 }
 

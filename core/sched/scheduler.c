@@ -37,10 +37,10 @@ void tide_scheduler_fit(struct tide_scheduler *scheduler, size_t places)
 	}
 }
 
-static void vary(struct tide_scheduler *scheduler)
+static void use_lanes(struct tide_scheduler *scheduler)
 {
-	if (!atomic_load(&scheduler->varied))
-		atomic_store(&scheduler->varied, true);
+	if (!atomic_load(&scheduler->uses_lanes))
+		atomic_store(&scheduler->uses_lanes, true);
 }
 
 int tide_scheduler_open_lane(struct tide_scheduler *scheduler, int priority)
@@ -53,7 +53,7 @@ int tide_scheduler_open_lane(struct tide_scheduler *scheduler, int priority)
 	store = tide_store_create();
 	if (!store)
 		return -ENOMEM;
-	vary(scheduler);
+	use_lanes(scheduler);
 	if (!atomic_compare_exchange_strong(&scheduler->stores[TIDE_LANE_OF(priority)], &none,
 					    store)) {
 		tide_store_destroy(store);
@@ -69,7 +69,7 @@ int tide_scheduler_open_lane(struct tide_scheduler *scheduler, int priority)
 void tide_scheduler_set_paused(struct tide_scheduler *scheduler, bool paused)
 {
 	if (paused)
-		vary(scheduler);
+		use_lanes(scheduler);
 	atomic_store(&scheduler->paused, paused);
 }
 
@@ -110,7 +110,7 @@ int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *j
 void tide_scheduler_push_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,
 			       int priority)
 {
-	vary(scheduler);
+	use_lanes(scheduler);
 	tide_sideline_push(&scheduler->sidelines[TIDE_LANE_OF(priority)], node);
 }
 
@@ -147,7 +147,7 @@ static bool lane_has_task(struct tide_scheduler *scheduler, int lane)
 	       tide_sideline_has_any(&scheduler->sidelines[lane]);
 }
 
-bool tide_scheduler_has_varied(struct tide_scheduler *scheduler)
+bool tide_scheduler_any_lane_has_task(struct tide_scheduler *scheduler)
 {
 	if (tide_scheduler_is_paused(scheduler))
 		return false;
@@ -206,8 +206,8 @@ static int pop_in_turn(struct tide_scheduler *scheduler, struct tide_turns *turn
 	return -1;
 }
 
-bool tide_scheduler_pop_varied(struct tide_scheduler *scheduler, struct tide_turns *turns,
-			       struct tide_item *item)
+bool tide_scheduler_pop_any_lane(struct tide_scheduler *scheduler, struct tide_turns *turns,
+				 struct tide_item *item)
 {
 	int taken = tide_scheduler_is_paused(scheduler) ? -1 : pop_in_turn(scheduler, turns, item);
 

@@ -28,7 +28,7 @@ struct tide_turns {
 /* Atomic, with no lock. */
 struct tide_scheduler {
 	TIDE_OWN_LINE struct tide_store *_Atomic stores[TIDE_LANES]; /* each set once */
-	_Atomic bool varied; /* set once, before anything but the normal store matters */
+	_Atomic bool uses_lanes; /* set once, before anything but the normal store matters */
 	_Atomic bool paused;
 	_Atomic size_t places; /* the last advice to the stores */
 
@@ -103,9 +103,9 @@ bool tide_scheduler_revoke(struct tide_scheduler *scheduler, struct tide_job *jo
 /* Remove the dead jobs from the stores, if they outnumber the @live tasks. */
 void tide_scheduler_sweep(struct tide_scheduler *scheduler, size_t live);
 
-bool tide_scheduler_pop_varied(struct tide_scheduler *scheduler, struct tide_turns *turns,
-			       struct tide_item *item);
-bool tide_scheduler_has_varied(struct tide_scheduler *scheduler);
+bool tide_scheduler_pop_any_lane(struct tide_scheduler *scheduler, struct tide_turns *turns,
+				 struct tide_item *item);
+bool tide_scheduler_any_lane_has_task(struct tide_scheduler *scheduler);
 
 static inline bool tide_scheduler_is_paused(struct tide_scheduler *scheduler)
 {
@@ -116,16 +116,16 @@ static inline bool tide_scheduler_is_paused(struct tide_scheduler *scheduler)
 static inline bool tide_scheduler_pop(struct tide_scheduler *scheduler, struct tide_turns *turns,
 				      struct tide_item *item)
 {
-	if (tide_unlikely(atomic_load(&scheduler->varied)))
-		return tide_scheduler_pop_varied(scheduler, turns, item);
+	if (tide_unlikely(atomic_load(&scheduler->uses_lanes)))
+		return tide_scheduler_pop_any_lane(scheduler, turns, item);
 	return tide_store_take(tide_scheduler_store(scheduler, TIDE_PRIORITY_NORMAL), item);
 }
 
 /* Whether a pop is worth trying. It writes nothing, so idle workers can poll it. */
 static inline bool tide_scheduler_has_task(struct tide_scheduler *scheduler)
 {
-	if (tide_unlikely(atomic_load(&scheduler->varied)))
-		return tide_scheduler_has_varied(scheduler);
+	if (tide_unlikely(atomic_load(&scheduler->uses_lanes)))
+		return tide_scheduler_any_lane_has_task(scheduler);
 	return !tide_store_is_empty(tide_scheduler_store(scheduler, TIDE_PRIORITY_NORMAL));
 }
 

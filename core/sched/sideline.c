@@ -14,8 +14,7 @@ void tide_sideline_push(struct tide_sideline *sideline, struct tide_side_node *n
 	do
 		node->link.next = top;
 	while (!atomic_compare_exchange_weak(&sideline->pushed, &top, &node->link));
-	tide_race("sideline: pushed, not counted");
-	atomic_fetch_add(&sideline->count, 1);
+	tide_race("sideline: pushed, nobody told");
 }
 
 static void sort_pushed(struct tide_sideline *sideline)
@@ -23,6 +22,10 @@ static void sort_pushed(struct tide_sideline *sideline)
 	struct tide_list *newer = &sideline->sorted;
 
 	tide_assert_locked(&sideline->lock);
+	if (!atomic_load(&sideline->pushed))
+		return;
+	/* First, so that the nodes are at no instant out of sight. */
+	atomic_store(&sideline->has_sorted, true);
 	for (struct tide_list *older, *link = atomic_exchange(&sideline->pushed, NULL); link;
 	     newer = link, link = older) {
 		older = link->next;
@@ -35,7 +38,8 @@ static void unlink_node(struct tide_sideline *sideline, struct tide_side_node *n
 	tide_assert_locked(&sideline->lock);
 	tide_list_remove(&node->link);
 	node->link.prev = NULL;
-	atomic_fetch_sub(&sideline->count, 1);
+	if (tide_list_is_empty(&sideline->sorted))
+		atomic_store(&sideline->has_sorted, false);
 }
 
 bool tide_sideline_pop(struct tide_sideline *sideline, struct tide_item *item)

@@ -10,14 +10,14 @@
 
 struct tide_sideline {
 	struct tide_list *_Atomic pushed; /* no lock: a stack, linked by next */
-	_Atomic ptrdiff_t count;	  /* no lock; raised after a push, so it may be below 0 */
+	_Atomic bool has_sorted;	  /* written under the lock */
 	struct tide_lock lock;
 	struct tide_list sorted; /* under the lock: moved from that stack, oldest first */
 };
 
 void tide_sideline_init(struct tide_sideline *sideline);
 
-/* Its last step is a full barrier. */
+/* It is one swap, which is also a full barrier. */
 void tide_sideline_push(struct tide_sideline *sideline, struct tide_side_node *node);
 
 /* False if there is none. */
@@ -28,7 +28,8 @@ bool tide_sideline_remove(struct tide_sideline *sideline, struct tide_side_node 
 
 static inline bool tide_sideline_has_any(struct tide_sideline *sideline)
 {
-	return atomic_load(&sideline->count) > 0;
+	/* In the order in which nodes move; pairs with sort_pushed(). */
+	return atomic_load(&sideline->pushed) || atomic_load(&sideline->has_sorted);
 }
 
 #endif

@@ -65,7 +65,7 @@ int tide_work_make(struct tide_work **work, struct tide_works *works, struct tid
 	tide_owner_hold(owner);
 	made->owner = owner;
 	made->works = works;
-	made->node.arg = (char *)made + 1;
+	made->node.arg = (char *)made + 1; /* see tide_work_of() */
 	tide_waitlist_init(&made->waiters, 0);
 	*work = made;
 	return 0;

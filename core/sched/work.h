@@ -23,8 +23,8 @@
 /* What a pool has for all its items. The counts are atomic, with no lock. */
 struct tide_works {
 	TIDE_OWN_LINE _Atomic uint64_t activated;
-	_Atomic bool closed;		  /* set under the lock */
-	_Atomic bool firing;		  /* likewise: an item may be pending, and not yet counted */
+	_Atomic bool closed; /* set under the lock */
+	_Atomic bool firing; /* likewise: an item may be pending, and not yet counted */
 	struct tide_scheduler *scheduler; /* constant */
 	struct tide_alarm *alarm;	  /* constant: of whoever keeps time */
 

@@ -20,7 +20,7 @@ struct hand_over {
 	bool refused[2]; /* by whether the need is high: no later waiter would fare better */
 };
 
-/* How many more places there are, likewise. */
+/* How many more places there are, without the reserve and with it. */
 struct room {
 	size_t places[2];
 };

@@ -3,9 +3,10 @@
 
 static _Thread_local struct tide_context *innermost;
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
 #define for_each_context(each) \
 	for (const struct tide_context *each = innermost; each; each = each->outer)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 void tide_context_enter(struct tide_context *context, struct tide_owner *owner)
 {

@@ -40,9 +40,10 @@ struct group_wait {
 	bool unless_short;
 };
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
 #define for_each_tie(each, group) \
 	for (struct tie *each = &(group)->first_tie; each; each = atomic_load(&each->next))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void alert_group_waiters(struct tide_listener *listener)
 {

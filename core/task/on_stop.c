@@ -9,25 +9,31 @@ enum {
 	HOOK_BEING_CALLED
 };
 
-static struct tide_stop_hook *first_to_call(struct tide_owner *owner)
+static bool is_of(const struct tide_context *context, const void *stopped)
+{
+	return !stopped || stopped == context->job || stopped == context->work ||
+	       (context->job && stopped == context->job->group);
+}
+
+static struct tide_stop_hook *first_to_call(struct tide_owner *owner, const void *stopped)
 {
 	tide_assert_locked(&owner->lock);
 	for_each_link(link, &owner->stop_hooks) {
 		struct tide_context *context =
 			tide_container_of(link, struct tide_context, stop_hook.link);
 
-		if (tide_context_should_stop(context))
+		if (is_of(context, stopped) && tide_context_should_stop(context))
 			return &context->stop_hook;
 	}
 	return NULL;
 }
 
-void tide_call_stop_hooks(struct tide_owner *owner)
+void tide_call_stop_hooks(struct tide_owner *owner, const void *stopped)
 {
 	struct tide_stop_hook *hook;
 
 	tide_lock(&owner->lock);
-	while ((hook = first_to_call(owner))) {
+	while ((hook = first_to_call(owner, stopped))) {
 		struct tide_item call = hook->call;
 
 		tide_list_remove(&hook->link);

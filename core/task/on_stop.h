@@ -5,8 +5,11 @@
 
 #include "task/context.h"
 
-/* After making tide_should_stop() true in some of the pool's tasks: call what those have named. */
-void tide_call_stop_hooks(struct tide_owner *owner);
+/*
+ * After making tide_should_stop() true: call what the stopped tasks have named. @stopped is a job, a
+ * group or a work item, or NULL for every task of the pool. Others are left to their own stoppers.
+ */
+void tide_call_stop_hooks(struct tide_owner *owner, const void *stopped);
 
 void tide_stop_hook_clear_slow(struct tide_context *context);
 

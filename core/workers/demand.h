@@ -23,7 +23,7 @@ struct tide_demand {
 	_Atomic uint64_t served_seen;	      /* by submitters; may lag behind, never lead */
 
 	TIDE_OWN_LINE _Atomic uint64_t callbacks_over; /* one for each TIDE_EXIT_STILL_BUSY */
-	_Atomic size_t placeless; /* tasks with no place that have yet to end */
+	_Atomic size_t placeless; /* tasks with no place that have yet to end, and queue calls */
 };
 
 void tide_demand_init(struct tide_demand *demand, struct tide_gate *gate,

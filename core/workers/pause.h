@@ -31,6 +31,7 @@ void tide_pause_extract(struct tide_workers *workers, struct tide_group *group,
 bool tide_pause_begin_inline(struct tide_workers *workers);
 void tide_pause_end_inline(struct tide_workers *workers);
 
+/* No worker is marked busy, and no task is running inside its submit. */
 bool tide_pause_nothing_runs(struct tide_workers *workers);
 
 /* For tide_workers_sleep(): nothing is running, or the pool is not paused. */

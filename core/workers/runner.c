@@ -84,7 +84,7 @@ static void forget_dropped(struct tide_runner *runner, struct tide_job *job)
 		tide_workers_signal(runner->parts.workers);
 	/* After that, since whoever released the job may have been putting it there. */
 	tide_ages_remove(&runner->parts.scheduler->ages, job);
-	/* Until now a parked job was counted out twice, and others may have started too few. */
+	/* A parked job stayed counted as such after its exit, so others saw too few ready. */
 	if (large)
 		tide_workers_keep_up(runner->parts.workers);
 }
