@@ -4,9 +4,10 @@
  * place that is handed over goes to the oldest sleeper, which keeps it even if its time is up.
  *
  * An entry is one step here, which is what gate.pml shows of it. There is no clock, so a hand-over
- * may be due or not at any look.
+ * may be due or not at any look. Each submitter wants one ordinary place, so any room fits all.
  *
  * mirrors core/sync/gate.c: tide_gate_wait until_room room_for_waiter tide_gate_relay
+ * mirrors core/sync/gate.c: wake_who_fits tide_gate_recheck
  * mirrors core/sync/gate.c: tide_gate_hand_over change_holder tide_gate_set_limit tide_gate_close
  * mirrors core/sync/gate.h: tide_gate_leave tide_gate_owes_a_place tide_gate_leave_if_unnoticed
  * mirrors core/pool/queue.c: take_now free_place_for_putter
@@ -67,14 +68,14 @@ byte admitted; /* the judge's: submitters that know they have a place */
 #define room excess(limit, held)
 
 #define until(over, not_yet)					\
-	if							\
-	:: atomic { closed -> goto over }			\
-	:: !closed						\
-	fi;							\
 	count_held();						\
 	if							\
 	:: atomic { room -> held = 0; goto over }		\
-	:: atomic { !room -> held = 0; goto not_yet }		\
+	:: d_step { !room -> held = 0 }				\
+	fi;							\
+	if							\
+	:: atomic { closed -> goto over }			\
+	:: atomic { !closed -> goto not_yet }			\
 	fi
 
 #include "waitlist.pml"

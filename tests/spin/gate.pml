@@ -6,7 +6,8 @@
  *
  * A hand-over enters in a sleeper's name, with the giver's place counted as room, and then leaves,
  * so nobody can take that place in between. The exits of both kinds are one count here: they rise by
- * one at a time, so the sum that the code reads was true at some instant.
+ * one at a time, so the sum that the code reads was true at some instant. Each entry is for one
+ * place, by an outsider that may not use the reserve.
  *
  * mirrors core/sync/gate.h: tide_gate_enter tide_gate_leave tide_gate_span
  * mirrors core/sync/gate.c: enter_with look_at_exits held_between change_holder

@@ -5,7 +5,8 @@
  *
  * A change is in force once it is counted and the gate has its limit. Two fields stand for a
  * policy's four, and hold the number of the change that wrote them. An entry is one step, which is
- * what gate.pml shows of it. Readers write nothing, so one is enough.
+ * what gate.pml shows of it. Readers write nothing, so one is enough. A reader looks at
+ * just one of the gate's two limits, so the other is left out.
  *
  * mirrors core/pool/policy.c: write_slot read_slot tide_policy_set tide_policy_enter
  *

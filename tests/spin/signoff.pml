@@ -5,7 +5,7 @@
  *
  * Waiters come and go as they please, since why they do is of no account here; see wake.pml. Unlike
  * in waitlist.pml, a change of the state and its note in still_waking are separate steps. Destroy
- * begins once the waiters have gone, and knows how many sign-offs are due.
+ * begins once the waiters have gone, and knows how many sign-offs are due. Each is for one place.
  *
  * mirrors core/sync/waitlist.h: tide_waitlist_sign_off tide_state_needs_signal
  * mirrors core/sync/waitlist.c: note_change add_to_state search lie_down get_up unlink_as choose
@@ -119,7 +119,7 @@ active [SIGNALLERS] proctype signaller()
 		is_chosen[target] = 1;
 #endif
 		d_step { locked = 0; target = 0 }
-	:: !locked && !needs_signal
+	:: skip /* the need has passed, or it has provided nothing */
 	fi;
 	d_step { still_waking--; signallers-- }
 gone:	skip

@@ -7,9 +7,10 @@
  * change, and a late one is no different from a slow waiter.
  *
  * mirrors core/sync/waitlist.c: stop_being search first_behind lie_down doze get_up
- * mirrors core/sync/waitlist.c: tide_waitlist_wait on_their_way unlink_as choose tide_waitlist_wake
- * mirrors core/sync/waitlist.c: tide_waitlist_grant tide_waitlist_recheck
- * mirrors core/sync/waitlist.h: tide_waitlist_has_sleepers tide_waitlist_needs_signal
+ * mirrors core/sync/waitlist.c: tide_waitlist_wait on_their_way unlink_as choose
+ * mirrors core/sync/waitlist.c: tide_waitlist_wake_if tide_waitlist_grant tide_waitlist_recheck
+ * mirrors core/sync/waitlist.h: tide_waitlist_wake tide_waitlist_has_sleepers
+ * mirrors core/sync/waitlist.h: tide_waitlist_needs_signal
  *
  * The model that includes this defines WAITERS, NEXT_TO_WAKE, barrier(), and until(over, not_yet),
  * which goes to one of two labels. A waiter's number is "me". If the model defines GRANTS, waiters

@@ -119,7 +119,10 @@ inline publish()
 	}
 }
 
-/* One that is too many can always be spared; see workers.pml. */
+/*
+ * One that is too many can always be spared; see workers.pml. One that is not publishes too, but
+ * that changes nothing here, where the ceiling never rises.
+ */
 inline retire_as_surplus()
 {
 	if

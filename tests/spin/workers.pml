@@ -7,30 +7,33 @@
  * An entry is one step and an idle worker always wakes, which is what gate.pml and wake.pml show.
  * The pool grows threads first and has no core workers, and an idle worker may time out at any
  * moment. Any allocation or thread creation may fail. A task or a callback may never return. Hooks
- * take any time, but they return and succeed.
+ * take any time, but they return and succeed. No task is parked; for work items, see rouse.pml.
  *
- * mirrors core/pool/admit.h: tide_admit tide_admit_enqueue
- * mirrors core/pool/admit.c: tide_admit_fail
+ * mirrors core/pool/admit.h: tide_admit
+ * mirrors core/pool/admit.c: tide_admit_enqueue tide_admit_fail
  * mirrors core/pool/lifetime.c: pool_close
  * mirrors core/workers/demand.h: tide_demand_at_most tide_demand_end_callback
  * mirrors core/workers/demand.c: tide_demand_count tide_demand_recount tide_demand_is_none
+ * mirrors core/workers/demand.c: count_load tide_demand_is_idle
  * mirrors core/workers/life.c: take_tasks wait_for_task
  * mirrors core/workers/retire.c: can_spare_one tide_worker_leave_if_spare tide_worker_retire
  * mirrors core/workers/retire.c: tide_worker_exit
  * mirrors core/workers/runner.c: conclude tide_runner_refund
- * mirrors core/workers/start.h: tide_workers_provide tide_workers_retry
+ * mirrors core/workers/start.h: tide_workers_provide tide_workers_may_be_too_few tide_workers_retry
  * mirrors core/workers/start.c: reserve_missing count_as_created create_one reserved_in_vain
  * mirrors core/workers/start.c: create_reserved tide_workers_configure tide_workers_create
  * mirrors core/workers/start.c: tide_workers_top_up tide_workers_provide_slow await_change
  * mirrors core/workers/start.c: first_creation_is_over may_start are_too_many arrive_locked
- * mirrors core/workers/start.c: tide_worker_arrive tide_worker_report_start
+ * mirrors core/workers/start.c: tide_worker_arrive tide_worker_report_start tide_workers_are_too_few
  * mirrors core/workers/wanted.c: tide_workers_wanted tide_enough_for
- * mirrors core/workers/workers.c: tide_workers_ceiling publish_enough_for nothing_remains
+ * mirrors core/workers/workers.c: tide_workers_ceiling tide_workers_count_on nothing_remains
  * mirrors core/workers/workers.c: tide_workers_publish tide_workers_stop
  * mirrors core/workers/workers.c: tide_workers_notice_idleness
+ * mirrors core/workers/workers.h: tide_workers_are_drained
  *
  * There are at most 3 SUBMITTERS, and MAX is 1 or 2. These are off unless given: NEW_MAX, to which
- * the pool is resized; SHUTDOWN; CALLBACKS, for tasks that may have a done callback; and START_HOOK.
+ * the pool is resized; SHUTDOWN; CALLBACKS, for tasks that may have a done callback; START_HOOK; and
+ * LATE_QUEUE, for a refused tide_work_queue(), during which a drained pool ceases to be so.
  *
  * holds with SUBMITTERS=2 MAX=2 CALLBACKS=1
  * RETIRES_UNANNOUNCED breaks a_queued_task_has_a_worker
@@ -58,6 +61,7 @@
  * holds at length with SUBMITTERS=2 MAX=2 NEW_MAX=1 SHUTDOWN=1 CALLBACKS=1 START_HOOK=1
  * holds at length with SUBMITTERS=2 MAX=1 NEW_MAX=2 SHUTDOWN=1 CALLBACKS=1 START_HOOK=1
  * holds at length with SUBMITTERS=3 MAX=1 CALLBACKS=1 START_HOOK=1
+ * holds at length with SUBMITTERS=2 MAX=2 SHUTDOWN=1 CALLBACKS=1 LATE_QUEUE=1
  *
  * holds at length with SUBMITTERS=3 MAX=2
  * REFUND_STARTS_NOBODY breaks enough_workers
@@ -84,13 +88,13 @@ PROMISE no_task_outlives_the_pool, no_worker_outlives_the_pool, a_drained_pool_t
  * In the code, left and served are each the sum of two counts, which are read in turn. They rise
  * by one at a time, so what is read was the sum at some instant.
  */
-byte entered, left, served, items;
+byte entered, left, served, placeless, items;
 bit closed;
 
 bit locked;
 byte max = MAX, reserved, created, starting, working, leaving; /* under the lock */
 bit is_short;						       /* likewise */
-byte enough_for, surplus, state;			       /* published under the lock */
+byte enough_for, counted_on, surplus, state;		       /* published under the lock */
 byte observers; /* a bit for each thread that sleeps until the next publish */
 
 /* A thread that exists and has yet to get the lock, as its creator's "counted" tells. */
@@ -104,7 +108,7 @@ byte between_hooks, peak_load; /* the judge's */
 #define count (created + starting + working)
 #define promised (count + reserved)
 #define enough_with(workers) ((workers) >= max -> UNLIMITED : (workers))
-#define drained (state != RUNNING && entered == left)
+#define drained (state != RUNNING && entered == left && !placeless)
 #define ceiling (drained -> 0 : max)
 
 #define lock() atomic { !locked -> locked = 1 }
@@ -128,9 +132,9 @@ inline count_load()
 }
 
 #ifdef RESERVED_ALONE_ARE_ENOUGH
-#define counted_on promised
+#define dependable promised
 #else
-#define counted_on (count -> promised : 0)
+#define dependable (count -> promised : 0)
 #endif
 
 #ifdef TERMINATES_BEFORE_RESERVED
@@ -142,6 +146,7 @@ inline count_load()
 /* Always within one step: a stale surplus only has a worker look again, or later, under the lock. */
 inline publish()
 {
+	counted_on = dependable;
 	enough_for = enough_with(counted_on);
 	surplus = excess(working, ceiling);
 	state = (drained && nothing_remains -> TERMINATED : state);
@@ -241,14 +246,14 @@ inline top_up()
 #endif
 
 #ifdef NO_BARRIER_AFTER_ANNOUNCING
-bit buffered; /* a store to enough_for that no other thread can see yet */
+bit buffered; /* the stores of tide_workers_count_on(), which no other thread can see yet */
 #define announce() buffered = 1
 #else
 #define buffered 0
 #ifdef RETIRES_UNANNOUNCED
 #define announce() skip
 #else
-#define announce() enough_for = enough_with(rest)
+#define announce() counted_on = rest; enough_for = enough_with(rest)
 #endif
 #endif
 
@@ -346,7 +351,7 @@ take_tasks:
 		:: atomic { !locked && working > ceiling -> locked = 1 }
 			leave_if_spare(working);
 			check(one_too_many_can_leave, false) /* wake.pml counts on this */
-		:: !locked && working <= ceiling
+		:: d_step { !locked && working <= ceiling -> publish() }
 		fi
 	:: else
 	fi;
@@ -359,15 +364,15 @@ take_tasks:
 #ifdef CALLBACK_COUNTED_APART
 			in_callbacks++;
 #endif
-			left++; /* TIDE_EXIT_STILL_BUSY */
+			d_step { placeless++; left++ } /* TIDE_EXIT_STILL_BUSY */
 			if
-			:: atomic {
+			:: d_step {
 #ifdef CALLBACK_COUNTED_APART
 					in_callbacks--;
 #endif
-					served++;
-					goto take_tasks
+					served++
 				}
+				atomic { placeless--; goto take_tasks }
 			:: goto gone
 			fi
 #endif
@@ -426,7 +431,11 @@ active [SUBMITTERS] proctype submitter()
 	count_load();
 	if
 	:: atomic { most(load, OWN_PLACE) <= enough_for -> load = 0; goto push }
-	:: d_step { most(load, OWN_PLACE) > enough_for -> load = 0 }
+	:: most(load, OWN_PLACE) > enough_for
+	fi;
+	if
+	:: atomic { most(load, OWN_PLACE) <= counted_on -> load = 0; goto push }
+	:: d_step { most(load, OWN_PLACE) > counted_on -> load = 0 }
 	fi;
 	lock();
 	do
@@ -508,11 +517,21 @@ end:	do
 	od
 }
 
+#if LATE_QUEUE
+/* It leaves the last step to the timekeeper, which rouse.pml shows to come. */
+active proctype late_queuer()
+{
+	d_step { closed -> placeless++ } /* its first look was just before the closing */
+	placeless--;
+	notice_idleness()
+}
+#endif
+
 #ifdef NO_BARRIER_AFTER_ANNOUNCING
 active proctype store_buffer()
 {
 end:	do
-	:: d_step { buffered -> buffered = 0; enough_for = enough_with(rest) }
+	:: d_step { buffered -> buffered = 0; counted_on = rest; enough_for = enough_with(rest) }
 	od
 }
 #endif
@@ -530,8 +549,7 @@ active proctype judge()
 			check(every_wait_ends, !observers);
 			check(a_queued_task_has_a_worker, !items || working);
 			check(enough_workers, is_short || working >= least(max, entered - served));
-			check(a_drained_pool_terminates,
-			      !drained || entered != served || state == TERMINATED)
+			check(a_drained_pool_terminates, !drained || state == TERMINATED)
 		}
 	fi
 }
