@@ -119,8 +119,10 @@ TEST(the_library_starts_no_thread_but_its_workers)
 static void check_every_call_is_refused(void)
 {
 	struct tide_stats figures = TIDE_STATS_INIT;
+	struct tide_task task = task_for(&quick);
 
 	CHECK_EQ(submit_run(&quick), -ECHILD);
+	CHECK_EQ(tide_submit_all(pool, &task, 1), -ECHILD);
 	CHECK_EQ(tide_pool_configure(pool, &config, TIDE_SET_GROWTH), -ECHILD);
 	CHECK_EQ(tide_pool_resize(pool, 1, 1, 1), -ECHILD);
 	CHECK_EQ(tide_pool_get_config(pool, &config), -ECHILD);
@@ -128,6 +130,7 @@ static void check_every_call_is_refused(void)
 	CHECK_EQ(tide_pool_prestart(pool), -ECHILD);
 	CHECK_EQ(tide_pool_trim(pool), -ECHILD);
 	CHECK_EQ(wait_idle(NULL), -ECHILD);
+	CHECK_EQ(tide_pool_wait_paused(pool, TIDE_FOREVER), -ECHILD);
 	CHECK_EQ(tide_pool_shutdown(pool, TIDE_ABANDON), -ECHILD);
 	CHECK_EQ(wait_terminated(NULL), -ECHILD);
 	CHECK_EQ(tide_pool_destroy(pool), -ECHILD);

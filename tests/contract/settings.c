@@ -5,7 +5,7 @@
 
 #include "fixture.h"
 
-#define ALL_FIELDS ((TIDE_SET_TIMING << 1) - 1)
+#define ALL_FIELDS ((TIDE_SET_EXPIRE_ON_TIME << 1) - 1)
 
 static struct tide_config current(void)
 {
@@ -38,6 +38,7 @@ TEST(defaults_are_as_documented)
 	CHECK(config.keep_alive == TIDE_SEC(60) && !config.core_timeout);
 	CHECK(config.growth == TIDE_QUEUE_FIRST && config.overflow == TIDE_REJECT);
 	CHECK(config.block_timeout == TIDE_FOREVER && config.queue_timeout == TIDE_FOREVER);
+	CHECK(config.high_reserve == 0 && !config.paused && !config.expire_on_time);
 	CHECK_OK(tide_pool_create(&pool, NULL));
 	CHECK(is_in_force(config));
 	pool_close();
@@ -86,6 +87,9 @@ TEST(each_bit_takes_its_own_field_and_no_other)
 		.core_timeout = true,
 		.context = &config,
 		.on_overflow = refuse,
+		.high_reserve = 15,
+		.paused = true,
+		.expire_on_time = true,
 	};
 
 	pool_open(1, 4, 10);
@@ -101,6 +105,9 @@ TEST(each_bit_takes_its_own_field_and_no_other)
 	CHECK_BIT_TAKES(TIDE_SET_QUEUE_TIMEOUT, queue_timeout);
 	CHECK_BIT_TAKES(TIDE_SET_STACK_SIZE, stack_size);
 	CHECK_BIT_TAKES(TIDE_SET_ON_OVERFLOW, on_overflow);
+	CHECK_BIT_TAKES(TIDE_SET_HIGH_RESERVE, high_reserve);
+	CHECK_BIT_TAKES(TIDE_SET_PAUSED, paused);
+	CHECK_BIT_TAKES(TIDE_SET_EXPIRE_ON_TIME, expire_on_time);
 	CHECK_BIT_TAKES(ALL_FIELDS, size);
 }
 
@@ -181,7 +188,7 @@ TEST(bad_arguments_are_refused)
 	CHECK_EQ(tide_pool_wait_idle(NULL, 0), -EINVAL);
 	CHECK_EQ(tide_pool_wait_terminated(NULL, 0), -EINVAL);
 	CHECK_EQ(tide_pool_shutdown(NULL, TIDE_DRAIN), -EINVAL);
-	CHECK_EQ(tide_pool_shutdown(pool, (enum tide_shutdown)2), -EINVAL);
+	CHECK_EQ(tide_pool_shutdown(pool, (enum tide_shutdown)(TIDE_QUIESCE + 1)), -EINVAL);
 	CHECK_OK(tide_pool_destroy(NULL));
 	CHECK_EQ(stats().state, TIDE_RUNNING);
 }
