@@ -45,7 +45,7 @@ void tide_intake_fit(struct tide_intake *intake, size_t places)
 static bool needs_job(const struct tide_request *request)
 {
 	return request->future || request->task.done || request->task.group ||
-	       request->queue_timeout != TIDE_FOREVER || request->force_job;
+	       request->task.label || request->queue_timeout != TIDE_FOREVER || request->force_job;
 }
 
 static void fill_large(struct tide_large_job *large, const struct tide_request *request,

@@ -57,6 +57,8 @@ static int block(struct overflow *overflow)
 	tide_count_blocked(&pool->counts, 1);
 	err = wait_for_room(overflow);
 	tide_count_blocked(&pool->counts, -1);
+	if (err == -E2BIG)
+		return reject(pool, -EAGAIN);
 	return err == -ETIMEDOUT ? reject(pool, err) : err;
 }
 

@@ -207,13 +207,20 @@ static bool is_called_away(const struct tide_gate_waiter *waiter)
 	return waiter->unless && atomic_load(waiter->unless);
 }
 
+static bool can_never_fit(const struct tide_gate_waiter *waiter)
+{
+	return waiter->need.places > 1 &&
+	       waiter->need.places > tide_gate_limit_for(waiter->gate, &waiter->need);
+}
+
 static int64_t until_room(void *context)
 {
 	struct tide_gate_waiter *waiter = context;
 	struct tide_gate *gate = waiter->gate;
 	struct room room = room_for_waiter(gate);
 
-	if (tide_gate_is_closed(gate) || fits(waiter, &room) || is_called_away(waiter))
+	if (tide_gate_is_closed(gate) || fits(waiter, &room) || is_called_away(waiter) ||
+	    can_never_fit(waiter))
 		return 0;
 	/* Exits have left the waking to us, and room that is no use to us may be to another. */
 	if (atomic_load(&gate->unusual))
@@ -234,6 +241,8 @@ int tide_gate_wait(struct tide_gate_waiter *waiter)
 		see_if_hand_over_is_due(gate);
 		end = tide_waitlist_wait(&gate->blocked, until_room, waiter, &waiter->turn);
 		err = end == TIDE_GRANTED ? 0 : tide_gate_enter_for(gate, &waiter->need);
+		if (err == -EAGAIN && can_never_fit(waiter))
+			err = -E2BIG;
 		if (err == -EAGAIN && (end == TIDE_TIME_IS_UP || tide_has_passed(waiter->deadline)))
 			err = -ETIMEDOUT;
 	} while (err == -EAGAIN && !is_called_away(waiter));
@@ -251,10 +260,14 @@ void tide_gate_recheck(struct tide_gate *gate)
 void tide_gate_set_limit(struct tide_gate *gate, size_t limit, size_t high_limit)
 {
 	/* Each is also the signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
-	bool raised = atomic_exchange(&gate->limits[1], high_limit) < high_limit;
+	size_t old_high_limit = atomic_exchange(&gate->limits[1], high_limit);
+	size_t old_limit = atomic_exchange(&gate->limits[0], limit);
 
-	raised |= atomic_exchange(&gate->limits[0], limit) < limit;
-	if (raised && tide_waitlist_has_sleepers(&gate->blocked))
+	/* A waiting batch may now be larger than the limit. */
+	if ((high_limit < old_high_limit || limit < old_limit) && atomic_load(&gate->unusual))
+		tide_gate_recheck(gate);
+	if ((high_limit > old_high_limit || limit > old_limit) &&
+	    tide_waitlist_has_sleepers(&gate->blocked))
 		wake_who_fits(gate, SIZE_MAX);
 }
 

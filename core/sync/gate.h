@@ -78,7 +78,10 @@ struct tide_gate_waiter {
 	uint64_t turn;		    /* 0 at first */
 };
 
-/* Wait for room. Returns 0, -ESHUTDOWN, -ETIMEDOUT, or -EAGAIN once *unless is true. */
+/*
+ * Wait for room. Returns 0, -ESHUTDOWN, -ETIMEDOUT, -EAGAIN once *unless is true, or -E2BIG once
+ * a need of several places is over the limit.
+ */
 int tide_gate_wait(struct tide_gate_waiter *waiter);
 
 void tide_gate_recheck(struct tide_gate *gate);

@@ -80,6 +80,8 @@ bool tide_inside_work(const struct tide_work *work)
 bool tide_inside_task_or_callback(const struct tide_owner *owner)
 {
 	for_each_context(context) {
+		if (!context->owner) /* an inbox's callback */
+			return false;
 		if (context->owner == owner &&
 		    (context->running.fn || context->job || context->dropping))
 			return true;

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "task/context.h"
 
 struct tide_inbox {
 	/* The descriptor is written and read under it too, or a late write could leave it readable. */
@@ -109,13 +110,16 @@ void tide_inbox_post(struct tide_large_job *large, enum tide_outcome outcome)
 
 static size_t call_due(struct tide_inbox *inbox, size_t max)
 {
+	struct tide_context outside = { 0 };
 	size_t called = 0;
 
-	tide_assert_no_lock();
+	/* A task may dispatch, and that does not make the callbacks its pool's own. */
+	tide_context_enter(&outside, NULL);
 	for (struct tide_job *job; called < max && (job = tide_job_pop(&inbox->due)); called++) {
 		job->done(job->call.arg, (enum tide_outcome)tide_large_job_of(job)->posted_outcome);
 		tide_job_put(job);
 	}
+	tide_context_exit(&outside);
 	return called;
 }
 
