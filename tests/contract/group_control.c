@@ -141,6 +141,49 @@ TEST(cancel_takes_a_whole_line_and_lets_a_stranger_behind_it_run)
 	tide_group_release(group);
 }
 
+static void await_quick(void *job, enum tide_outcome outcome)
+{
+	latch_wait(&quick.finished, 1);
+	report(job, outcome);
+}
+
+TEST(the_callback_of_a_cancelled_member_holds_up_no_key)
+{
+	static struct job members;
+
+	group = new_group();
+	pool_open(1, 1, 3);
+	for (int i = 0; i < 2; i++)
+		SUBMIT(BARE(.fn = run, .arg = &members, .done = await_quick, .group = group,
+			    .key = 1, .delay = TIDE_SEC(3600)));
+	SUBMIT(TASK(&quick, .key = 1));
+	CHECK_OK(tide_group_cancel(group));
+	CHECK_EQ(members.reported[TIDE_CANCELLED], 2);
+	tide_group_release(group);
+}
+
+static void cancel_the_group(void *unused)
+{
+	(void)unused;
+	CHECK_OK(tide_group_cancel(group));
+}
+
+/* The first task runs while the rest are still being parked. */
+TEST(cancel_misses_no_member_of_a_batch_in_mid_submit)
+{
+	static struct tide_task tasks[ROUNDS(50000)];
+
+	group = new_group();
+	pool_open(1, 1, TIDE_UNBOUNDED);
+	tasks[0] = BARE(.fn = cancel_the_group, .group = group);
+	for (size_t i = 1; i < ARRAY_SIZE(tasks); i++)
+		tasks[i] = TASK(&quick, .group = group, .delay = TIDE_SEC(3600));
+	CHECK_OK(tide_submit_all(pool, tasks, ARRAY_SIZE(tasks)));
+	CHECK_OK(wait_for_group(NULL));
+	CHECK_EQ(quick.reported[TIDE_CANCELLED], ARRAY_SIZE(tasks) - 1);
+	tide_group_release(group);
+}
+
 static void cancel_own_group(void *job)
 {
 	SUBMIT(TASK(&quick, .group = group));

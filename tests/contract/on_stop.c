@@ -197,6 +197,32 @@ static void check_waits_out_the_call(tide_fn *fn)
 	CHECK_EQ(take_outcome(future), TIDE_COMPLETED);
 }
 
+static int cancel_group(void *group)
+{
+	return tide_group_cancel(group);
+}
+
+TEST(one_stopper_leaves_anothers_tasks_alone)
+{
+	struct tide_group *group = new_group();
+	struct tide_future *stranger;
+	struct call canceller;
+
+	pool_open(3, 3, 0);
+	for (int i = 0; i < 2; i++)
+		SUBMIT(BARE(.fn = hold_with_slow_stopper, .arg = &held, .group = group));
+	stranger = future_of(BARE(.fn = hold, .arg = &held));
+	latch_wait(&held.started, 3);
+	call_start_blocked(&canceller, cancel_group, group);
+	CHECK_EQ(tide_future_cancel(stranger), -EBUSY);
+	CHECK_EQ(runs(&stopper), 1);
+	release_all(&stopper);
+	CHECK_OK(call_join(&canceller));
+	CHECK_EQ(runs(&stopper), 2);
+	tide_future_release(stranger);
+	tide_group_release(group);
+}
+
 static void clear_slow_stopper(void *job)
 {
 	hold_with_slow_stopper(job);
