@@ -41,8 +41,11 @@ static bool has_reason_to_leave(struct tide_worker *worker, int64_t idle_for)
 {
 	struct tide_workers *workers = worker->workers;
 
-	return workers->in_state[TIDE_WORKING] > tide_workers_ceiling(workers) ||
-	       worker->state == TIDE_FAILING || idle_for >= tide_worker_idle_limit(worker);
+	if (workers->in_state[TIDE_WORKING] > tide_workers_ceiling(workers) ||
+	    worker->state == TIDE_FAILING)
+		return true;
+	/* The first of a run of new workers must not time out while the last is being created. */
+	return idle_for >= tide_worker_idle_limit(worker) && !workers->in_state[TIDE_RESERVED];
 }
 
 bool tide_worker_retire(struct tide_worker *worker, int64_t idle_for)

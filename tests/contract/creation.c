@@ -159,6 +159,46 @@ TEST(no_worker_retires_in_favour_of_one_that_may_never_exist)
 	latch_wait(&quick.finished, 1);
 }
 
+static int refuse_to_start(void *context, void **worker_data)
+{
+	(void)context;
+	(void)worker_data;
+	return -EIO;
+}
+
+TEST(nor_does_a_failing_one)
+{
+	struct call starter;
+	uint64_t failures;
+
+	config.on_thread_start = refuse_to_start;
+	pool_open(2, 2, 0);
+	CHECK_OK(submit_run(&quick));
+	call_start_creating(&starter, prestart, NULL);
+	failures = stats().thread_failures;
+	AWAIT(stats().thread_failures >= failures + 2 || stats().threads == 0);
+	CHECK_EQ(stats().threads, 1);
+	creation_resume();
+	CHECK_EQ(call_join(&starter), -EIO);
+}
+
+TEST(no_worker_times_out_while_the_pool_is_growing)
+{
+	struct call starter;
+
+	config.keep_alive = 0;
+	config.core_timeout = true;
+	pool_open(3, 3, 0);
+	occupy(1);
+	call_start_creating(&starter, prestart, NULL);
+	release_all(&held);
+	sleep_for(BRIEF); /* in which the worker offers to leave, again and again */
+	creation_resume();
+	CHECK_OK(call_join(&starter));
+	CHECK_EQ(stats().peak_threads, 3);
+	AWAIT(stats().threads == 0);
+}
+
 TEST(termination_waits_for_a_thread_that_is_being_created)
 {
 	struct call starter;
