@@ -65,7 +65,8 @@ programs = {
   'torture': {
     'topics': ['pool', 'admission', 'queue'],
     'support': fixture + [
-      'torture/control.c', 'torture/ledger.c', 'torture/tasks.c', 'torture/torture.c',
+      'torture/control.c', 'torture/dispatcher.c', 'torture/items.c', 'torture/ledger.c',
+      'torture/recipe.c', 'torture/tasks.c', 'torture/torture.c',
     ],
     'links': {'torture': variants, 'racy-torture': racy_variants},
   },

@@ -5,6 +5,10 @@
 #include "play.h"
 
 _Atomic uint64_t live_workers;
+struct omens omens;
+
+/* Whether an actor has the pool paused, and whether it has been told that no task is running. */
+static _Atomic uint64_t pausers, standstills;
 
 static unsigned int threads_max(void)
 {
@@ -34,6 +38,8 @@ static void on_thread_stop(void *context, void *worker_data)
 static void before_task(void *context, tide_fn *fn, void *arg)
 {
 	(void)context;
+	if (fn == work_main)
+		return;
 	CHECK(fn == task_main);
 	CHECK_EQ(((struct ticket *)arg)->runs, 0);
 }
@@ -43,6 +49,8 @@ static void after_task(void *context, tide_fn *fn, void *arg)
 	struct ticket *ticket = arg;
 
 	(void)context;
+	if (fn == work_main)
+		return;
 	CHECK(fn == task_main);
 	CHECK_EQ(ticket->runs, 1);
 	CHECK_EQ(ticket->reports, 0);
@@ -53,7 +61,7 @@ static void on_drop(void *context, tide_fn *fn, void *arg, enum tide_outcome why
 	(void)context;
 	CHECK(fn == task_main && !((struct ticket *)arg)->has_done);
 	dawdle();
-	ticket_report(arg, why);
+	task_done(arg, why);
 }
 
 static int on_overflow(void *context, const struct tide_task *task)
@@ -81,6 +89,8 @@ struct tide_config roll_config(void)
 	rolled.queue_timeout = one_in(5) ? TIDE_MS(0.1) : TIDE_FOREVER;
 	rolled.stack_size = one_in(4) ? MIB : 0;
 	rolled.timing = one_in(3);
+	rolled.high_reserve = plan.uses[PRIORITIES] ? roll(3) : 0;
+	rolled.expire_on_time = plan.uses[ON_TIME] && one_in(2);
 	rolled.inherit_signals = one_in(4);
 	rolled.before_task = one_in(4) ? before_task : NULL;
 	rolled.after_task = one_in(4) ? after_task : NULL;
@@ -94,7 +104,7 @@ struct tide_config roll_config(void)
 void reconfigure(void)
 {
 	const uint64_t counts = TIDE_SET_CORE_THREADS | TIDE_SET_MAX_THREADS;
-	uint64_t fields = roll(TIDE_SET_TIMING << 1);
+	uint64_t fields = roll(TIDE_SET_EXPIRE_ON_TIME << 1) & ~(uint64_t)TIDE_SET_PAUSED;
 	struct tide_config rolled = roll_config();
 
 	if (fields & counts)
@@ -111,8 +121,9 @@ static void misconfigure(void)
 
 	rolled.max_threads = THREADS_MAX + 1;
 	rolled.keep_alive = -1;
+	rolled.paused = true;
 	tide_set_last_error(NULL);
-	CHECK_EQ(tide_pool_configure(pool, &rolled, (TIDE_SET_TIMING << 1) - 1), -EINVAL);
+	CHECK_EQ(tide_pool_configure(pool, &rolled, (TIDE_SET_EXPIRE_ON_TIME << 1) - 1), -EINVAL);
 	CHECK(strstr(tide_last_error(), "keep_alive") != NULL);
 }
 
@@ -132,6 +143,7 @@ static void read_stats(void)
 	CHECK_LE(then.peak_threads, threads_max());
 	CHECK_LE(then.threads, then.peak_threads);
 	CHECK_LE(then.blocked_submitters, ACTORS);
+	CHECK(then.queued <= TICKETS && then.parked <= TICKETS);
 	CHECK_LE(then.completed + then.discarded + then.cancelled + then.expired + then.abandoned,
 		 then.accepted);
 	CHECK_GE(then.completed, first.completed);
@@ -174,8 +186,9 @@ static void read_workers(void)
 	CHECK_LE(count, threads_max());
 	for (size_t i = 0; i < count; i++) {
 		CHECK(i == 0 || workers[i].number > workers[i - 1].number);
-		if (!workers[i].fn)
+		if (!workers[i].fn || workers[i].fn == work_main)
 			continue;
+		CHECK(!workers[i].label || workers[i].label == task_label);
 		CHECK(workers[i].fn == task_main);
 		CHECK_LE(ticket_number(workers[i].arg), TICKETS - 1);
 		hit(&pool_paths[SEEN_RUNNING]);
@@ -220,7 +233,56 @@ static void wait_until_idle(void)
 
 void shut_down(void)
 {
-	CHECK_OK(tide_pool_shutdown(pool, one_in(2) ? TIDE_DRAIN : TIDE_ABANDON));
+	enum tide_shutdown how = (enum tide_shutdown)roll(TIDE_QUIESCE + 1);
+
+	tally(how == TIDE_QUIESCE ? &omens.quiesce : &omens.closure, 1);
+	CHECK_OK(tide_pool_shutdown(pool, how));
+}
+
+void set_paused(bool paused)
+{
+	struct tide_config settings = TIDE_CONFIG_INIT;
+
+	settings.paused = paused;
+	CHECK_OK(tide_pool_configure(pool, &settings, TIDE_SET_PAUSED));
+}
+
+void check_not_paused(void)
+{
+	CHECK(!peek(&standstills) || may_be_shut_down());
+}
+
+static void stand_still(unsigned int actor)
+{
+	hit(&pool_paths[PAUSED]);
+	tally(&standstills, 1);
+	for (uint64_t submits = roll(4); submits; submits--)
+		submit_impatiently(actor);
+	sleep_for((int64_t)roll(TIDE_MS(0.1)));
+	tally(&standstills, -1);
+}
+
+void pause_for_a_while(unsigned int actor)
+{
+	int64_t timeout = roll_timeout(false);
+	int error;
+
+	/* The pause is then another actor's, and may end at any time. */
+	if (atomic_exchange(&pausers, 1)) {
+		error = tide_pool_wait_paused(pool, timeout);
+		CHECK(!error || error == -EINVAL || error == -ETIMEDOUT);
+		return;
+	}
+	set_paused(true);
+	error = tide_pool_wait_paused(pool, timeout);
+	if (error == -EINVAL)
+		CHECK(may_be_shut_down());
+	else if (error)
+		CHECK(error == -ETIMEDOUT && timeout != TIDE_FOREVER);
+	else
+		stand_still(actor);
+	set_paused(false);
+	pausers = 0;
 }
 
 static void perhaps_shut_down(void)

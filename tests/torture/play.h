@@ -23,10 +23,39 @@ enum {
 	NO_MEMORY,
 	TOLD_TO_STOP,
 	SEEN_RUNNING,
+	RAN_DELAYED,
+	RAN_KEYED,
+	RAN_AFTER,
+	BATCH_ACCEPTED,
+	BATCH_REFUSED,
+	DISPATCHED,
+	STOP_CALLED,
+	JOINED_QUIESCE,
+	PAUSED,
+	WORK_RAN,
+	WORK_WAS_PENDING,
+	WORK_FLUSHED,
+	WORK_OUTRAN_CANCEL,
+	WORK_TOO_LATE,
 	PATHS
 };
 
 extern struct path pool_paths[PATHS + 1];
+
+/* A pool takes other paths once it has used one of these, so each round has its own choice. */
+enum feature {
+	DELAYS,
+	KEYS,
+	PRIORITIES,
+	STAGES, /* after, and entering and cancelling groups */
+	BATCHES,
+	INBOX,
+	WORK,
+	PAUSES,
+	ON_TIME,
+	ON_STOP,
+	FEATURES
+};
 
 /* Set before the actors start. */
 extern struct plan {
@@ -36,17 +65,55 @@ extern struct plan {
 	bool lasting; /* the pool is not shut down, and serves the next round too */
 	bool flaky_hooks;
 	bool scarce; /* allocations and thread creations fail now and then */
+	bool uses[FEATURES];
 	struct tide_group *group;
+	struct tide_group *stage; /* tasks come after it */
+	struct tide_inbox *inbox;
 } plan;
+
+/* Each is set before the call that it tells of. Relaxed. */
+extern struct omens {
+	_Atomic uint64_t quiesce;
+	_Atomic uint64_t closure; /* a drain or an abandon */
+} omens;
+
+static inline bool may_be_shut_down(void)
+{
+	return peek(&omens.quiesce) || peek(&omens.closure);
+}
 
 /* Counts the actors that will make no more calls on the pool itself. */
 extern struct latch done_with_pool;
+
+/* recipe.c */
+
+/* Tasks share the keys from 1 up to this. Every task that has the first has a limit of 1. */
+#define SHARED_KEYS 3
+#define SOLE_KEY 1
+
+extern const char task_label[];
+
+/* A task of task_main() with any of the round's features, of which the ticket takes note. */
+struct tide_task roll_task(struct ticket *ticket);
 
 /* tasks.c */
 
 /* The task of every submit, taking a ticket. */
 void task_main(void *arg);
+void task_done(void *arg, enum tide_outcome outcome);
 void submit(unsigned int actor);
+void submit_nested(void);
+void submit_a_batch(unsigned int actor);
+
+/* A submit that is sure to return, whatever the caller is holding up. */
+void submit_impatiently(unsigned int actor);
+
+/* Enter a group, submit tasks that come after it, and leave. */
+void hold_tasks_back(unsigned int actor);
+void cancel_a_group(void);
+
+/* In a task: dawdle with a tide_on_stop() that counts in *@calls. Says if it has to be called. */
+bool dawdle_stoppably(unsigned int *calls);
 
 /* Submit enough to make the storage grow, and cancel enough of it to have it swept. */
 void submit_and_cancel_a_burst(unsigned int actor);
@@ -57,12 +124,49 @@ void use_a_future(void);
 /* With no actor left: release those futures, and forget the order of the tasks. */
 void clear_tasks(void);
 
+/* items.c */
+
+void work_main(void *arg);
+
+/* Make the work items that the actors share, if the round has any. */
+void items_open(void);
+
+/* Queue, schedule, flush, cancel or release an item. Without @pool_exists, none is made. */
+void use_an_item(unsigned int actor, bool pool_exists);
+
+/* With no actor using them: cancel every item, and wait for that. */
+void items_cancel(void);
+
+/* With no actor left and the pool at rest: release the items, and return how many runs they had. */
+uint64_t items_close(void);
+
+/* dispatcher.c */
+
+/* Make plan.inbox and a thread that dispatches it, if the round has one. */
+void dispatcher_start(void);
+
+/* Tell of a task that was accepted with the inbox. */
+void dispatcher_expect(void);
+
+/* The done callback of such a task. */
+void dispatched(void *arg, enum tide_outcome outcome);
+
+/* Once every task has ended: wait for the callbacks, and destroy the inbox. */
+void dispatcher_stop(void);
+
 /* control.c */
 
 struct tide_config roll_config(void);
 void reconfigure(void);
 void make_a_rare_call(void);
 void shut_down(void);
+void set_paused(bool paused);
+
+/* Pause the pool, submit to it and resume it. */
+void pause_for_a_while(unsigned int actor);
+
+/* In a task: check that no tide_pool_wait_paused() has said that none is running. */
+void check_not_paused(void);
 
 /* Those whose start hook has succeeded, and whose stop hook has not returned. */
 extern _Atomic uint64_t live_workers;

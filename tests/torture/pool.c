@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Every call at once. In each round, actors submit, cancel, wait, read and change the settings of
- * one pool, and may shut it down. They go on using its futures and its group while it is destroyed.
+ * one pool, and may pause it or shut it down. They go on using its futures, groups and work items
+ * while it is destroyed.
  */
 #include "play.h"
 
@@ -26,6 +27,20 @@ struct path pool_paths[PATHS + 1] = {
 	[NO_MEMORY] = { .name = "were refused for lack of memory" },
 	[TOLD_TO_STOP] = { .name = "were told to stop" },
 	[SEEN_RUNNING] = { .name = "were seen on their worker" },
+	[RAN_DELAYED] = { .name = "ran after a delay" },
+	[RAN_KEYED] = { .name = "ran with a key" },
+	[RAN_AFTER] = { .name = "ran after a group" },
+	[BATCH_ACCEPTED] = { .name = "batches were accepted" },
+	[BATCH_REFUSED] = { .name = "batches were refused" },
+	[DISPATCHED] = { .name = "came through the inbox" },
+	[STOP_CALLED] = { .name = "had their tide_on_stop() called" },
+	[JOINED_QUIESCE] = { .name = "were admitted by a quiescing pool" },
+	[PAUSED] = { .name = "pauses came to a standstill" },
+	[WORK_RAN] = { .name = "runs of work items" },
+	[WORK_WAS_PENDING] = { .name = "work items were pending already" },
+	[WORK_FLUSHED] = { .name = "work items were flushed" },
+	[WORK_OUTRAN_CANCEL] = { .name = "work items ran on past a cancel" },
+	[WORK_TOO_LATE] = { .name = "work items came after the shutdown" },
 };
 
 struct plan plan;
@@ -36,11 +51,48 @@ static atomic_bool over;
 /* Of the tickets, since the pool was made. */
 static uint64_t outcomes[OUTCOMES];
 
+/* False if the move that came up is not of this round's features. */
+static bool use_a_feature(unsigned int actor)
+{
+	uint64_t choice = roll(100);
+
+	if (choice < 10 && plan.uses[WORK])
+		use_an_item(actor, true);
+	else if (choice >= 10 && choice < 14 && plan.uses[BATCHES])
+		submit_a_batch(actor);
+	else if (choice >= 14 && choice < 16 && plan.uses[STAGES])
+		hold_tasks_back(actor);
+	else if (choice == 16 && plan.uses[STAGES])
+		cancel_a_group();
+	else if (choice == 17 && plan.uses[PAUSES])
+		pause_for_a_while(actor);
+	else
+		return false;
+	return true;
+}
+
+/* The calls that may overlap the pool's destroy, or follow it. */
+static void linger(unsigned int actor)
+{
+	for (int step = 0; step < 20 || (!over && step < 1000); step++) {
+		use_a_future();
+		if (plan.uses[WORK] && !plan.lasting && one_in(2))
+			use_an_item(actor, false);
+		if (plan.uses[STAGES] && step < 100 && one_in(32))
+			cancel_a_group();
+		dawdle();
+	}
+	CHECK_OK(tide_group_wait(plan.group, TIDE_FOREVER));
+	CHECK_OK(tide_group_wait(plan.stage, TIDE_FOREVER));
+}
+
 static void act(unsigned int actor)
 {
 	for (unsigned int step = 0; step < plan.steps; step++) {
 		uint64_t choice = roll(100);
 
+		if (use_a_feature(actor))
+			continue;
 		if (one_in(4000))
 			submit_and_cancel_a_burst(actor);
 		else if (choice < 73)
@@ -54,11 +106,15 @@ static void act(unsigned int actor)
 	}
 	latch_add(&done_with_pool, 1);
 	latch_wait(&done_with_pool, ACTORS);
-	for (int step = 0; step < 20 || (!over && step < 1000); step++) {
-		use_a_future();
-		dawdle();
-	}
-	CHECK_OK(tide_group_wait(plan.group, TIDE_FOREVER));
+	linger(actor);
+}
+
+static void roll_features(void)
+{
+	uint64_t quarters = roll(5);
+
+	for (int feature = 0; feature < FEATURES; feature++)
+		plan.uses[feature] = roll(4) < quarters;
 }
 
 static void open_pool(void)
@@ -66,21 +122,25 @@ static void open_pool(void)
 	plan.serial = !plan.lasting && one_in(4);
 	for (int outcome = 0; outcome < OUTCOMES; outcome++)
 		outcomes[outcome] = 0;
+	omens.quiesce = omens.closure = 0;
 	config = roll_config();
 	pool_open(config.core_threads, config.max_threads, config.queue_capacity);
 }
 
 static void audit(const struct tide_stats *last)
 {
-	uint64_t counted[OUTCOMES] = { 0 };
+	uint64_t counted[OUTCOMES] = { [TIDE_COMPLETED] = items_close() };
 
-	ledger_audit(counted);
+	CHECK_EQ(tide_group_dropped(plan.group), ledger_dropped(MAIN_GROUP));
+	CHECK_EQ(tide_group_dropped(plan.stage), ledger_dropped(STAGE_GROUP));
+	ledger_audit(counted, plan.serial);
 	for (int outcome = 0; outcome < OUTCOMES; outcome++) {
 		outcomes[outcome] += counted[outcome];
 		pool_paths[outcome].hits += counted[outcome];
 	}
 	if (!last)
 		return;
+	CHECK_EQ(last->parked, 0);
 	CHECK_EQ(last->completed, outcomes[TIDE_COMPLETED]);
 	CHECK_EQ(last->discarded, outcomes[TIDE_DISCARDED]);
 	CHECK_EQ(last->cancelled, outcomes[TIDE_CANCELLED]);
@@ -98,6 +158,9 @@ static void play(bool (*finish)(struct tide_stats *last))
 	plan.began = now();
 	plan.steps = 1 + (unsigned int)roll(one_in(2) ? STEPS_MAX : STEPS_MAX / 20);
 	CHECK_OK(tide_group_create(&plan.group));
+	CHECK_OK(tide_group_create(&plan.stage));
+	dispatcher_start();
+	items_open();
 	done_with_pool.count = 0;
 	over = false;
 	if (plan.scarce && one_in(2))
@@ -116,16 +179,22 @@ static void play(bool (*finish)(struct tide_stats *last))
 	fault_disarm(&memory_fault);
 	fault_disarm(&thread_fault);
 	clear_tasks();
-	tide_group_release(plan.group);
+	dispatcher_stop();
 	audit(watched ? &last : NULL);
+	tide_group_release(plan.group);
+	tide_group_release(plan.stage);
 }
 
 static bool end_pool(struct tide_stats *last)
 {
 	bool watched = one_in(2);
 
+	if (plan.uses[PAUSES] && one_in(4))
+		set_paused(true);
 	if (watched || one_in(2))
 		shut_down();
+	if (!peek(&omens.quiesce))
+		tally(&omens.closure, 1); /* the destroy drains it */
 	if (watched) {
 		CHECK_OK(wait_terminated(NULL));
 		*last = stats();
@@ -141,6 +210,7 @@ static void play_with_a_new_pool(void)
 {
 	plan.flaky_hooks = one_in(8);
 	plan.scarce = one_in(6);
+	roll_features();
 	open_pool();
 	play(end_pool);
 }
@@ -155,6 +225,7 @@ static bool let_pool_rest(struct tide_stats *last)
 {
 	struct tide_timing timing = TIDE_TIMING_INIT;
 
+	items_cancel();
 	pool_wait_idle();
 	*last = stats();
 	CHECK_EQ(last->active + last->queued + last->blocked_submitters, 0);
@@ -165,6 +236,7 @@ static bool let_pool_rest(struct tide_stats *last)
 
 static void play_with_the_same_pool(void)
 {
+	roll_features();
 	play(let_pool_rest);
 }
 
@@ -173,6 +245,7 @@ TEST(one_pool_lasts_in_flat_memory)
 {
 	plan.lasting = plan.flaky_hooks = plan.scarce = true;
 	pool_paths[TIDE_ABANDONED].optional = pool_paths[TOO_LATE].optional = true;
+	pool_paths[JOINED_QUIESCE].optional = pool_paths[WORK_TOO_LATE].optional = true;
 	torture(&(struct ordeal){ .round = play_with_the_same_pool,
 				  .paths = pool_paths,
 				  .open = open_pool,

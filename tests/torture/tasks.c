@@ -5,14 +5,16 @@
 #include "play.h"
 
 #define BURST 400
+#define BATCH 12
 
 /* Tickets with a future, for anyone to take. */
 static struct ticket *_Atomic shelf[8];
 
-static _Atomic size_t order_floors[ACTORS];
+static _Atomic size_t order_floors[ACTORS][TIDE_PRIORITY_HIGH - TIDE_PRIORITY_LOW + 1];
 static _Atomic uint64_t bursts; /* in progress */
 
-static void submit_any(bool nested, unsigned int actor);
+/* Only the key orders the tasks that count here. */
+static uint64_t sole_turns;
 
 static void shelve(struct ticket *ticket, size_t slot)
 {
@@ -48,7 +50,9 @@ static void await(struct ticket *ticket, int64_t timeout)
 		CHECK(error == -ETIMEDOUT && timeout != TIDE_FOREVER);
 		return;
 	}
-	CHECK_EQ(ticket_outcome(ticket), outcome);
+	CHECK_EQ(ticket->runs, outcome == TIDE_COMPLETED);
+	if (!ticket->has_inbox)
+		CHECK_EQ(ticket_outcome(ticket), outcome);
 	ticket->outcomes_seen |= 1u << outcome;
 }
 
@@ -73,10 +77,60 @@ void use_a_future(void)
 
 static void check_order(const struct ticket *ticket)
 {
+	_Atomic size_t *floor = &order_floors[ticket->actor][ticket->priority - TIDE_PRIORITY_LOW];
 	size_t number = ticket_number(ticket);
 
-	CHECK_GE(number, atomic_exchange_explicit(&order_floors[ticket->actor], number,
-						  memory_order_relaxed));
+	CHECK_GE(number, atomic_exchange_explicit(floor, number, memory_order_relaxed));
+}
+
+/* Slow, so that the task often has to wait for it. */
+static void count_stop(void *calls)
+{
+	hit(&pool_paths[STOP_CALLED]);
+	sleep_for((int64_t)roll(TIDE_MS(0.05)));
+	++*(unsigned int *)calls;
+}
+
+bool dawdle_stoppably(unsigned int *calls)
+{
+	bool stopped = tide_should_stop();
+
+	CHECK_OK(tide_on_stop(count_stop, calls));
+	if (one_in(4))
+		sleep_for((int64_t)roll(TIDE_MS(0.1)));
+	return stopped;
+}
+
+static void watch_for_a_stop(struct ticket *ticket)
+{
+	bool stopped = dawdle_stoppably(&ticket->stop_calls);
+
+	if (one_in(2))
+		return; /* its end clears it */
+	CHECK_OK(tide_on_stop(NULL, NULL));
+	CHECK_GE(ticket->stop_calls, stopped);
+	CHECK_LE(ticket->stop_calls, tide_should_stop());
+}
+
+static void note_start(struct ticket *ticket)
+{
+	ticket->started = moment();
+	ticket->began_stopped = tide_should_stop();
+	check_not_paused();
+	if (ticket->due) {
+		CHECK_GE(now(), ticket->due);
+		hit(&pool_paths[RAN_DELAYED]);
+	}
+	if (ticket->key)
+		hit(&pool_paths[RAN_KEYED]);
+	if (ticket->key == SOLE_KEY)
+		ticket->turn = ++sole_turns;
+	if (ticket->after)
+		hit(&pool_paths[RAN_AFTER]);
+	if (!tide_worker_data()) {
+		CHECK(!ticket->may_park);
+		hit(&pool_paths[RAN_INLINE]);
+	}
 }
 
 void task_main(void *arg)
@@ -84,24 +138,34 @@ void task_main(void *arg)
 	struct ticket *ticket = arg;
 	bool was_queued = !ticket->nested && tide_worker_data();
 
-	if (!tide_worker_data())
-		hit(&pool_paths[RAN_INLINE]);
-	if (was_queued && plan.serial)
+	note_start(ticket);
+	if (was_queued && plan.serial && !ticket->may_park)
 		check_order(ticket);
 	if (was_queued && peek(&bursts))
 		sleep_for(TIDE_MS(0.5)); /* so that a backlog builds up */
+	if (ticket->key && ticket->key <= SHARED_KEYS && one_in(4))
+		sleep_for((int64_t)roll(TIDE_MS(0.1))); /* so that its key's limit is reached */
 	dawdle();
+	if (plan.uses[ON_STOP] && one_in(4))
+		watch_for_a_stop(ticket);
 	if (tide_should_stop())
 		hit(&pool_paths[TOLD_TO_STOP]);
-	if (one_in(8))
-		submit_any(true, 0);
+	if (one_in(peek(&omens.quiesce) ? 2 : 8))
+		submit_nested();
 	if (one_in(16))
 		take_off_shelf(true);
+	check_not_paused();
 	ticket_run(ticket);
 	if (was_queued && one_in(200)) {
 		hit(&pool_paths[WORKER_EXITED]);
 		pthread_exit(NULL);
 	}
+}
+
+/* A pool that can start no worker gives up its quiesce. */
+static bool may_be_closed(void)
+{
+	return peek(&omens.closure) || (peek(&omens.quiesce) && (plan.scarce || plan.flaky_hooks));
 }
 
 static void note_refusal(int error, bool nested)
@@ -110,7 +174,7 @@ static void note_refusal(int error, bool nested)
 		hit(&pool_paths[REFUSED]);
 	else if (error == -ETIMEDOUT)
 		hit(&pool_paths[TIMED_OUT]);
-	else if (error == -ESHUTDOWN && !plan.lasting)
+	else if (error == -ESHUTDOWN && (nested ? may_be_closed() : may_be_shut_down()))
 		hit(&pool_paths[TOO_LATE]);
 	else if (error == -EDEADLK && nested)
 		hit(&pool_paths[WOULD_DEADLOCK]);
@@ -120,18 +184,17 @@ static void note_refusal(int error, bool nested)
 		CHECK_EQ(error, -EXFULL); /* from on_overflow() */
 }
 
-static int submit_in_full(struct ticket *ticket)
+/* NULL once the round has used all of them. */
+static struct ticket *issue(unsigned int actor, bool nested)
 {
-	struct tide_task task = TIDE_TASK_INIT;
+	struct ticket *ticket = ticket_issue();
 
-	ticket->has_done = one_in(2);
-	task.fn = task_main;
-	task.arg = ticket;
-	task.done = ticket->has_done ? ticket_report : NULL;
-	task.group = one_in(3) ? plan.group : NULL;
-	task.submit_timeout = one_in(4) ? roll_timeout(false) : 0;
-	task.queue_timeout = one_in(4) ? 1 + (int64_t)roll(TIDE_MS(0.2)) : 0;
-	return tide_submit_task(pool, &task, one_in(4) ? NULL : &ticket->future);
+	if (ticket) {
+		ticket->actor = actor;
+		ticket->nested = nested;
+		ticket->offered = moment();
+	}
+	return ticket;
 }
 
 /* Whether a ticket's task was accepted, given what its submit returned. */
@@ -140,41 +203,179 @@ static bool was_accepted(struct ticket *ticket, int error)
 	if (error) {
 		CHECK(!ticket->future);
 		note_refusal(error, ticket->nested);
-	} else {
-		ticket_accept(ticket);
+		return false;
 	}
-	return !error;
+	ticket_accept(ticket);
+	if (ticket->has_inbox)
+		dispatcher_expect();
+	if (ticket->nested && peek(&omens.quiesce))
+		hit(&pool_paths[JOINED_QUIESCE]);
+	return true;
 }
 
-static void submit_any(bool nested, unsigned int actor)
+static void offer(struct ticket *ticket, struct tide_task task)
 {
-	struct ticket *ticket = ticket_issue();
-	int error;
+	int error = tide_submit_task(pool, &task, one_in(4) ? NULL : &ticket->future);
 
-	if (!ticket)
-		return;
-	ticket->nested = nested;
-	ticket->actor = actor;
-	error = one_in(3) ? tide_submit(pool, task_main, ticket) : submit_in_full(ticket);
 	if (was_accepted(ticket, error) && ticket->future)
 		shelve(ticket, roll(ARRAY_SIZE(shelf)));
 }
 
+static struct tide_task impatient(struct tide_task task)
+{
+	task.submit_timeout = roll_timeout(true);
+	return task;
+}
+
+static void submit_any(struct ticket *ticket)
+{
+	if (!ticket)
+		return;
+	if (one_in(3))
+		was_accepted(ticket, tide_submit(pool, task_main, ticket));
+	else
+		offer(ticket, roll_task(ticket));
+}
+
 void submit(unsigned int actor)
 {
-	submit_any(false, actor);
+	submit_any(issue(actor, false));
+}
+
+void submit_nested(void)
+{
+	submit_any(issue(0, true));
+}
+
+static void submit_without_blocking(struct ticket *ticket)
+{
+	if (ticket)
+		offer(ticket, impatient(roll_task(ticket)));
+}
+
+void submit_impatiently(unsigned int actor)
+{
+	submit_without_blocking(issue(actor, false));
+}
+
+void task_done(void *arg, enum tide_outcome outcome)
+{
+	struct ticket *ticket = arg;
+
+	CHECK(outcome != TIDE_ABANDONED || may_be_closed());
+	CHECK_LE(ticket->stop_calls, 1);
+	if (one_in(16))
+		submit_without_blocking(issue(0, true));
+	if (ticket->key == SOLE_KEY && outcome == TIDE_COMPLETED)
+		CHECK_EQ(sole_turns, ticket->turn);
+	ticket_report(ticket, outcome);
+}
+
+void submit_a_batch(unsigned int actor)
+{
+	size_t wanted = 1 + roll(one_in(2) ? BATCH : 3), count;
+	struct tide_task tasks[BATCH];
+	struct ticket *batch[BATCH];
+	int error;
+
+	for (count = 0; count < wanted && (batch[count] = issue(actor, false)); count++) {
+		batch[count]->offered = batch[0]->offered;
+		tasks[count] = roll_task(batch[count]);
+	}
+	/* The pool may shrink for good while the batch waits, to fewer places than it takes. */
+	if (count > 1 && (!tasks[0].submit_timeout || tasks[0].submit_timeout == TIDE_FOREVER))
+		tasks[0] = impatient(tasks[0]);
+	error = tide_submit_all(pool, tasks, count);
+	CHECK(error != -EXFULL);
+	hit(&pool_paths[error ? BATCH_REFUSED : BATCH_ACCEPTED]);
+	for (size_t i = 0; i < count; i++)
+		was_accepted(batch[i], error);
+}
+
+/* It has no key and no other group, which could close a cycle. */
+static struct tide_task roll_unrelated_task(struct ticket *ticket)
+{
+	struct tide_task task = impatient(roll_task(ticket));
+
+	task.key = ticket->key = 0;
+	task.key_limit = 0;
+	task.group = task.after = NULL;
+	ticket->group = ticket->after = NO_GROUP;
+	ticket->may_park = task.delay;
+	return task;
+}
+
+void hold_tasks_back(unsigned int actor)
+{
+	uint64_t name = one_in(2) ? STAGE_GROUP : moment();
+	struct tide_group *group = plan.stage;
+	struct ticket *followers[4], *ticket;
+	size_t count = 0;
+
+	if (name != STAGE_GROUP && tide_group_create(&group)) {
+		CHECK(plan.scarce);
+		return;
+	}
+	CHECK_OK(tide_group_enter(group));
+	for (size_t i = 0; i < ARRAY_SIZE(followers) && (ticket = issue(actor, false)); i++) {
+		struct tide_task task = roll_unrelated_task(ticket);
+
+		if (one_in(3)) {
+			task.group = group;
+			ticket->group = name;
+		} else {
+			task.after = group;
+			ticket->after = name;
+			ticket->may_park = true;
+			followers[count++] = ticket;
+		}
+		offer(ticket, task);
+	}
+	dawdle();
+	while (count--)
+		followers[count]->held_till = moment();
+	CHECK_OK(tide_group_leave(group));
+	if (name != STAGE_GROUP)
+		tide_group_release(group);
+}
+
+void cancel_a_group(void)
+{
+	uint64_t name = one_in(2) ? MAIN_GROUP : STAGE_GROUP, began = moment();
+
+	CHECK_OK(tide_group_cancel(name == MAIN_GROUP ? plan.group : plan.stage));
+	ledger_note_group_cancel(name, began);
+}
+
+/* Only a cancel or a shutdown ends the task, so nothing that its submitter does may wait for it. */
+static int submit_for_the_far_future(struct ticket *ticket)
+{
+	struct tide_task task = impatient(roll_task(ticket));
+
+	task.delay = TIDE_SEC(3600) + (int64_t)roll(TIDE_SEC(1));
+	ticket->due = now() + task.delay;
+	ticket->may_park = true;
+	return tide_submit_task(pool, &task, &ticket->future);
+}
+
+static int submit_in_full(struct ticket *ticket)
+{
+	struct tide_task task = roll_task(ticket);
+
+	return tide_submit_task(pool, &task, one_in(4) ? NULL : &ticket->future);
 }
 
 void submit_and_cancel_a_burst(unsigned int actor)
 {
+	int (*submit_one)(struct ticket * ticket) =
+		plan.uses[DELAYS] && one_in(3) ? submit_for_the_far_future : submit_in_full;
 	struct ticket *burst[BURST], *ticket;
 	size_t count = 0;
 
 	CHECK_OK(tide_pool_resize(pool, 1, 1, 2 * BURST));
 	tally(&bursts, 1);
-	while (count < BURST && (ticket = ticket_issue())) {
-		ticket->actor = actor;
-		if (!was_accepted(ticket, submit_in_full(ticket)))
+	while (count < BURST && (ticket = issue(actor, false))) {
+		if (!was_accepted(ticket, submit_one(ticket)))
 			break;
 		burst[count++] = ticket;
 	}
