@@ -16,13 +16,30 @@
 enum phase {
 	PHASE_REFUSED,
 	PHASE_BLOCKED,
-	PHASE_QUEUED,
+	PHASE_PARKED,
+	PHASE_READY,
 	PHASE_RUNNING,
 	PHASE_ENDED
 };
 
+/* How a task or an item came to be taken. Steps are counted from 1. */
+struct claim {
+	enum tide_priority priority;
+	unsigned int ready_in, taken_in; /* steps */
+	unsigned int rank; /* rises among those that were ready as they were submitted; else 0 */
+};
+
+struct model_item {
+	struct claim claim;
+	bool armed, pending, running;
+	bool told_to_stop; /* the latest run */
+	unsigned int runs;
+};
+
 struct model_task {
-	enum task_kind kind;
+	struct traits traits;
+	struct claim claim;
+	bool awaits_stage;
 	enum phase phase;
 	int result;		   /* of its submit */
 	enum tide_outcome outcome; /* once it has ended */
@@ -32,19 +49,29 @@ struct model_task {
 struct model {
 	struct tide_config config;
 	struct tide_stats stats;
-	unsigned int trim_to; /* what a trim that waits for busy workers comes down to */
-	bool abandoning;
+	unsigned int trim_to;	   /* what a trim that waits for busy workers comes down to */
+	unsigned int peak_at_rest; /* one worker may leave before the next has been created */
+	bool draining, abandoning;
+
+	unsigned int step;
+	bool finishing; /* this step ends a task on its worker */
+	bool ambiguous; /* the promises allow this step more than one result */
+
+	unsigned int enters;
+	uint64_t stage_dropped;
+	struct model_item items[ITEMS];
 
 	unsigned int task_count;
-	struct model_task tasks[STEPS_MAX]; /* by the order of submits */
-	unsigned int admitted[STEPS_MAX];   /* those that were queued, by the order of admission */
+	struct model_task tasks[TASKS_MAX]; /* by the order of submits */
+	unsigned int admitted[TASKS_MAX];   /* those that were queued, by the order of admission */
 	unsigned int admitted_count;
 };
 
 /* What a step comes to. */
 struct prediction {
-	bool skipped; /* it names no task, or the promises allow more than one result */
-	unsigned int task;
+	bool skipped;		/* it names no task, or the promises allow more than one result */
+	unsigned int task;	/* the one that it acts on, or the first that it submits */
+	unsigned int submitter; /* the task that makes a STEP_SUBMIT_INSIDE */
 	int result;
 };
 
@@ -53,5 +80,10 @@ struct prediction model_apply(struct model *model, const struct step *step);
 
 bool model_has_future(const struct model_task *task);
 bool model_is_held(const struct model_task *task);
+bool model_is_idle(const struct model *model);
+bool model_stage_is_empty(const struct model *model);
+
+/* Tasks and items. */
+unsigned int model_running(const struct model *model);
 
 #endif

@@ -17,7 +17,7 @@ TEST(the_pool_agrees_with_the_model)
 	unsigned int count;
 
 	for (count = 0; count < SEQUENCES_LEAST || now() < end; count++) {
-		sequence_generate(&sequence, &random);
+		sequence_generate(&sequence, count % 3 == 0, &random);
 		if (trial_passes(&sequence, &verdict))
 			continue;
 		test_note("sequence %u, step %u: %s", count + 1, verdict.steps, verdict.difference);
@@ -49,7 +49,7 @@ TEST(a_planted_fault_is_found_and_shrunk_to_the_shortest_sequence)
 	subject_cancel = cancel_with_fault;
 	do {
 		CHECK_LE(++tries, 100);
-		sequence_generate(&sequence, &random);
+		sequence_generate(&sequence, true, &random);
 	} while (trial_passes(&sequence, &verdict));
 	CHECK_GE(verdict.steps, 40);
 

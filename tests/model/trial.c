@@ -56,9 +56,12 @@ static void compare_stats(struct verdict *verdict, const struct model *model)
 	COMPARE(rejected);
 	COMPARE(blocked_submitters);
 	COMPARE(threads);
-	COMPARE(peak_threads);
+	if (real.peak_threads < model->peak_at_rest ||
+	    real.peak_threads > model->stats.peak_threads)
+		COMPARE(peak_threads);
 	COMPARE(active);
 	COMPARE(queued);
+	COMPARE(parked);
 	COMPARE(queue_remaining);
 	COMPARE(caller_ran);
 	COMPARE(completed);
@@ -76,7 +79,7 @@ static void compare_task(struct verdict *verdict, int number, struct subject_tas
 {
 	bool ended = task->phase == PHASE_ENDED;
 	bool completed = ended && task->outcome == TIDE_COMPLETED;
-	bool reported = ended && !(completed && task->kind == TASK_BARE);
+	bool reported = ended && !(completed && task->traits.kind == TASK_BARE);
 	enum tide_outcome outcome = task->outcome;
 
 	compare(verdict, number, "the result", real->result, task->result);
@@ -97,9 +100,28 @@ static void compare_task(struct verdict *verdict, int number, struct subject_tas
 	compare(verdict, number, "the outcome", outcome, task->outcome);
 }
 
+static void compare_item(struct verdict *verdict, struct subject_item *real,
+			 const struct model_item *item)
+{
+	compare(verdict, NO_TASK, "an item's count of runs", runs(&real->job), item->runs);
+	if (!item->running)
+		compare(verdict, NO_TASK, "an item's tide_should_stop()", real->job.told_to_stop,
+			item->told_to_stop);
+}
+
+static void compare_pause(struct verdict *verdict, const struct model *model)
+{
+	int standstill = model_running(model) ? -ETIMEDOUT : 0;
+
+	if (model->stats.state == TIDE_RUNNING)
+		compare(verdict, NO_TASK, "tide_pool_wait_paused()",
+			tide_pool_wait_paused(pool, TIDE_NOWAIT),
+			model->config.paused ? standstill : -EINVAL);
+}
+
 static void compare_all(struct verdict *verdict, struct subject *subject, const struct model *model)
 {
-	int idle = 0, group_empty = 0;
+	int group_empty = 0;
 
 	/* Before the waits, since a wait starts workers that are missing. */
 	compare_stats(verdict, model);
@@ -107,15 +129,22 @@ static void compare_all(struct verdict *verdict, struct subject *subject, const 
 		const struct model_task *task = &model->tasks[i];
 
 		compare_task(verdict, (int)i, &subject->tasks[i], task);
-		if (model_is_held(task))
-			idle = -ETIMEDOUT;
-		if (model_is_held(task) && model_has_future(task))
+		if (model_is_held(task) && task->traits.kind != TASK_BARE &&
+		    task->traits.tie != TIE_MEMBER)
 			group_empty = -ETIMEDOUT;
 	}
+	for (unsigned int i = 0; i < ITEMS; i++)
+		compare_item(verdict, &subject->items[i], &model->items[i]);
+	compare_pause(verdict, model);
+	compare(verdict, NO_TASK, "the wait for the stage",
+		tide_group_wait(subject->stage, TIDE_NOWAIT),
+		model_stage_is_empty(model) ? 0 : -ETIMEDOUT);
+	compare(verdict, NO_TASK, "tide_group_dropped()",
+		(intmax_t)tide_group_dropped(subject->stage), (intmax_t)model->stage_dropped);
 	compare(verdict, NO_TASK, "tide_group_wait()", tide_group_wait(subject->group, TIDE_NOWAIT),
 		group_empty);
 	compare(verdict, NO_TASK, "tide_pool_wait_idle()", tide_pool_wait_idle(pool, TIDE_NOWAIT),
-		idle);
+		model_is_idle(model) ? 0 : -ETIMEDOUT);
 	compare(verdict, NO_TASK, "tide_pool_wait_terminated()",
 		tide_pool_wait_terminated(pool, TIDE_NOWAIT),
 		model->stats.state == TIDE_TERMINATED ? 0 : -ETIMEDOUT);
@@ -140,7 +169,7 @@ bool trial_passes(const struct sequence *sequence, struct verdict *verdict)
 		if (prediction.skipped)
 			continue;
 		compare(verdict, NO_TASK, "the call's result",
-			subject_apply(subject, step, prediction.task, &model.config),
+			subject_apply(subject, step, &prediction, &model.config),
 			prediction.result);
 		compare_all(verdict, subject, &model);
 	}
