@@ -81,7 +81,9 @@ programs = {
     'link_args': ['-Wl,--wrap=clock_gettime,--wrap=__clock_gettime64', '-lm'],
   },
   'fault': {
-    'topics': ['exhaustion', 'farewell', 'frozen', 'interruption', 'locking', 'windows', 'wrap'],
+    'topics': [
+      'exhaustion', 'farewell', 'frozen', 'handlers', 'interruption', 'locking', 'windows', 'wrap',
+    ],
     'support': fixture + ['fault/line.c'],
     'links': {'fault': racy_variants},
   },

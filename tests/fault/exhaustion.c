@@ -123,6 +123,11 @@ static void close_and_audit(void)
 	CHECK_EQ(ended(&held) + ended(&quick), play.accepted);
 }
 
+static void arm(void)
+{
+	(play.spell == ONCE ? fault_arm_once : fault_arm)(play.fault, play.successes);
+}
+
 /* False once the scenario makes too few calls for the fault to strike. */
 static bool play_once(void (*scenario)(void))
 {
@@ -133,7 +138,7 @@ static bool play_once(void (*scenario)(void))
 	play.errors = play.accepted = 0;
 	play.fault->strikes = 0;
 	test_set_fixture(NULL, play_dump);
-	(play.spell == ONCE ? fault_arm_once : fault_arm)(play.fault, play.successes);
+	arm();
 	scenario();
 	fault_disarm(play.fault);
 	test_set_fixture(NULL, play_dump);
@@ -348,6 +353,367 @@ static void replace_workers(void)
 TEST(replacing_workers_that_exit)
 {
 	exhaust(replace_workers);
+}
+
+/* Shortage may delay a task that was accepted, or refuse a new one, but it drops none. */
+static void close_with_none_discarded(void)
+{
+	close_and_audit();
+	CHECK_EQ(quick.reported[TIDE_DISCARDED], 0);
+	if (play.spell != FOR_GOOD)
+		CHECK_EQ(quick.reported[TIDE_ABANDONED], 0);
+}
+
+static void offer_and_forget(struct tide_task task)
+{
+	accepts(tide_submit_task(pool, &task, NULL));
+}
+
+static struct tide_task quick_task_of(int priority)
+{
+	struct tide_task task = task_for(&quick);
+
+	task.priority = TIDE_PRIORITY_LOW + priority % 3;
+	return task;
+}
+
+static void prioritize(void)
+{
+	config.high_reserve = 1;
+	if (!try_open(1, 1, 5))
+		return;
+	offer(hold, &held, 1);
+	for (int i = 0; i < 6; i++)
+		offer_and_forget(quick_task_of(i));
+	close_with_none_discarded();
+}
+
+TEST(using_priorities_and_the_reserve)
+{
+	exhaust(prioritize);
+}
+
+/* Enough to make a heap or a table grow. */
+#define CROWD 20
+
+static void delay(void)
+{
+	struct tide_future *futures[CROWD];
+	uint64_t cancelled = 0;
+
+	if (!try_open(0, 2, TIDE_UNBOUNDED))
+		return;
+	for (int i = 0; i < CROWD; i++) {
+		struct tide_task task = quick_task_of(i);
+
+		task.delay = i < 3 ? TIDE_MS(0.1) : TIDE_SEC(3600);
+		futures[i] = offer_task(task);
+	}
+	for (int i = 0; i < CROWD; i++) {
+		if (i >= 3 && futures[i]) {
+			CHECK_OK(tide_future_cancel(futures[i]));
+			cancelled++;
+		}
+		tide_future_release(futures[i]);
+	}
+	AWAIT(ended(&quick) == play.accepted || (play.spell != ONCE && play.fault->strikes));
+	close_with_none_discarded();
+	CHECK_EQ(quick.reported[TIDE_CANCELLED], cancelled);
+}
+
+TEST(delaying)
+{
+	exhaust(delay);
+}
+
+static void expire_on_time(void)
+{
+	uint64_t holders;
+
+	config.expire_on_time = true;
+	if (!try_open(1, 1, 4))
+		return;
+	offer(hold, &held, 1);
+	holders = play.accepted;
+	for (int i = 0; i < 3; i++) {
+		struct tide_task task = quick_task_of(i);
+
+		task.queue_timeout = TIDE_MS(0.1);
+		offer_and_forget(task);
+	}
+	AWAIT(ended(&quick) == play.accepted - holders);
+	close_with_none_discarded();
+}
+
+TEST(expiring_on_time)
+{
+	exhaust(expire_on_time);
+}
+
+/* Each task of one key has an element for its argument. Only the key orders their writes. */
+static char turns[6], *last_turn;
+
+static void take_turn(void *turn)
+{
+	CHECK(!last_turn || last_turn < (char *)turn);
+	last_turn = turn;
+	run(&quick);
+}
+
+static void report_turn(void *turn, enum tide_outcome outcome)
+{
+	(void)turn;
+	report(&quick, outcome);
+}
+
+static void use_keys(void)
+{
+	last_turn = NULL;
+	if (!try_open(2, 2, TIDE_UNBOUNDED))
+		return;
+	offer(hold, &held, 2);
+	for (int i = 0; i < CROWD; i++) {
+		struct tide_task task = quick_task_of(i);
+
+		task.key = 2 + (uint64_t)i;
+		if (i < (int)ARRAY_SIZE(turns)) {
+			task.fn = take_turn;
+			task.arg = &turns[i];
+			task.done = report_turn;
+			task.key = 1;
+		}
+		offer_and_forget(task);
+	}
+	close_with_none_discarded();
+}
+
+TEST(using_keys)
+{
+	exhaust(use_keys);
+}
+
+static void follow_and_cancel_a_group(void)
+{
+	struct tide_group *group;
+	uint64_t members;
+
+	if (!succeeded(tide_group_create(&group)))
+		return;
+	CHECK_OK(tide_group_enter(group));
+	if (try_open(1, 2, 10)) {
+		for (int i = 0; i < 3; i++) {
+			struct tide_task member = held_task_for(&held);
+
+			member.group = group;
+			member.key = 1;
+			offer_and_forget(member);
+		}
+		members = play.accepted;
+		for (int i = 0; i < 3; i++) {
+			struct tide_task follower = quick_task_of(i);
+
+			follower.after = group;
+			offer_and_forget(follower);
+		}
+		CHECK_OK(tide_group_cancel(group));
+		CHECK_GE(tide_group_dropped(group) + 1, members);
+		CHECK_EQ(ended(&quick), 0);
+	}
+	CHECK_OK(tide_group_leave(group));
+	tide_group_release(group);
+	if (pool)
+		close_with_none_discarded();
+}
+
+TEST(following_and_cancelling_a_group)
+{
+	exhaust(follow_and_cancel_a_group);
+}
+
+/* The shortage begins only when they all become ready, which no caller is there to be told of. */
+static void unpark_a_backlog(void)
+{
+	struct tide_task task = task_for(&quick);
+
+	fault_disarm(play.fault);
+	CHECK(try_open(1, 1, TIDE_UNBOUNDED));
+	offer(hold, &held, 1);
+	CHECK_OK(tide_group_create(&task.after));
+	CHECK_OK(tide_group_enter(task.after));
+	for (play.accepted = 1; play.accepted <= BACKLOG / 2; play.accepted++)
+		CHECK_OK(tide_submit_task(pool, &task, NULL));
+	arm();
+	CHECK_OK(tide_group_leave(task.after));
+	tide_group_release(task.after);
+	close_with_none_discarded();
+}
+
+TEST(unparking_a_backlog)
+{
+	exhaust_one(unpark_a_backlog, &memory_fault, "memory");
+}
+
+static void offer_batch(const struct tide_task *tasks, size_t count)
+{
+	play.accepted += succeeded(tide_submit_all(pool, tasks, count)) ? count : 0;
+	CHECK_EQ(stats().accepted, play.accepted);
+}
+
+static void submit_batches(void)
+{
+	struct tide_task tasks[6];
+
+	if (!try_open(2, 2, 2 * ARRAY_SIZE(tasks)))
+		return;
+	for (int i = 0; i < (int)ARRAY_SIZE(tasks); i++) {
+		tasks[i] = quick_task_of(i + 1);
+		tasks[i].key = (uint64_t)i % 2;
+		tasks[i].delay = i == 4;
+	}
+	offer_batch(tasks, ARRAY_SIZE(tasks));
+	offer_batch(tasks, ARRAY_SIZE(tasks));
+	close_and_audit();
+	CHECK(!quick.reported[TIDE_DISCARDED] || play.fault->strikes);
+}
+
+TEST(submitting_batches)
+{
+	exhaust(submit_batches);
+}
+
+static void submit_a_backlog_at_once(void)
+{
+	static struct tide_task tasks[BACKLOG];
+
+	if (!try_open(1, 1, TIDE_UNBOUNDED))
+		return;
+	for (size_t i = 0; i < BACKLOG; i++) {
+		tasks[i] = task_for(&quick);
+		tasks[i].done = NULL;
+	}
+	offer(hold, &held, 1);
+	offer_batch(tasks, BACKLOG);
+	close_and_audit();
+}
+
+TEST(submitting_a_backlog_at_once)
+{
+	exhaust(submit_a_backlog_at_once);
+}
+
+static void use_an_inbox(void)
+{
+	struct tide_task task = task_for(&quick);
+
+	if (!succeeded(tide_inbox_create(&task.inbox))) {
+		CHECK(task.inbox == NULL);
+		return;
+	}
+	if (try_open(2, 2, 4)) {
+		for (int i = 0; i < 4; i++)
+			offer_and_forget(task);
+		pool_close();
+	}
+	CHECK_EQ(reports(&quick), 0);
+	CHECK_EQ(tide_inbox_dispatch(task.inbox, 10), play.accepted);
+	CHECK_EQ(ended(&quick), play.accepted);
+	CHECK_OK(tide_inbox_destroy(task.inbox));
+}
+
+TEST(using_an_inbox)
+{
+	exhaust(use_an_inbox);
+}
+
+/* Once an item exists, no call on it can fail, and its run comes when the shortage is over. */
+static void use_work_items(void)
+{
+	struct tide_work *items[CROWD];
+
+	if (!try_open(0, 2, 0))
+		return;
+	for (int i = 0; i < (int)ARRAY_SIZE(items); i++) {
+		struct tide_task task = quick_task_of(i);
+
+		task.done = NULL;
+		if (!succeeded(tide_work_create(&items[i], pool, &task))) {
+			CHECK(items[i] == NULL);
+			continue;
+		}
+		CHECK_OK(i < 3 ? tide_work_queue(items[i])
+			       : tide_work_schedule(items[i], TIDE_SEC(3600), 0));
+		play.accepted += i < 3;
+	}
+	AWAIT(runs(&quick) == play.accepted || play.fault->strikes);
+	if (play.spell != FOR_GOOD) {
+		fault_disarm(play.fault);
+		latch_wait(&quick.finished, (unsigned int)play.accepted);
+		check_recovery();
+	}
+	pool_close();
+	CHECK_LE(runs(&quick), play.accepted);
+	for (size_t i = 0; i < ARRAY_SIZE(items); i++) {
+		if (items[i])
+			CHECK_OK(tide_work_flush(items[i], TIDE_NOWAIT));
+		tide_work_release(items[i]);
+	}
+}
+
+TEST(using_work_items)
+{
+	exhaust(use_work_items);
+}
+
+static void pause_and_resume(void)
+{
+	config.paused = true;
+	if (!try_open(3, 3, 3))
+		return;
+	offer(run, &quick, 5);
+	CHECK_OK(tide_pool_wait_paused(pool, TIDE_FOREVER));
+	CHECK_EQ(runs(&quick), 0);
+	config.paused = false;
+	CHECK_OK(tide_pool_configure(pool, &config, TIDE_SET_PAUSED));
+	close_with_none_discarded();
+}
+
+TEST(pausing_and_resuming)
+{
+	exhaust(pause_and_resume);
+}
+
+static _Atomic uint64_t sequels;
+
+static void hold_then_submit_sequels(void *job)
+{
+	hold(job);
+	for (int i = 0; i < 3; i++) {
+		struct tide_task task = quick_task_of(i);
+
+		task.delay = i % 2 ? TIDE_MS(0.1) : 0;
+		task.key = (uint64_t)i;
+		tally(&sequels, succeeded(tide_submit_task(pool, &task, NULL)));
+	}
+}
+
+static void quiesce(void)
+{
+	sequels = 0;
+	if (!try_open(1, 2, 4))
+		return;
+	offer(hold_then_submit_sequels, &held, 1);
+	CHECK_OK(tide_pool_shutdown(pool, TIDE_QUIESCE));
+	release_all(&held);
+	CHECK_OK(wait_terminated(NULL));
+	pool_close();
+	CHECK_EQ(ended(&held), play.accepted);
+	CHECK_EQ(ended(&quick), sequels);
+	CHECK(runs(&quick) == sequels || (play.fault == &thread_fault && play.fault->strikes));
+}
+
+TEST(quiescing)
+{
+	exhaust(quiesce);
 }
 
 static void fill_queue(void)

@@ -21,6 +21,7 @@ struct wait {
 
 static struct tide_future *future;
 static struct tide_group *group;
+static struct tide_work *work;
 
 static void fill_pool(void)
 {
@@ -78,6 +79,59 @@ static int for_termination(int64_t timeout)
 	return tide_pool_wait_terminated(pool, timeout);
 }
 
+static int for_room_for_all(int64_t timeout)
+{
+	struct tide_task tasks[] = { task_for(&quick), task_for(&quick) };
+
+	CHECK_OK(tide_pool_resize(pool, 1, 1, 1));
+	tasks[0].submit_timeout = timeout;
+	return tide_submit_all(pool, tasks, ARRAY_SIZE(tasks));
+}
+
+static void fill_and_pause_pool(void)
+{
+	struct tide_config paused = TIDE_CONFIG_INIT;
+	unsigned int started = runs(&held);
+
+	fill_pool();
+	latch_wait(&held.started, started + 1);
+	paused.paused = true;
+	CHECK_OK(tide_pool_configure(pool, &paused, TIDE_SET_PAUSED));
+}
+
+static int for_standstill(int64_t timeout)
+{
+	return tide_pool_wait_paused(pool, timeout);
+}
+
+static void start_work(void)
+{
+	struct tide_task task = held_task_for(&held);
+	unsigned int started = runs(&held);
+
+	pool_open(1, 1, 0);
+	task.done = NULL;
+	CHECK_OK(tide_work_create(&work, pool, &task));
+	CHECK_OK(tide_work_queue(work));
+	latch_wait(&held.started, started + 1);
+}
+
+static void forget_work(void)
+{
+	tide_work_release(work);
+	pool_destroy();
+}
+
+static int for_flush(int64_t timeout)
+{
+	return tide_work_flush(work, timeout);
+}
+
+static int for_cancel(int64_t timeout)
+{
+	return tide_work_cancel(work, timeout);
+}
+
 static void open_empty_line(void)
 {
 	CHECK_OK(line_open(1));
@@ -105,6 +159,10 @@ static const struct wait waits[] = {
 	{ fill_pool, for_group, end_task, forget_pool },
 	{ fill_pool, for_idleness, end_task, forget_pool },
 	{ fill_pool, for_termination, end_task_and_pool, forget_pool },
+	{ fill_pool, for_room_for_all, end_task, forget_pool },
+	{ fill_and_pause_pool, for_standstill, end_task, forget_pool },
+	{ start_work, for_flush, end_task, forget_work },
+	{ start_work, for_cancel, end_task, forget_work },
 	{ open_empty_line, line_take, give_item, line_close },
 	{ open_full_line, line_put, give_room, line_close },
 };
@@ -190,6 +248,25 @@ TEST(spurious_wake_ups_neither_shorten_nor_renew_keep_alive)
 	AWAIT(stats().threads == 0);
 	CHECK_GE(now() - start, config.keep_alive);
 	CHECK_EQ(runs(&quick), 1);
+}
+
+TEST(spurious_wake_ups_make_no_timer_early)
+{
+	struct tide_task task = task_for(&quick);
+	int64_t start = now();
+
+	early_wake_one_in = 1;
+	pool_open(1, 1, 1);
+	task.done = NULL;
+	CHECK_OK(tide_work_create(&work, pool, &task));
+	CHECK_OK(tide_work_schedule(work, 2 * BRIEF, 0));
+	task.delay = BRIEF;
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	for (unsigned int due = 1; due <= 2; due++) {
+		latch_wait(&quick.started, due);
+		CHECK_GE(now() - start, due * BRIEF);
+	}
+	tide_work_release(work);
 }
 
 /* Traffic through a queue and a pool, both so small that their users block all the time. */

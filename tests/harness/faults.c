@@ -8,6 +8,7 @@
 struct fault memory_fault, thread_fault, advice_fault;
 
 static _Atomic uint64_t blocks, mapped_bytes, threads;
+static _Thread_local uint64_t own_calls;
 
 static void arm(struct fault *fault, uint64_t successes, uint64_t failures, uint64_t chances)
 {
@@ -39,11 +40,17 @@ void fault_disarm(struct fault *fault)
 	fault->one_in = 0;
 }
 
+uint64_t fallible_calls(void)
+{
+	return own_calls;
+}
+
 static bool fault_strikes(struct fault *fault)
 {
 	uint64_t call = tally(&fault->calls, 1), chances = peek(&fault->one_in);
 	uint64_t sequence = test_options.seed + call;
 
+	own_calls++;
 	if (!chances || call <= peek(&fault->last_good_call) ||
 	    call > peek(&fault->last_bad_call) || random_below(&sequence, chances))
 		return false;

@@ -29,6 +29,9 @@ void fault_arm_at_random(struct fault *fault, uint64_t chances);
 
 void fault_disarm(struct fault *fault);
 
+/* How many calls the calling thread has made that any of these could have failed. */
+uint64_t fallible_calls(void);
+
 struct call;
 
 /* Start a call, and wait until it is stalled in pthread_create(). A fault strikes only after that. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The life of one case: its watchdog, its fixture and its failure. */
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -116,12 +117,24 @@ static int watch(void *unused)
 	return 0;
 }
 
+/* What a case sends to the whole process is for the threads that it knows of. */
+static void start_watchdog(struct call *watchdog)
+{
+	sigset_t of_cases, before;
+
+	sigemptyset(&of_cases);
+	sigaddset(&of_cases, SIGUSR1);
+	pthread_sigmask(SIG_BLOCK, &of_cases, &before);
+	call_start(watchdog, watch, NULL);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 void test_run(const struct test_case *test)
 {
 	struct call watchdog;
 
 	test_progress();
-	call_start(&watchdog, watch, NULL);
+	start_watchdog(&watchdog);
 	test->run();
 	if (fixture_teardown)
 		fixture_teardown();

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* Which of the library's locks each thread holds, for the assertions of queues/race.h. */
-#include "harness.h"
-#include "race_hooks.h"
+#include "races.h"
 
 static _Thread_local const void *locks[8];
 static _Thread_local size_t lock_count;
+static _Thread_local uint64_t ever_taken;
 
 /* lock_count if it is not held. */
 static size_t position_of(const void *lock)
@@ -20,6 +20,13 @@ void lock_taken(const void *lock)
 {
 	CHECK(lock_count < ARRAY_SIZE(locks));
 	locks[lock_count++] = lock;
+	ever_taken++;
+	race_visit();
+}
+
+uint64_t locks_taken(void)
+{
+	return ever_taken;
 }
 
 void lock_released(const void *lock)

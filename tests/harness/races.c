@@ -6,13 +6,14 @@
 #include "races.h"
 #include "threads.h"
 
-#define RACES_MAX 128
+#define RACES_MAX 256
 #define LONGEST_DELAY 200000
 
 struct race races[RACES_MAX];
 size_t race_count;
 uint64_t race_headroom;
 _Atomic uint64_t early_wake_one_in, early_wakes;
+void (*_Atomic race_visitor)(void);
 
 /* Weak, since the linker makes no section for a library that has no points. */
 extern struct race_site *sites_start[] __asm__("__start_race_sites") __attribute__((weak));
@@ -87,6 +88,14 @@ static void delay(void)
 	}
 }
 
+void race_visit(void)
+{
+	void (*visitor)(void) = atomic_load_explicit(&race_visitor, memory_order_relaxed);
+
+	if (visitor)
+		visitor();
+}
+
 void race_arrive(struct race *race)
 {
 	uint64_t id = self_id(), spared = peek(&race->freeze_all_but);
@@ -94,6 +103,7 @@ void race_arrive(struct race *race)
 	atomic_store_explicit(&trails[id % ARRAY_SIZE(trails)],
 			      id * RACES_MAX + (uint64_t)(race - races), memory_order_relaxed);
 	tally(&race->arrivals, 1);
+	race_visit();
 	if (spared && spared != id && atomic_exchange(&race->freeze_all_but, 0))
 		freeze();
 	if (happens(&race->delay_one_in)) {

@@ -30,6 +30,13 @@ struct race *race_named(const char *name);
 /* One sleep in so many ends before it has begun, and is counted. 0: none. */
 extern _Atomic uint64_t early_wake_one_in, early_wakes;
 
+/* If set, it is called at every point, and just after each of the library's locks is taken. */
+extern void (*_Atomic race_visitor)(void);
+void race_visit(void);
+
+/* How many times the calling thread has taken a lock of the library. */
+uint64_t locks_taken(void);
+
 /* Freeze the next thread to arrive, other than the caller. */
 void race_freeze(struct race *race);
 
