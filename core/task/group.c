@@ -219,10 +219,14 @@ bool tide_group_follow(struct tide_group *group, struct tide_follower *follower,
 
 void tide_group_unfollow(struct tide_group *group, struct tide_follower *follower)
 {
+	/* With no follower left, the last member would not wait for the lock before it frees this. */
+	tide_group_hold(group);
 	tide_lock(&group->lock);
 	if (follower->link.next)
 		unlink_follower(group, follower);
+	tide_race("group: unfollowed, not unlocked");
 	tide_unlock(&group->lock);
+	tide_group_release(group);
 }
 
 /* The first follower, if its round is over. */

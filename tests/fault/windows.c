@@ -258,3 +258,29 @@ TEST(a_group_that_refills_before_its_waiter_looks_has_still_emptied)
 	CHECK_OK(call_join(&waiter));
 	tide_group_release(task.group);
 }
+
+static int cancel_future(void *future)
+{
+	return tide_future_cancel(future);
+}
+
+TEST(a_group_outlives_the_cancel_of_its_last_follower)
+{
+	struct tide_task task = task_for(&quick);
+	struct tide_future *future;
+	struct call canceller;
+	int64_t blocks;
+
+	pool_open(1, 1, 1);
+	CHECK_OK(tide_group_create(&task.after));
+	CHECK_OK(tide_group_enter(task.after));
+	future = future_of(task);
+	freeze_call("group: unfollowed, not unlocked", &canceller, cancel_future, future);
+	blocks = holdings().blocks;
+	CHECK_OK(tide_group_leave(task.after));
+	tide_group_release(task.after);
+	CHECK_EQ(holdings().blocks, blocks);
+	thaw();
+	CHECK_OK(call_join(&canceller));
+	CHECK_EQ(take_outcome(future), TIDE_CANCELLED);
+}
