@@ -404,7 +404,6 @@ static void update_gauges(struct model *model)
 	stats->core_threads = model->config.core_threads;
 	stats->max_threads = model->config.max_threads;
 	stats->queue_capacity = capacity;
-	model->peak_at_rest = (unsigned int)most(model->peak_at_rest, stats->threads);
 	stats->active = model_running(model);
 	stats->queued = count(model, is_queued);
 	stats->parked = count(model, is_parked);

@@ -49,8 +49,7 @@ struct model_task {
 struct model {
 	struct tide_config config;
 	struct tide_stats stats;
-	unsigned int trim_to;	   /* what a trim that waits for busy workers comes down to */
-	unsigned int peak_at_rest; /* one worker may leave before the next has been created */
+	unsigned int trim_to; /* what a trim that waits for busy workers comes down to */
 	bool draining, abandoning;
 
 	unsigned int step;

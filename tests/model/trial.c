@@ -56,9 +56,7 @@ static void compare_stats(struct verdict *verdict, const struct model *model)
 	COMPARE(rejected);
 	COMPARE(blocked_submitters);
 	COMPARE(threads);
-	if (real.peak_threads < model->peak_at_rest ||
-	    real.peak_threads > model->stats.peak_threads)
-		COMPARE(peak_threads);
+	COMPARE(peak_threads);
 	COMPARE(active);
 	COMPARE(queued);
 	COMPARE(parked);
