@@ -8,16 +8,16 @@ static bool is_insider(struct tide_pool *pool)
 
 int tide_admit_prepare(struct tide_pool *pool, const struct tide_request *request)
 {
-	bool needs_timer = request->task.delay || request->expires_on_time;
+	bool needs_timer = request->task->delay || request->expires_on_time;
 	int err = 0;
 
-	if (tide_likely(request->task.priority == TIDE_PRIORITY_NORMAL && !needs_timer))
+	if (tide_likely(request->task->priority == TIDE_PRIORITY_NORMAL && !needs_timer))
 		return 0;
 	if (tide_workers_are_stopping(&pool->workers) && !is_insider(pool))
 		return -ESHUTDOWN;
 	if (needs_timer)
 		err = tide_timekeeper_start(&pool->timekeeper);
-	return err ? err : tide_scheduler_open_lane(&pool->scheduler, request->task.priority);
+	return err ? err : tide_scheduler_open_lane(&pool->scheduler, request->task->priority);
 }
 
 int tide_admit_enter(struct tide_pool *pool, struct tide_need *need, size_t parkable)
@@ -113,7 +113,7 @@ int tide_admit_request(struct tide_pool *pool, const struct tide_request *reques
 		tide_parking_count_out(&pool->parking, request->counted_as_parked);
 		return tide_admit_fail(pool, 1, result);
 	}
-	result = tide_admit_enqueue(pool, item, request->task.priority);
+	result = tide_admit_enqueue(pool, item, request->task->priority);
 	if (result < 0) {
 		tide_admit_withdraw(pool, item, request->future);
 		return tide_admit_fail(pool, 1, result);

@@ -74,12 +74,11 @@ static int survey(struct batch *batch)
 	return 0;
 }
 
-static struct tide_request request_at(const struct batch *batch, size_t index)
+static struct tide_request request_at(const struct batch *batch, size_t index,
+				      struct tide_task *copy)
 {
-	struct tide_request request = { .force_job = true };
-	struct tide_task copy;
+	struct tide_request request = { .task = task_at(batch, index, copy), .force_job = true };
 
-	request.task = *task_at(batch, index, &copy);
 	tide_request_add_defaults(&request, &batch->defaults);
 	return request;
 }
@@ -89,7 +88,8 @@ static int prepare_all(const struct batch *batch)
 	int err = 0;
 
 	for (size_t i = 0; !err && i < (batch->is_plain ? 1 : batch->count); i++) {
-		struct tide_request request = request_at(batch, i);
+		struct tide_task copy;
+		struct tide_request request = request_at(batch, i, &copy);
 
 		err = tide_admit_prepare(batch->pool, &request);
 	}
@@ -136,11 +136,12 @@ static int enqueue_plain(const struct batch *batch)
 static int accept_all(struct batch *batch, struct tide_list *jobs)
 {
 	for (size_t i = 0; i < batch->count; i++) {
-		struct tide_request request = request_at(batch, i);
+		struct tide_task copy;
+		struct tide_request request = request_at(batch, i, &copy);
 		struct tide_item item;
 		int err;
 
-		request.counted_as_parked = tide_task_has_hold(&request.task);
+		request.counted_as_parked = tide_task_has_hold(request.task);
 		err = tide_intake_accept(&batch->pool->intake, &request, TIDE_QUEUED, &item);
 		if (err)
 			return err;

@@ -44,14 +44,14 @@ void tide_intake_fit(struct tide_intake *intake, size_t places)
 
 static bool needs_job(const struct tide_request *request)
 {
-	return request->future || request->task.done || request->task.group ||
-	       request->task.label || request->queue_timeout != TIDE_FOREVER || request->force_job;
+	return request->future || request->task->done || request->task->group ||
+	       request->task->label || request->queue_timeout != TIDE_FOREVER || request->force_job;
 }
 
 static void fill_large(struct tide_large_job *large, const struct tide_request *request,
 		       bool needs_parking)
 {
-	const struct tide_task *task = &request->task;
+	const struct tide_task *task = request->task;
 
 	large->inbox = task->inbox;
 	large->delay = task->delay;
@@ -73,7 +73,7 @@ static void fill_large(struct tide_large_job *large, const struct tide_request *
 int tide_intake_accept(struct tide_intake *intake, const struct tide_request *request,
 		       enum tide_phase phase, struct tide_item *item)
 {
-	const struct tide_task *task = &request->task;
+	const struct tide_task *task = request->task;
 	bool timed = phase == TIDE_QUEUED && atomic_load(&intake->timing);
 	bool parks = phase == TIDE_QUEUED && (tide_task_has_hold(task) || request->expires_on_time);
 	bool is_large = parks || task->inbox;

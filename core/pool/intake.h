@@ -9,10 +9,10 @@
 
 /* A submit in full. */
 struct tide_request {
-	struct tide_task task;	     /* as the caller gave it */
-	size_t given_size;	     /* of the caller's struct, if it had one */
-	struct tide_future **future; /* may be NULL */
-	int64_t queue_timeout;	     /* the task's or the pool's */
+	const struct tide_task *task; /* the caller's own if it has our size, and else a copy */
+	size_t given_size;	      /* of the caller's struct, if it had one */
+	struct tide_future **future;  /* may be NULL */
+	int64_t queue_timeout;	      /* the task's or the pool's */
 	bool expires_on_time;
 	bool counted_as_parked; /* already, ahead of its place */
 	bool force_job;
@@ -69,7 +69,7 @@ static inline struct tide_intake_defaults tide_intake_defaults(struct tide_intak
 static inline void tide_request_add_defaults(struct tide_request *request,
 					     const struct tide_intake_defaults *defaults)
 {
-	request->queue_timeout = request->task.queue_timeout;
+	request->queue_timeout = request->task->queue_timeout;
 	if (!request->queue_timeout)
 		request->queue_timeout = defaults->queue_timeout;
 	request->expires_on_time =

@@ -75,7 +75,7 @@ static void hook_unwound(void *arg)
 static int call_hook(struct overflow *overflow)
 {
 	struct tide_pool *pool = overflow->pool;
-	struct tide_task task = overflow->request->task;
+	struct tide_task task = *overflow->request->task;
 	int err;
 
 	/* A hook that copies the task by its size must not be given more than it knows of. */
@@ -153,7 +153,7 @@ static int accept_placeless(struct overflow *overflow)
 	if (runs)
 		run_in_caller(overflow, item);
 	else if (policy->overflow == TIDE_DISCARD_OLDEST && policy->has_queue)
-		discard_oldest(pool, item, overflow->request->task.priority);
+		discard_oldest(pool, item, overflow->request->task->priority);
 	else
 		tide_admit_drop(pool, item, TIDE_DISCARDED, false);
 out:
@@ -166,8 +166,7 @@ static int caller_runs(struct overflow *overflow)
 	struct tide_pool *pool = overflow->pool;
 	int err;
 
-	if (tide_task_has_hold(&overflow->request->task) ||
-	    !tide_pause_begin_inline(&pool->workers))
+	if (tide_task_has_hold(overflow->request->task) || !tide_pause_begin_inline(&pool->workers))
 		return reject(pool, -EAGAIN);
 	err = accept_placeless(overflow);
 	tide_pause_end_inline(&pool->workers);
@@ -217,11 +216,15 @@ static int apply_policy(struct overflow *overflow)
 int tide_overflow(struct tide_pool *pool, const struct tide_request *request,
 		  const struct tide_need *need)
 {
-	struct overflow overflow = { .pool = pool, .request = request, .need = need };
-	int err = enter_or_overflow(&overflow, request->task.submit_timeout);
+	/* The call may now block, or run the program's code, which is free to reuse its struct. */
+	struct tide_task task = *request->task;
+	struct tide_request own = *request;
+	struct overflow overflow = { .pool = pool, .request = &own, .need = need };
+	int err = enter_or_overflow(&overflow, task.submit_timeout);
 
 	if (err != -EAGAIN)
 		return err ? err : tide_admit_request(pool, request);
+	own.task = &task;
 	err = apply_policy(&overflow);
 	tide_pool_put(pool);
 	return err;

@@ -8,8 +8,8 @@ static int submit_request(struct tide_pool *pool, struct tide_request *request)
 {
 	struct tide_intake_defaults defaults = tide_intake_defaults(&pool->intake);
 	struct tide_need need = { .places = 1,
-				  .high = request->task.priority == TIDE_PRIORITY_HIGH };
-	bool has_hold = tide_task_has_hold(&request->task);
+				  .high = request->task->priority == TIDE_PRIORITY_HIGH };
+	bool has_hold = tide_task_has_hold(request->task);
 	int err;
 
 	tide_request_add_defaults(request, &defaults);
@@ -24,11 +24,11 @@ static int submit_request(struct tide_pool *pool, struct tide_request *request)
 
 static TIDE_COLD int submit_slow(struct tide_pool *pool, tide_fn *fn, void *arg)
 {
-	struct tide_request request = { .task = TIDE_TASK_INIT };
+	struct tide_task task = TIDE_TASK_INIT;
 
-	request.task.fn = fn;
-	request.task.arg = arg;
-	return submit_request(pool, &request);
+	task.fn = fn;
+	task.arg = arg;
+	return submit_request(pool, &(struct tide_request){ .task = &task });
 }
 
 int tide_submit(struct tide_pool *pool, tide_fn *fn, void *arg)
@@ -47,17 +47,16 @@ int tide_submit(struct tide_pool *pool, tide_fn *fn, void *arg)
 int tide_submit_task(struct tide_pool *pool, const struct tide_task *task,
 		     struct tide_future **future)
 {
-	struct tide_request request;
+	struct tide_request request = { .task = task, .future = future };
 	int err = tide_pool_check(pool);
+	struct tide_task copy;
 
 	if (future)
 		*future = NULL;
 	if (!err)
-		err = tide_task_read(&request.task, task);
+		err = tide_task_read(&request.task, &copy);
 	if (err)
 		return err;
-	request.future = future;
 	request.given_size = task->size;
-	request.counted_as_parked = request.force_job = false;
 	return submit_request(pool, &request);
 }

@@ -45,17 +45,16 @@ int tide_task_check(const struct tide_task *task)
 	return err || !task->inbox ? err : tide_inbox_check(task->inbox);
 }
 
-int tide_task_read(struct tide_task *ours, const struct tide_task *theirs)
+int tide_task_read(const struct tide_task **task, struct tide_task *copy)
 {
-	if (theirs && theirs->size == sizeof(*ours)) {
-		*ours = *theirs;
-	} else {
+	if (!*task || (*task)->size != sizeof(*copy)) {
 		int err;
 
-		*ours = (struct tide_task)TIDE_TASK_INIT;
-		err = tide_abi_read(&tide_task_layout, ours, theirs);
+		*copy = (struct tide_task)TIDE_TASK_INIT;
+		err = tide_abi_read(&tide_task_layout, copy, *task);
 		if (err)
 			return err;
+		*task = copy;
 	}
-	return tide_task_check(ours);
+	return tide_task_check(*task);
 }

@@ -12,8 +12,8 @@ extern const struct tide_layout tide_task_layout;
 /* Returns 0, -EINVAL in words, or -ECHILD for an inbox of the parent process. */
 int tide_task_check(const struct tide_task *task);
 
-/* Copy the caller's task, of whatever size, and check it. */
-int tide_task_read(struct tide_task *ours, const struct tide_task *theirs);
+/* Check the caller's task. If it has another release's size, *@task is pointed at @copy instead. */
+int tide_task_read(const struct tide_task **task, struct tide_task *copy);
 
 /* Whether it may have to be parked. */
 static inline bool tide_task_has_hold(const struct tide_task *task)

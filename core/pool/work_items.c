@@ -49,7 +49,7 @@ static const char *foreign_field(const struct tide_task *task)
 
 int tide_work_create(struct tide_work **work, struct tide_pool *pool, const struct tide_task *task)
 {
-	struct tide_task ours;
+	struct tide_task copy;
 	int err;
 
 	if (!work)
@@ -57,16 +57,16 @@ int tide_work_create(struct tide_work **work, struct tide_pool *pool, const stru
 	*work = NULL;
 	err = tide_pool_check(pool);
 	if (!err)
-		err = tide_task_read(&ours, task);
+		err = tide_task_read(&task, &copy);
 	if (err)
 		return err;
-	if (foreign_field(&ours))
+	if (foreign_field(task))
 		return tide_refuse("task.%s is set, which a work item does not take",
-				   foreign_field(&ours));
+				   foreign_field(task));
 	if (tide_works_are_closed(&pool->works))
 		return -ESHUTDOWN;
 	err = tide_timekeeper_start(&pool->timekeeper);
-	return err ? err : tide_work_make(work, &pool->works, pool->owner, &ours);
+	return err ? err : tide_work_make(work, &pool->works, pool->owner, task);
 }
 
 static int queue_work(struct tide_pool *pool, struct tide_work *work)
