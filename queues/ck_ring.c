@@ -18,7 +18,7 @@
 #include <sys/mman.h>
 
 #include "backend.h"
-#include "lock.h"
+#include "hot_lock.h"
 
 #ifdef TIDE_TSAN
 /* ThreadSanitizer cannot see ck's atomics, so it is told of the order that they give. */
@@ -55,7 +55,7 @@ struct ring {
 
 /* P: written under producer_lock, and read with no lock. */
 struct tide_store {
-	TIDE_OWN_LINE struct tide_lock producer_lock;
+	TIDE_OWN_LINE struct tide_hot_lock producer_lock;
 
 	TIDE_OWN_LINE struct ring *_Atomic current; /* P */
 	struct ring *_Atomic advised;		    /* atomic; the largest ring worth keeping */
@@ -159,7 +159,7 @@ static void move_to(struct tide_store *store, struct ring *to,
 	struct ring *from = atomic_load(&store->current);
 	unsigned int tail = from->in.p_tail;
 
-	tide_assert_locked(&store->producer_lock);
+	tide_assert_locked(&store->producer_lock.word);
 	atomic_fetch_add(&store->moves, 1);
 	ck_pr_fence_memory(); /* pairs with moved_since(): who sees the claim sees the odd count */
 	tide_race("move: announced, not claimed");
@@ -191,7 +191,7 @@ static void shrink(struct tide_store *store)
 	struct ring *advised = atomic_load(&store->advised);
 	unsigned int backlog;
 
-	tide_assert_locked(&store->producer_lock);
+	tide_assert_locked(&store->producer_lock.word);
 	if (ring <= advised)
 		return;
 	backlog = ring_backlog(ring);
@@ -244,11 +244,11 @@ int tide_store_push(struct tide_store *store, struct tide_item item)
 {
 	int err = 0;
 
-	tide_lock(&store->producer_lock);
+	tide_hot_lock(&store->producer_lock);
 	tide_race("push: holds the lock");
 	if (tide_unlikely(!ring_enqueue(atomic_load(&store->current), item)))
 		err = grow_and_enqueue(store, item);
-	tide_unlock(&store->producer_lock);
+	tide_hot_unlock(&store->producer_lock);
 	return err;
 }
 
@@ -256,21 +256,21 @@ size_t tide_store_push_many(struct tide_store *store, const struct tide_item *it
 {
 	size_t stored = 0;
 
-	tide_lock(&store->producer_lock);
+	tide_hot_lock(&store->producer_lock);
 	while (stored < count && (ring_enqueue(atomic_load(&store->current), items[stored]) ||
 				  !grow_and_enqueue(store, items[stored])))
 		stored++;
-	tide_unlock(&store->producer_lock);
+	tide_hot_unlock(&store->producer_lock);
 	return stored;
 }
 
 /* A consumer never waits for the lock: if this try fails, a later pop makes another. */
 static TIDE_COLD void shrink_if_drained(struct tide_store *store, struct ring *ring)
 {
-	if (ring_backlog(ring) || !tide_trylock(&store->producer_lock))
+	if (ring_backlog(ring) || !tide_trylock(&store->producer_lock.word))
 		return;
 	shrink(store);
-	tide_unlock(&store->producer_lock);
+	tide_hot_unlock(&store->producer_lock);
 }
 
 enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
@@ -308,15 +308,15 @@ void tide_store_resize(struct tide_store *store, size_t capacity)
 	atomic_store(&store->advised, advised);
 	if (atomic_load(&store->current) <= advised)
 		return;
-	tide_lock(&store->producer_lock);
+	tide_hot_lock(&store->producer_lock);
 	shrink(store);
-	tide_unlock(&store->producer_lock);
+	tide_hot_unlock(&store->producer_lock);
 }
 
 void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item item, void *context),
 		      void *context)
 {
-	tide_lock(&store->producer_lock);
+	tide_hot_lock(&store->producer_lock);
 	move_to(store, atomic_load(&store->current), reap, context);
-	tide_unlock(&store->producer_lock);
+	tide_hot_unlock(&store->producer_lock);
 }

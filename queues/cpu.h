@@ -33,6 +33,16 @@ static inline void tide_cpu_relax(void)
 #endif
 }
 
+static inline void tide_prefetch_for_write(const void *address)
+{
+#ifdef __x86_64__
+	/* Unless told the CPU's model, compilers would fetch it for reading only. */
+	__asm__("prefetchw %0" : : "m"(*(const char *)address));
+#else
+	__builtin_prefetch(address, 1);
+#endif
+}
+
 #if defined(__SANITIZE_THREAD__)
 #define TIDE_TSAN 1
 #elif defined(__has_feature)

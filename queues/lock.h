@@ -36,14 +36,22 @@ static inline bool tide_trylock(struct tide_lock *lock)
 	return true;
 }
 
-static TIDE_COLD void tide_lock_contended(struct tide_lock *lock)
+/* False if it is time to sleep. */
+static inline bool tide_lock_by_spinning(struct tide_lock *lock)
 {
 	for (int64_t pause = TIDE_LOCK_FIRST_PAUSE;
 	     pause <= TIDE_LOCK_LAST_PAUSE && tide_give_way(pause); pause *= 2) {
 		if (tide_trylock(lock))
-			return;
+			return true;
 	}
 	tide_race("lock: about to sleep");
+	return false;
+}
+
+static TIDE_COLD void tide_lock_contended(struct tide_lock *lock)
+{
+	if (tide_lock_by_spinning(lock))
+		return;
 	while (atomic_exchange_explicit(&lock->word, TIDE_LOCKED_WITH_SLEEPERS,
 					memory_order_acquire) != TIDE_UNLOCKED)
 		tide_futex_wait(&lock->word, TIDE_LOCKED_WITH_SLEEPERS, INT64_MAX);

@@ -8,6 +8,7 @@
 #include <errno.h>
 
 #include "blocks.h"
+#include "hot_lock.h"
 
 #define SEGMENT_ITEMS (TIDE_BLOCK_BYTES / sizeof(struct tide_item) - 1)
 
@@ -24,12 +25,12 @@ struct cursor {
 
 /* H: head_lock. T: tail_lock, which nests inside it. The counts are also read with no lock. */
 struct tide_store {
-	TIDE_OWN_LINE struct tide_lock head_lock;
+	TIDE_OWN_LINE struct tide_hot_lock head_lock;
 	struct cursor head;    /* H */
 	size_t pushed_seen;    /* H: may lag behind pushed, never lead it */
 	_Atomic size_t popped; /* H */
 
-	TIDE_OWN_LINE struct tide_lock tail_lock;
+	TIDE_OWN_LINE struct tide_hot_lock tail_lock;
 	struct cursor tail;    /* T; no segment before the first push */
 	struct segment *first; /* T: set by a push that finds no segment */
 	_Atomic size_t pushed; /* T */
@@ -101,9 +102,9 @@ int tide_store_push(struct tide_store *store, struct tide_item item)
 {
 	size_t pushed;
 
-	tide_lock(&store->tail_lock);
+	tide_hot_lock(&store->tail_lock);
 	if (tide_unlikely(store->tail.index == SEGMENT_ITEMS) && !link_segment(store)) {
-		tide_unlock(&store->tail_lock);
+		tide_hot_unlock(&store->tail_lock);
 		return -ENOMEM;
 	}
 	*advance(store, &store->tail) = item;
@@ -111,7 +112,7 @@ int tide_store_push(struct tide_store *store, struct tide_item item)
 	tide_race("push: stored, not counted");
 	/* Publishes the item and the link; pairs with the acquire in tide_store_pop(). */
 	atomic_store_explicit(&store->pushed, pushed + 1, memory_order_release);
-	tide_unlock(&store->tail_lock);
+	tide_hot_unlock(&store->tail_lock);
 	return 0;
 }
 
@@ -119,7 +120,7 @@ size_t tide_store_push_many(struct tide_store *store, const struct tide_item *it
 {
 	size_t stored = 0, pushed;
 
-	tide_lock(&store->tail_lock);
+	tide_hot_lock(&store->tail_lock);
 	while (stored < count && (store->tail.index != SEGMENT_ITEMS || link_segment(store))) {
 		struct tide_item *slot = advance(store, &store->tail);
 		size_t run = SEGMENT_ITEMS - store->tail.index + 1;
@@ -133,7 +134,7 @@ size_t tide_store_push_many(struct tide_store *store, const struct tide_item *it
 	pushed = atomic_load_explicit(&store->pushed, memory_order_relaxed);
 	/* Publishes the items and the links; pairs with the acquire in tide_store_pop(). */
 	atomic_store_explicit(&store->pushed, pushed + stored, memory_order_release);
-	tide_unlock(&store->tail_lock);
+	tide_hot_unlock(&store->tail_lock);
 	return stored;
 }
 
@@ -142,13 +143,13 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 	struct segment *used_up;
 	size_t popped;
 
-	tide_lock(&store->head_lock);
+	tide_hot_lock(&store->head_lock);
 	popped = atomic_load_explicit(&store->popped, memory_order_relaxed);
 	if (popped == store->pushed_seen) {
 		/* Pairs with the release in tide_store_push(). */
 		store->pushed_seen = atomic_load_explicit(&store->pushed, memory_order_acquire);
 		if (popped == store->pushed_seen) {
-			tide_unlock(&store->head_lock);
+			tide_hot_unlock(&store->head_lock);
 			return TIDE_POP_EMPTY;
 		}
 	}
@@ -157,7 +158,7 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 	tide_race("pop: read, not counted");
 	/* Pairs with the acquire in tide_store_is_empty(), which must not see an older pushed. */
 	atomic_store_explicit(&store->popped, popped + 1, memory_order_release);
-	tide_unlock(&store->head_lock);
+	tide_hot_unlock(&store->head_lock);
 
 	if (tide_unlikely(used_up))
 		tide_blocks_put(&store->blocks, used_up);
@@ -186,8 +187,8 @@ void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item it
 	struct cursor from;
 	size_t end;
 
-	tide_lock(&store->head_lock);
-	tide_lock(&store->tail_lock);
+	tide_hot_lock(&store->head_lock);
+	tide_hot_lock(&store->tail_lock);
 	from = store->tail = store->head;
 	end = atomic_load(&store->popped);
 	for (size_t left = atomic_load(&store->pushed) - end; left; left--) {
@@ -203,8 +204,8 @@ void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item it
 	*next_link(store, &store->tail) = NULL;
 	store->pushed_seen = end;
 	atomic_store(&store->pushed, end);
-	tide_unlock(&store->tail_lock);
-	tide_unlock(&store->head_lock);
+	tide_hot_unlock(&store->tail_lock);
+	tide_hot_unlock(&store->head_lock);
 
 	release_chain(store, emptied);
 }

@@ -70,7 +70,7 @@ static int park(struct tide_pool *pool, struct tide_large_job *large)
 	return result;
 }
 
-int tide_admit_enqueue(struct tide_pool *pool, struct tide_item item, int priority)
+static inline int enqueue_item(struct tide_pool *pool, struct tide_item item, int priority)
 {
 	struct tide_large_job *large = tide_large_job_of(tide_job_of(item));
 	int err;
@@ -81,6 +81,11 @@ int tide_admit_enqueue(struct tide_pool *pool, struct tide_item item, int priori
 	if (!err)
 		err = tide_scheduler_push(&pool->scheduler, item, priority);
 	return err ? err : 1;
+}
+
+int tide_admit_enqueue(struct tide_pool *pool, struct tide_item item, int priority)
+{
+	return enqueue_item(pool, item, priority);
 }
 
 void tide_admit_withdraw(struct tide_pool *pool, struct tide_item item, struct tide_future **future)
@@ -113,7 +118,7 @@ int tide_admit_request(struct tide_pool *pool, const struct tide_request *reques
 		tide_parking_count_out(&pool->parking, request->counted_as_parked);
 		return tide_admit_fail(pool, 1, result);
 	}
-	result = tide_admit_enqueue(pool, item, request->task->priority);
+	result = enqueue_item(pool, item, request->task->priority);
 	if (result < 0) {
 		tide_admit_withdraw(pool, item, request->future);
 		return tide_admit_fail(pool, 1, result);

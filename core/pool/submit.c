@@ -13,6 +13,11 @@ static int submit_request(struct tide_pool *pool, struct tide_request *request)
 	int err;
 
 	tide_request_add_defaults(request, &defaults);
+	/* Most tasks have nothing to prepare, and fit. */
+	if (tide_likely(request->task->priority == TIDE_PRIORITY_NORMAL && !has_hold &&
+			!request->expires_on_time && !tide_gate_enter(&pool->gate)))
+		return tide_admit_request(pool, request);
+
 	err = tide_admit_prepare(pool, request);
 	if (!err)
 		err = tide_admit_enter(pool, &need, has_hold);

@@ -6,20 +6,16 @@ void tide_ages_init(struct tide_ages *ages)
 	tide_list_init(&ages->jobs);
 }
 
-void tide_ages_add(struct tide_ages *ages, struct tide_job *job)
+void tide_ages_add_timed(struct tide_ages *ages, struct tide_job *job)
 {
-	if (!job->timed)
-		return;
 	job->ready_since = tide_now();
 	tide_lock(&ages->lock);
 	tide_list_append(&ages->jobs, &job->link);
 	tide_unlock(&ages->lock);
 }
 
-void tide_ages_remove(struct tide_ages *ages, struct tide_job *job)
+void tide_ages_remove_timed(struct tide_ages *ages, struct tide_job *job)
 {
-	if (!job->timed || !job->ready_since)
-		return;
 	job->timed = false;
 	tide_lock(&ages->lock);
 	tide_list_remove(&job->link);

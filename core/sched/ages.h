@@ -12,11 +12,22 @@ struct tide_ages {
 
 void tide_ages_init(struct tide_ages *ages);
 
+void tide_ages_add_timed(struct tide_ages *ages, struct tide_job *job);
+void tide_ages_remove_timed(struct tide_ages *ages, struct tide_job *job);
+
 /* The job is ready. An untimed one is left alone. */
-void tide_ages_add(struct tide_ages *ages, struct tide_job *job);
+static inline void tide_ages_add(struct tide_ages *ages, struct tide_job *job)
+{
+	if (job->timed)
+		tide_ages_add_timed(ages, job);
+}
 
 /* For whoever has claimed the job. One that is not on the list is left alone. */
-void tide_ages_remove(struct tide_ages *ages, struct tide_job *job);
+static inline void tide_ages_remove(struct tide_ages *ages, struct tide_job *job)
+{
+	if (job->timed && job->ready_since)
+		tide_ages_remove_timed(ages, job);
+}
 
 /* How long the oldest has been queued, or 0. */
 int64_t tide_ages_oldest(struct tide_ages *ages);

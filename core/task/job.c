@@ -93,6 +93,8 @@ struct tide_job *tide_job_get(struct tide_job_cache *cache)
 	if (!cache->spare.jobs)
 		take_over_returned(cache);
 	job = bin_take(&cache->spare);
+	if (cache->spare.jobs)
+		tide_job_prefetch(cache->spare.jobs, cache->job_size);
 	tide_unlock(&cache->spare.lock);
 	if (job)
 		return job;

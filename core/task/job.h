@@ -184,4 +184,12 @@ static inline bool tide_job_is_cancelled_in(const struct tide_job *job, struct t
 	return group && job->group == group && job->group_epoch != tide_group_epoch(group);
 }
 
+/* A worker has had the job last. Asking for all of it early saves a wait for each cache line. */
+static inline void tide_job_prefetch(const struct tide_job *job, size_t size)
+{
+	for (size_t offset = 0; offset < size; offset += TIDE_LINE / 2)
+		tide_prefetch_for_write((const char *)job + offset);
+	tide_prefetch_for_write((const char *)job + size - 1);
+}
+
 #endif
