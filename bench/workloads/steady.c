@@ -10,8 +10,8 @@
 /* The tasks of a round, all of which end before the next begins. */
 #define ROUND 256
 #define AT_ONCE 64
-/* Enough to go round the backend's first blocks, however short or slow the run is. */
-#define WARM_ROUNDS 32
+/* Enough for each of three priorities to go round its first blocks, however short the run is. */
+#define WARM_ROUNDS 96
 
 struct item {
 	struct tide_work *work;
