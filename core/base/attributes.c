@@ -2,7 +2,6 @@
 #include "base/attributes.h"
 
 #include <errno.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include "base/thread.h"
@@ -73,7 +72,7 @@ void tide_attributes_get(struct tide_attributes *attributes, bool inherit_signal
 	tide_affinity_get(&attributes->affinity);
 	attributes->scheduling = passed_on(own_scheduling());
 	tide_float_modes_get(&attributes->float_modes);
-	attributes->timer_slack = prctl(PR_GET_TIMERSLACK);
+	attributes->timer_slack = tide_thread_timer_slack();
 	get_blocked(&attributes->blocked, inherit_signals);
 }
 
@@ -82,8 +81,8 @@ bool tide_attributes_adopt(const struct tide_attributes *attributes)
 	bool scheduled_alike;
 
 	tide_float_modes_set(&attributes->float_modes);
-	if (attributes->timer_slack > 0 && attributes->timer_slack != prctl(PR_GET_TIMERSLACK))
-		prctl(PR_SET_TIMERSLACK, (unsigned long)attributes->timer_slack);
+	if (attributes->timer_slack > 0 && attributes->timer_slack != tide_thread_timer_slack())
+		tide_thread_set_timer_slack(attributes->timer_slack);
 	scheduled_alike = adopt_scheduling(&attributes->scheduling);
 	return tide_affinity_adopt(&attributes->affinity) && scheduled_alike;
 }

@@ -110,6 +110,22 @@ void tide_thread_join(pthread_t thread)
 	pthread_setcancelstate(cancel_state, NULL);
 }
 
+/* libc passes on five arguments whatever the option, and memcheck reports any that is unset. */
+static int control(int option, unsigned long value)
+{
+	return prctl(option, value, 0UL, 0UL, 0UL);
+}
+
+int tide_thread_timer_slack(void)
+{
+	return control(PR_GET_TIMERSLACK, 0);
+}
+
+void tide_thread_set_timer_slack(int slack)
+{
+	control(PR_SET_TIMERSLACK, (unsigned long)slack);
+}
+
 void tide_thread_set_name(const char *name, const char *role)
 {
 	char suffix[THREAD_NAME_MAX + 1], full[THREAD_NAME_MAX + 1];
@@ -121,5 +137,5 @@ void tide_thread_set_name(const char *name, const char *role)
 		length--;
 	memcpy(full, name, length);
 	memcpy(full + length, suffix, suffix_length + 1);
-	prctl(PR_SET_NAME, full);
+	control(PR_SET_NAME, (unsigned long)full);
 }

@@ -18,6 +18,10 @@ void tide_thread_join(pthread_t thread);
 /* Call this thread "name-role", shortening the name to fit. */
 void tide_thread_set_name(const char *name, const char *role);
 
+/* How late the kernel may wake this thread, in nanoseconds. Negative if that cannot be read. */
+int tide_thread_timer_slack(void);
+void tide_thread_set_timer_slack(int slack);
+
 /* All but those of faults, which skip the program's crash handler if they are blocked. */
 void tide_asynchronous_signals(sigset_t *set);
 

@@ -2,7 +2,6 @@
 #include "workers/timekeeper.h"
 
 #include <string.h>
-#include <sys/prctl.h>
 
 #include "base/error.h"
 #include "base/retry.h"
@@ -93,7 +92,7 @@ static void *timekeeper_main(void *arg)
 
 	tide_workers_adopt_thread(runner->parts.workers, "timer");
 	/* By default the kernel may be 50 us late, to wake several sleepers at once. */
-	prctl(PR_SET_TIMERSLACK, 1UL);
+	tide_thread_set_timer_slack(1);
 	tide_owner_listen(runner->parts.owner, &timekeeper->listener);
 	keep_time(timekeeper);
 	tide_owner_stop_listening(runner->parts.owner, &timekeeper->listener);
