@@ -13,9 +13,10 @@ struct tide_list {
 	struct tide_list *prev, *next;
 };
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
 #define for_each_link(link, list) \
 	for (struct tide_list *link = (list)->next; link != (list); link = link->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline void tide_list_init(struct tide_list *list)
 {

@@ -277,7 +277,7 @@ TEST(an_item_is_queued_from_a_handler_that_interrupts_any_call)
 		await_the_run();
 		test_progress();
 	}
-	race_visitor = NULL;
+	race_visitor = (void (*)(void))NULL;
 	CHECK_OK(timer_delete(timer));
 	silenced = true;
 	await_quiet();
