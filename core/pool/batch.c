@@ -27,16 +27,18 @@ static const struct tide_task *element_of(const struct batch *batch, size_t inde
 	return (const void *)((const char *)batch->tasks + index * batch->tasks->size);
 }
 
-/* The task in full. One of another release's size is copied to @copy. NULL if that is refused. */
-static inline const struct tide_task *task_at(const struct batch *batch, size_t index,
-					      struct tide_task *copy)
+/* Point @task at the task in full. One of another release's size is copied to @copy, or refused. */
+static inline int read_task(const struct batch *batch, size_t index, struct tide_task *copy,
+			    const struct tide_task **task)
 {
-	if (tide_likely(batch->tasks->size == sizeof(*copy)))
-		return batch->tasks + index;
+	if (tide_likely(batch->tasks->size == sizeof(*copy))) {
+		*task = batch->tasks + index;
+		return 0;
+	}
+	*task = copy;
 	*copy = (struct tide_task)TIDE_TASK_INIT;
-	if (tide_abi_read_as(&tide_task_layout, copy, element_of(batch, index), batch->tasks->size))
-		return NULL;
-	return copy;
+	return tide_abi_read_as(&tide_task_layout, copy, element_of(batch, index),
+				batch->tasks->size);
 }
 
 static int blame(size_t index, int err)
@@ -53,14 +55,15 @@ static int blame(size_t index, int err)
 static int survey(struct batch *batch)
 {
 	for (size_t i = 0; i < batch->count; i++) {
+		const struct tide_task *task;
 		struct tide_task copy;
-		const struct tide_task *task = task_at(batch, i, &copy);
-		int err;
+		int err = read_task(batch, i, &copy, &task);
 
-		if (tide_likely(i && task && task->fn && task->priority == batch->priority &&
+		if (tide_likely(i && !err && task->fn && task->priority == batch->priority &&
 				tide_task_is_simple(task)))
 			continue;
-		err = task ? tide_task_check(task) : -EINVAL;
+		if (!err)
+			err = tide_task_check(task);
 		if (err)
 			return blame(i, err);
 		if (!i) {
@@ -77,8 +80,10 @@ static int survey(struct batch *batch)
 static struct tide_request request_at(const struct batch *batch, size_t index,
 				      struct tide_task *copy)
 {
-	struct tide_request request = { .task = task_at(batch, index, copy), .force_job = true };
+	struct tide_request request = { .force_job = true };
 
+	/* survey() has read every task, so this does not fail. */
+	read_task(batch, index, copy, &request.task);
 	tide_request_add_defaults(&request, &batch->defaults);
 	return request;
 }
