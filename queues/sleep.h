@@ -60,6 +60,11 @@ static inline int64_t tide_time_add(int64_t time, int64_t span)
 	return span == INT64_MAX || __builtin_add_overflow(time, span, &sum) ? INT64_MAX : sum;
 }
 
+static inline int64_t tide_earlier(int64_t a, int64_t b)
+{
+	return a < b ? a : b;
+}
+
 /* When a relative timeout ends. Neither "never" nor "now" costs a clock read. */
 static inline int64_t tide_deadline(int64_t timeout)
 {

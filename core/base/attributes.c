@@ -80,7 +80,7 @@ bool tide_attributes_adopt(const struct tide_attributes *attributes)
 {
 	bool scheduled_alike;
 
-	tide_float_modes_set(&attributes->float_modes);
+	tide_float_modes_adopt(&attributes->float_modes);
 	if (attributes->timer_slack > 0 && attributes->timer_slack != tide_thread_timer_slack())
 		tide_thread_set_timer_slack(attributes->timer_slack);
 	scheduled_alike = adopt_scheduling(&attributes->scheduling);

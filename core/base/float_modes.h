@@ -3,19 +3,17 @@
 #ifndef TIDE_FLOAT_MODES_H
 #define TIDE_FLOAT_MODES_H
 
-#include <stdlib.h> /* for __GLIBC__ */
-
-/* glibc has fegetenv() in libm, which programs that embed tidepool do not link. */
-#ifdef __GLIBC__
-#include <fpu_control.h>
-#include <sys/auxv.h>
-
-struct tide_float_modes {
-	fpu_control_t control;
-	unsigned int sse_control;
-};
+#include <stdint.h> /* also for __GLIBC__ */
 
 #if defined(__i386__) || defined(__x86_64__)
+/* The flags that record exceptions, which are no modes. */
+#define TIDE_SSE_FLAGS 0x3fU
+
+struct tide_float_modes {
+	uint32_t sse_control;
+	uint16_t control;
+};
+
 /* Not a matter of our compiler flags: glibc and the program use SSE wherever the CPU has it. */
 static inline int tide_cpu_has_sse(void)
 {
@@ -26,28 +24,53 @@ static inline int tide_cpu_has_sse(void)
 	return __builtin_cpu_supports("sse");
 #endif
 }
-#endif
+
+static inline void tide_float_modes_get(struct tide_float_modes *modes)
+{
+	__asm__ volatile("fnstcw %0" : "=m"(modes->control));
+	if (tide_cpu_has_sse())
+		__asm__ volatile("stmxcsr %0" : "=m"(modes->sse_control));
+}
+
+/* Setting them stalls the CPU, so it is done only if they differ. */
+static inline void tide_float_modes_adopt(const struct tide_float_modes *modes)
+{
+	struct tide_float_modes own;
+
+	tide_float_modes_get(&own);
+	if (own.control != modes->control)
+		__asm__ volatile("fldcw %0" : : "m"(modes->control));
+	if (tide_cpu_has_sse() && ((own.sse_control ^ modes->sse_control) & ~TIDE_SSE_FLAGS))
+		__asm__ volatile("ldmxcsr %0" : : "m"(modes->sse_control));
+}
+#elif defined(__GLIBC__)
+/* glibc has fegetenv() in libm, which programs that embed tidepool do not link. */
+#include <fpu_control.h>
+#include <sys/auxv.h>
+
+struct tide_float_modes {
+	fpu_control_t control;
+};
 
 static inline void tide_float_modes_get(struct tide_float_modes *modes)
 {
 	_FPU_GETCW(modes->control);
-#if defined(__i386__) || defined(__x86_64__)
-	if (tide_cpu_has_sse())
-		__asm__ volatile("stmxcsr %0" : "=m"(modes->sse_control));
-#elif defined(__arm__) && defined(__SOFTFP__)
+#if defined(__arm__) && defined(__SOFTFP__)
 	/* glibc's macros then do nothing, though its fesetround() uses any VFP unit that it finds. */
 	if (getauxval(AT_HWCAP) & HWCAP_ARM_VFP)
 		__asm__ volatile("mrc p10, 7, %0, cr1, cr0, 0" : "=r"(modes->control));
 #endif
 }
 
-static inline void tide_float_modes_set(const struct tide_float_modes *modes)
+static inline void tide_float_modes_adopt(const struct tide_float_modes *modes)
 {
+	struct tide_float_modes own;
+
+	tide_float_modes_get(&own);
+	if (own.control == modes->control)
+		return;
 	_FPU_SETCW(modes->control);
-#if defined(__i386__) || defined(__x86_64__)
-	if (tide_cpu_has_sse())
-		__asm__ volatile("ldmxcsr %0" : : "m"(modes->sse_control));
-#elif defined(__arm__) && defined(__SOFTFP__)
+#if defined(__arm__) && defined(__SOFTFP__)
 	if (getauxval(AT_HWCAP) & HWCAP_ARM_VFP)
 		__asm__ volatile("mcr p10, 7, %0, cr1, cr0, 0" : : "r"(modes->control));
 #endif
@@ -64,7 +87,7 @@ static inline void tide_float_modes_get(struct tide_float_modes *modes)
 	fegetenv(&modes->environment);
 }
 
-static inline void tide_float_modes_set(const struct tide_float_modes *modes)
+static inline void tide_float_modes_adopt(const struct tide_float_modes *modes)
 {
 	fesetenv(&modes->environment);
 }

@@ -16,6 +16,11 @@ struct tide_list {
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
 #define for_each_link(link, list) \
 	for (struct tide_list *link = (list)->next; link != (list); link = link->next)
+
+/* The same, for a body that may remove the link. */
+#define for_each_link_safe(link, list)                             \
+	for (struct tide_list * link##_next, *link = (list)->next; \
+	     link##_next = link->next, link != (list); link = link##_next)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline void tide_list_init(struct tide_list *list)

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The public calls on a future. */
-#include "pool/pool.h"
-#include "pool/wait_plan.h"
-#include "workers/waiter.h"
+#include "pool/task_wait.h"
 
 static int check_future(struct tide_future *future)
 {
@@ -13,56 +11,12 @@ static int check_future(struct tide_future *future)
 	return tide_forked(&tide_job_owner(tide_job_of_future(future))->guard) ? -ECHILD : 0;
 }
 
-/* True if a start fails again. The pool may be gone. */
-static bool retry_starts_of(struct tide_owner *owner)
-{
-	int err;
-
-	if (!tide_owner_is_short_of_workers(owner) || !tide_ref_try_get(&owner->calls))
-		return false;
-	err = tide_runner_retry_starts(&owner->pool->runner);
-	tide_ref_put(&owner->calls);
-	return err != 0;
-}
-
-/* While a task with its key runs, one that is still parked is a later one. */
-static bool would_deadlock(struct tide_job *job)
-{
-	struct tide_large_job *large = tide_large_job_of(job);
-
-	return tide_inside_job(job) ||
-	       (large && large->key_value && large->key_limit == 1 &&
-		atomic_load(&job->phase) == TIDE_PARKED && tide_inside_key_of(large));
-}
-
-static int wait_until_ready(struct tide_job *job, int64_t timeout)
-{
-	struct tide_wait_plan plan = tide_plan_wait(timeout);
-	struct tide_owner *owner = tide_job_owner(job);
-	struct tide_waiter waiter;
-	int err;
-
-	if (timeout <= 0) {
-		retry_starts_of(owner);
-		return -ETIMEDOUT;
-	}
-	if (would_deadlock(job))
-		return -EDEADLK;
-	tide_waiter_begin(&waiter, (struct tide_awaited){ .job = job }, timeout);
-	do {
-		tide_plan_spell(&plan, retry_starts_of(owner));
-		err = tide_waiter_sleep(&waiter, plan.until, !plan.failing);
-	} while (tide_plan_goes_on(&plan, err));
-	tide_waiter_end(&waiter);
-	return err;
-}
-
 int tide_future_wait(struct tide_future *future, int64_t timeout, enum tide_outcome *outcome)
 {
 	int err = check_future(future);
 
 	if (!err && !tide_future_is_ready(future))
-		err = wait_until_ready(tide_job_of_future(future), timeout);
+		err = tide_await_job(tide_job_of_future(future), timeout);
 	if (!err && outcome)
 		*outcome = (enum tide_outcome)future->outcome;
 	return err;

@@ -2,55 +2,29 @@
 /* The public calls on a group that reach into its pools. */
 #include "pool/groups.h"
 
-#include "pool/pool.h"
-#include "pool/wait_plan.h"
-#include "task/on_stop.h"
-#include "workers/pause.h"
-#include "workers/waiter.h"
-
-static int retry_starts(struct tide_pool *pool, struct tide_group *group)
-{
-	(void)group;
-	return tide_runner_retry_starts(&pool->runner);
-}
+#include "pool/task_wait.h"
 
 int tide_group_wait(struct tide_group *group, int64_t timeout)
 {
-	struct tide_wait_plan plan;
-	struct tide_waiter waiter;
 	uint64_t round;
-	int err;
 
 	if (!group)
 		return tide_refuse("group is NULL");
-	if (!tide_group_is_busy(group, &round))
-		return 0;
-	if (timeout > 0 && tide_inside_group(group))
-		return -EDEADLK;
-
-	plan = tide_plan_wait(timeout);
-	tide_waiter_begin(&waiter, (struct tide_awaited){ .group = group, .round = round },
-			  timeout);
-	do {
-		tide_plan_spell(&plan, tide_group_visit_pools(group, true, retry_starts));
-		err = tide_waiter_sleep(&waiter, plan.until, !plan.failing);
-	} while (tide_plan_goes_on(&plan, err));
-	tide_waiter_end(&waiter);
-	return err;
+	return tide_group_is_busy(group, &round) ? tide_await_group(group, round, timeout) : 0;
 }
 
-/* In the order in which jobs move. One that is between two of these is caught by its worker. */
-static int drop_cancelled(struct tide_pool *pool, struct tide_group *group)
+/* A member that is on neither list, since it is still in its submit, is caught by its worker. */
+static bool drop_cancelled(struct tide_pool *pool, struct tide_group *group)
 {
+	struct tide_members *members = tide_group_members(group, pool->owner);
 	struct tide_list claimed;
 
 	tide_list_init(&claimed);
-	tide_parking_extract(&pool->parking, group, &claimed);
-	tide_scheduler_extract(&pool->scheduler, group, &claimed);
-	tide_pause_extract(&pool->workers, group, &claimed);
+	tide_parking_extract(&pool->parking, group, members, &claimed);
+	tide_scheduler_extract(&pool->scheduler, group, members, &claimed);
 	tide_call_stop_hooks(pool->owner, group);
 	tide_runner_drop_all(&pool->runner, &claimed, TIDE_CANCELLED);
-	return 0;
+	return false;
 }
 
 int tide_group_cancel(struct tide_group *group)

@@ -61,7 +61,7 @@ static void fill_large(struct tide_large_job *large, const struct tide_request *
 	large->needs_parking = needs_parking;
 	large->expires_on_time = needs_parking && request->expires_on_time;
 	large->counted_as_parked = request->counted_as_parked;
-	large->in_parking = large->listed = large->released = large->delayed = false;
+	large->in_parking = large->is_awaited = large->released = large->delayed = false;
 	atomic_init(&large->has_successor, false);
 	large->after = task->after;
 	large->key = NULL;
@@ -95,6 +95,7 @@ int tide_intake_accept(struct tide_intake *intake, const struct tide_request *re
 	job->call = *item;
 	job->done = task->done;
 	job->group = task->group;
+	job->member_link.next = NULL;
 	job->label = task->label;
 	job->priority = (int8_t)task->priority;
 	job->deadline = parks ? TIDE_FOREVER : tide_deadline(request->queue_timeout);

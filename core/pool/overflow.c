@@ -6,14 +6,13 @@
 #include "base/sizes.h"
 #include "pool/admit.h"
 #include "pool/task_check.h"
-#include "pool/wait_plan.h"
+#include "pool/wait.h"
 #include "workers/pause.h"
 
 struct overflow {
 	struct tide_pool *pool;
 	const struct tide_request *request; /* NULL for a batch */
 	const struct tide_need *need;
-	bool starts_fail;
 	struct tide_policy policy;
 	struct tide_context context; /* of the hook, or of the task if the caller runs it */
 };
@@ -24,23 +23,27 @@ static int reject(struct tide_pool *pool, int err)
 	return err;
 }
 
+struct room_wait {
+	struct tide_wait wait;
+	struct tide_gate_waiter waiter;
+};
+
+static int sleep_at_gate(struct tide_wait *wait, int64_t deadline)
+{
+	struct tide_gate_waiter *waiter = &tide_container_of(wait, struct room_wait, wait)->waiter;
+
+	tide_wait_block(wait);
+	waiter->deadline = deadline;
+	return tide_gate_wait(waiter);
+}
+
 static int wait_for_room(struct overflow *overflow)
 {
 	struct tide_pool *pool = overflow->pool;
-	struct tide_wait_plan plan = tide_plan_wait(overflow->policy.block_timeout);
-	struct tide_gate_waiter waiter = { .gate = &pool->gate, .need = *overflow->need };
+	struct room_wait room = { .wait = { .sleep = sleep_at_gate, .owner = pool->owner },
+				  .waiter = { .gate = &pool->gate, .need = *overflow->need } };
 
-	for (;;) {
-		int err;
-
-		tide_plan_spell(&plan, overflow->starts_fail);
-		waiter.deadline = plan.until;
-		waiter.unless = plan.failing ? NULL : &pool->owner->short_of_workers;
-		err = tide_gate_wait(&waiter);
-		if (!tide_plan_goes_on(&plan, err))
-			return err;
-		overflow->starts_fail = tide_workers_retry(&pool->workers) != 0;
-	}
+	return tide_wait(&room.wait, overflow->policy.block_timeout);
 }
 
 /* With 0 the caller holds its places. */
@@ -184,7 +187,7 @@ static int enter_or_overflow(struct overflow *overflow, int64_t own_timeout)
 		return err;
 	tide_pool_get(pool);
 	/* The pool may be full only because a worker could not be started. */
-	overflow->starts_fail = tide_workers_retry(&pool->workers) != 0;
+	tide_workers_retry(&pool->workers);
 	tide_race("overflow: policy read, not applied");
 	tide_count_submit(&pool->counts, TIDE_OVERFLOWED);
 	if (own_timeout) {

@@ -13,6 +13,7 @@
 #include "sync/gate.h"
 #include "sync/refs.h"
 #include "sync/store.h"
+#include "workers/blocked.h"
 
 struct tide_queue {
 	struct tide_gate gate;
@@ -103,10 +104,13 @@ static TIDE_COLD int put_blocking(struct tide_queue *queue, void *item, int64_t 
 	struct tide_gate_waiter waiter = { .gate = &queue->gate,
 					   .need = TIDE_ONE_PLACE,
 					   .deadline = tide_deadline(timeout) };
+	struct tide_worker *blocked;
 	int err;
 
 	tide_ref_get(&queue->calls);
+	blocked = tide_block();
 	err = tide_gate_wait(&waiter);
+	tide_unblock(blocked);
 	if (!err)
 		err = put_placed(queue, item);
 	tide_ref_put(&queue->calls);
@@ -163,10 +167,12 @@ static int64_t until_item(void *context)
 static TIDE_COLD int take_blocking(struct tide_queue *queue, void **item, int64_t timeout)
 {
 	struct blocked_taker taker = { queue, tide_deadline(timeout) };
+	struct tide_worker *blocked;
 	enum tide_wait_end end;
 	int err;
 
 	tide_ref_get(&queue->calls);
+	blocked = tide_block();
 	do {
 		end = tide_waitlist_wait(&queue->takers, until_item, &taker, NULL);
 		err = take_now(queue, item);
@@ -174,6 +180,7 @@ static TIDE_COLD int take_blocking(struct tide_queue *queue, void **item, int64_
 	/* The relay; see waitlist.h. */
 	if (tide_waitlist_needs_signal(&queue->takers) && !tide_store_is_empty(queue->store))
 		tide_waitlist_wake(&queue->takers, 1);
+	tide_unblock(blocked);
 	tide_ref_put(&queue->calls);
 	return err == -EAGAIN ? -ETIMEDOUT : err;
 }

@@ -2,8 +2,8 @@
 /* The public calls on a work item. Each holds a reference to the pool, which may be gone. */
 #include <inttypes.h>
 
-#include "pool/pool.h"
 #include "pool/task_check.h"
+#include "pool/task_wait.h"
 #include "task/on_stop.h"
 #include "workers/start.h"
 
@@ -108,15 +108,19 @@ int tide_work_schedule(struct tide_work *work, int64_t delay, int64_t period)
 
 	if (err)
 		return err;
-	if (delay < 0 || period < 0)
-		return tide_refuse("%s (%" PRId64 " ns) is negative",
-				   delay < 0 ? "delay" : "period", delay < 0 ? delay : period);
+	if (period < 0)
+		return tide_refuse("period (%" PRId64 " ns) is negative", period);
 	pool = get_pool_of(work);
 	if (!pool)
 		return -ESHUTDOWN;
-	err = tide_work_arm(work, delay, period);
+	err = tide_work_arm(work, delay < 0 ? 0 : delay, period);
 	tide_pool_put(pool);
 	return err;
+}
+
+static void put_pool(void *pool)
+{
+	tide_pool_put(pool);
 }
 
 int tide_work_flush(struct tide_work *work, int64_t timeout)
@@ -126,7 +130,7 @@ int tide_work_flush(struct tide_work *work, int64_t timeout)
 
 	if (err)
 		return err;
-	if (tide_inside_work(work))
+	if ((atomic_load(&work->state) & TIDE_WORK_RUNNING) && tide_inside_work(work))
 		return -EDEADLK;
 	pool = get_pool_of(work);
 	if (!pool)
@@ -134,8 +138,10 @@ int tide_work_flush(struct tide_work *work, int64_t timeout)
 	tide_work_fire_now(work);
 	tide_runner_rouse(&pool->runner);
 	tide_workers_notice_idleness(&pool->workers);
-	err = tide_work_await_run(work, tide_deadline(timeout));
-	tide_pool_put(pool);
+	/* This thread may run the item, and that may end the thread. */
+	pthread_cleanup_push(put_pool, pool);
+	err = tide_await_work(work, timeout);
+	pthread_cleanup_pop(1);
 	return err;
 }
 
@@ -161,7 +167,7 @@ int tide_work_cancel(struct tide_work *work, int64_t timeout)
 		err = -EDEADLK;
 	} else {
 		begin_cancel(pool, work);
-		err = tide_work_await_run(work, tide_deadline(timeout));
+		err = tide_await_work(work, timeout);
 		tide_work_end_cancel(work);
 	}
 	tide_pool_put(pool);

@@ -16,7 +16,6 @@ void tide_ages_add_timed(struct tide_ages *ages, struct tide_job *job)
 
 void tide_ages_remove_timed(struct tide_ages *ages, struct tide_job *job)
 {
-	job->timed = false;
 	tide_lock(&ages->lock);
 	tide_list_remove(&job->link);
 	tide_unlock(&ages->lock);

@@ -10,6 +10,7 @@ void tide_parking_init(struct tide_parking *parking, struct tide_scheduler *sche
 		       struct tide_alarm *alarm, const struct tide_follower_ops *on_empty)
 {
 	tide_list_init(&parking->parked);
+	tide_key_table_init(&parking->keys);
 	parking->scheduler = scheduler;
 	parking->alarm = alarm;
 	parking->on_empty = on_empty;
@@ -28,27 +29,16 @@ static void arm_job(struct tide_parking *parking, struct tide_large_job *large, 
 	tide_alarm_ring_by(parking->alarm, due);
 }
 
-static void unlist(struct tide_parking *parking, struct tide_large_job *large)
+/* Its delay and its group no longer hold it, as of @time, or with 0 as of now. */
+static void begin_queue_wait(struct tide_parking *parking, struct tide_large_job *large,
+			     int64_t time)
 {
-	tide_assert_locked(&parking->lock);
-	if (large->listed)
-		tide_list_remove(&large->job.link);
-	large->listed = false;
-}
-
-/* Its delay and its group no longer hold it, as of @time. */
-static void start_queue_timeout(struct tide_parking *parking, struct tide_large_job *large,
-				int64_t time)
-{
-	large->job.deadline = tide_time_add(time, large->queue_timeout);
+	tide_ages_add(&parking->scheduler->ages, &large->job);
+	if (large->queue_timeout == TIDE_FOREVER)
+		return;
+	large->job.deadline = tide_time_add(time ? time : tide_now(), large->queue_timeout);
 	if (large->expires_on_time)
 		arm_job(parking, large, large->job.deadline);
-}
-
-static void start_queue_timeout_now(struct tide_parking *parking, struct tide_large_job *large)
-{
-	if (large->queue_timeout != TIDE_FOREVER)
-		start_queue_timeout(parking, large, tide_now());
 }
 
 static bool is_held(const struct tide_large_job *large)
@@ -64,16 +54,21 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 
 	if (!tide_job_claim(job, TIDE_PARKED, TIDE_QUEUED))
 		return false;
-	unlist(parking, large);
+	tide_list_remove(&large->parked_link);
 	tide_parking_count_out_job(parking, large);
+	large->released = true;
 	if (large->key) {
 		tide_list_remove(&large->key_link);
 		large->key->last_released = large;
 		large->key->unended++;
+		tide_watches_notify(&large->key->watches);
 	}
-	large->released = true;
+	if (job->group)
+		tide_member_unpark(job);
+	if (large->is_awaited)
+		tide_future_alert(&job->future);
 	/* The task is accepted, so it must not be lost for lack of memory in the store. */
-	if (tide_scheduler_push_job(scheduler, job)) {
+	if (tide_store_put(tide_scheduler_store(scheduler, job->priority), tide_job_item(job))) {
 		large->side_node = (struct tide_side_node){ .arg = job };
 		tide_scheduler_push_aside(scheduler, &large->side_node, job->priority);
 	}
@@ -169,14 +164,17 @@ static int admit_locked(struct tide_parking *parking, struct tide_large_job *lar
 
 	if (!large->counted_as_parked)
 		tide_parking_count_in(parking, 1);
-	large->counted_as_parked = large->in_parking = large->listed = true;
-	tide_list_append(&parking->parked, &large->job.link);
+	large->counted_as_parked = large->in_parking = true;
+	large->serial = ++parking->admissions;
+	tide_list_append(&parking->parked, &large->parked_link);
+	if (large->job.group)
+		tide_member_add(&large->job, true);
 	if (large->key)
 		tide_list_append(&large->key->waiting, &large->key_link);
 	if (large->delayed)
 		arm_job(parking, large, tide_deadline(large->delay));
 	else if (!large->after)
-		start_queue_timeout_now(parking, large);
+		begin_queue_wait(parking, large, 0);
 	return release_if_free(parking, large) != 0;
 }
 
@@ -191,6 +189,19 @@ int tide_parking_admit(struct tide_parking *parking, struct tide_large_job *larg
 	return result;
 }
 
+/* So that a long wait gives up its watches on groups that no longer matter. */
+static void notify_group_watches(struct tide_large_job *large)
+{
+	struct tide_members *members =
+		tide_group_members(large->after, tide_job_owner(&large->job));
+
+	if (!members)
+		return;
+	tide_lock(&members->lock);
+	tide_watches_notify(&members->watches);
+	tide_unlock(&members->lock);
+}
+
 size_t tide_parking_group_emptied(struct tide_parking *parking, struct tide_large_job *large)
 {
 	size_t released = 0;
@@ -198,9 +209,11 @@ size_t tide_parking_group_emptied(struct tide_parking *parking, struct tide_larg
 	tide_lock(&parking->lock);
 	/* If it has ended meanwhile, that has cleared this. */
 	if (large->after) {
+		if (large->is_awaited)
+			notify_group_watches(large);
 		large->after = NULL;
 		if (!large->delayed)
-			start_queue_timeout_now(parking, large);
+			begin_queue_wait(parking, large, 0);
 		released = release_if_free(parking, large);
 	}
 	tide_unlock(&parking->lock);
@@ -232,6 +245,8 @@ static size_t leave_key(struct tide_parking *parking, struct tide_large_job *lar
 		tide_list_remove(&large->key_link);
 	if (key->last_released == large)
 		key->last_released = NULL;
+	if (!large->released || !key->unended)
+		tide_watches_notify(&key->watches);
 	return advance_key(parking, key);
 }
 
@@ -242,9 +257,11 @@ static size_t vacate(struct tide_parking *parking, struct tide_large_job *large)
 	if (!large->in_parking)
 		return 0;
 	large->in_parking = false;
-	if (!large->released)
-		tide_own_add(&parking->drops, 1);
-	unlist(parking, large);
+	if (!large->released) {
+		tide_own_add(&parking->drops, large->is_awaited);
+		tide_list_remove(&large->parked_link);
+		tide_scheduler_unlist(parking->scheduler, &large->job);
+	}
 	tide_heap_disarm(&parking->timers, &large->timer);
 	if (large->after)
 		tide_group_unfollow(large->after, &large->follower);
@@ -255,19 +272,13 @@ static size_t vacate(struct tide_parking *parking, struct tide_large_job *large)
 	return released;
 }
 
-size_t tide_parking_leave_keys(struct tide_parking *parking, struct tide_list *claimed)
+size_t tide_parking_vacate(struct tide_parking *parking, struct tide_large_job *large)
 {
-	size_t released = 0;
+	size_t released;
 
-	for_each_link(link, claimed) {
-		struct tide_large_job *large = tide_large_job_of(tide_job_of_link(link));
-
-		if (!large || !large->key_value)
-			continue;
-		tide_lock(&parking->lock);
-		released += vacate(parking, large);
-		tide_unlock(&parking->lock);
-	}
+	tide_lock(&parking->lock);
+	released = vacate(parking, large);
+	tide_unlock(&parking->lock);
 	return released;
 }
 
@@ -288,7 +299,7 @@ static void end_delay(struct tide_parking *parking, struct tide_large_job *large
 {
 	large->delayed = false;
 	if (!large->after)
-		start_queue_timeout(parking, large, due);
+		begin_queue_wait(parking, large, due);
 	release_if_free(parking, large);
 }
 
@@ -329,15 +340,9 @@ static void claim_parked(struct tide_parking *parking, struct tide_job *job,
 {
 	if (!tide_job_claim(job, TIDE_PARKED, TIDE_ENDED))
 		return;
-	unlist(parking, tide_large_job_of(job));
+	tide_ages_remove(&parking->scheduler->ages, job);
 	tide_list_append(claimed, &job->link);
 }
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
-#define for_each_parked(each, parking)                                \
-	for (struct tide_list * next, *each = (parking)->parked.next; \
-	     next = each->next, each != &(parking)->parked; each = next)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 void tide_parking_close(struct tide_parking *parking, enum tide_parking_state state,
 			struct tide_list *claimed)
@@ -347,8 +352,9 @@ void tide_parking_close(struct tide_parking *parking, enum tide_parking_state st
 	tide_lock(&parking->lock);
 	if (state > parking->state) {
 		parking->state = state;
-		for_each_parked(link, parking) {
-			struct tide_large_job *large = tide_large_job_of(tide_job_of_link(link));
+		for_each_link(link, &parking->parked) {
+			struct tide_large_job *large =
+				tide_container_of(link, struct tide_large_job, parked_link);
 
 			if (state == TIDE_PARKING_CLOSED ||
 			    (large->delayed &&
@@ -360,12 +366,12 @@ void tide_parking_close(struct tide_parking *parking, enum tide_parking_state st
 }
 
 void tide_parking_extract(struct tide_parking *parking, struct tide_group *group,
-			  struct tide_list *claimed)
+			  struct tide_members *members, struct tide_list *claimed)
 {
 	tide_lock(&parking->lock);
-	for_each_parked(link, parking) {
-		if (tide_job_is_cancelled_in(tide_job_of_link(link), group))
-			claim_parked(parking, tide_job_of_link(link), claimed);
+	for_each_link(link, &members->parked) {
+		if (tide_job_is_cancelled_in(tide_job_of_member(link), group))
+			claim_parked(parking, tide_job_of_member(link), claimed);
 	}
 	tide_unlock(&parking->lock);
 }

@@ -22,11 +22,12 @@ enum tide_parking_state {
 struct tide_parking {
 	TIDE_OWN_LINE struct tide_lock lock; /* also protects the jobs' fields that say so */
 	enum tide_parking_state state;	     /* under the lock */
-	struct tide_list parked;	     /* under the lock: those that nobody has claimed yet */
+	struct tide_list parked;	     /* under the lock */
 	struct tide_heap timers;	     /* under the lock */
 	struct tide_key_table keys;	     /* under the lock */
-	uint64_t passes;		     /* under the lock; see related.c */
-	_Atomic uint64_t drops; /* written under the lock: jobs that have ended while parked */
+	uint64_t admissions;		     /* under the lock */
+	_Atomic uint64_t
+		drops; /* written under the lock: awaited jobs that have ended while parked */
 
 	/* No lock. Counted before a job has its place, and until it is released or has none. */
 	_Atomic size_t count;
@@ -54,8 +55,8 @@ size_t tide_parking_group_emptied(struct tide_parking *parking, struct tide_larg
 /* A worker has claimed the job, to run it. */
 size_t tide_parking_started(struct tide_parking *parking, struct tide_large_job *large);
 
-/* Take @claimed jobs out of their keys' order, ahead of tide_parking_ended() for each. */
-size_t tide_parking_leave_keys(struct tide_parking *parking, struct tide_list *claimed);
+/* Take a claimed job out of its key's order and all else, ahead of tide_parking_ended(). */
+size_t tide_parking_vacate(struct tide_parking *parking, struct tide_large_job *large);
 
 /* The job has been claimed, and has run or will not. */
 size_t tide_parking_ended(struct tide_parking *parking, struct tide_large_job *large);
@@ -70,9 +71,9 @@ int64_t tide_parking_fire(struct tide_parking *parking, int64_t now, struct tide
 void tide_parking_close(struct tide_parking *parking, enum tide_parking_state state,
 			struct tide_list *claimed);
 
-/* Claim the parked jobs that @group has cancelled, and append them to @claimed. */
+/* Claim those of its parked @members that @group has cancelled, and append them to @claimed. */
 void tide_parking_extract(struct tide_parking *parking, struct tide_group *group,
-			  struct tide_list *claimed);
+			  struct tide_members *members, struct tide_list *claimed);
 
 /* Those who count the load must never take a task that is about to be parked for a ready one. */
 static inline void tide_parking_count_in(struct tide_parking *parking, size_t jobs)

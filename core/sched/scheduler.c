@@ -10,18 +10,6 @@
 /* Both lower lanes may fall due at once, and each must get one take in any 32. */
 #define MOST_PASSED_OVER 30
 
-struct extraction {
-	struct tide_scheduler *scheduler;
-	struct tide_group *group;
-	struct tide_list *claimed;
-};
-
-struct visitation {
-	struct tide_scheduler *scheduler;
-	void (*visit)(struct tide_job *job, void *context);
-	void *context;
-};
-
 static struct tide_store *store_of(struct tide_scheduler *scheduler, int lane)
 {
 	return atomic_load(&scheduler->stores[lane]);
@@ -108,15 +96,34 @@ void tide_scheduler_destroy(struct tide_scheduler *scheduler)
 	tide_stamps_destroy(&scheduler->stamps);
 }
 
+void tide_scheduler_unlist(struct tide_scheduler *scheduler, struct tide_job *job)
+{
+	tide_ages_remove(&scheduler->ages, job);
+	if (job->group)
+		tide_member_remove(job);
+}
+
+static bool claim_job(struct tide_scheduler *scheduler, struct tide_job *job, enum tide_phase phase)
+{
+	if (!tide_job_claim(job, TIDE_QUEUED, phase))
+		return false;
+	tide_scheduler_unlist(scheduler, job);
+	return true;
+}
+
 int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *job)
 {
-	int err;
-
 	tide_ages_add(&scheduler->ages, job);
-	err = tide_store_put(tide_scheduler_store(scheduler, job->priority), tide_job_item(job));
-	if (tide_unlikely(err))
-		tide_ages_remove(&scheduler->ages, job);
-	return err;
+	if (job->group)
+		tide_member_add(job, false);
+	if (tide_likely(!tide_store_put(tide_scheduler_store(scheduler, job->priority),
+					tide_job_item(job))))
+		return 0;
+	if (claim_job(scheduler, job, TIDE_ENDED))
+		return -ENOMEM;
+	/* It was found through its group meanwhile, so it needs no store. */
+	bury(scheduler, job);
+	return 0;
 }
 
 int tide_scheduler_push_stamped(struct tide_scheduler *scheduler, struct tide_item item,
@@ -256,14 +263,6 @@ bool tide_scheduler_pop_any_lane(struct tide_scheduler *scheduler, struct tide_t
 	return true;
 }
 
-static bool claim_job(struct tide_scheduler *scheduler, struct tide_job *job, enum tide_phase phase)
-{
-	if (!tide_job_claim(job, TIDE_QUEUED, phase))
-		return false;
-	tide_ages_remove(&scheduler->ages, job);
-	return true;
-}
-
 bool tide_scheduler_claim(struct tide_scheduler *scheduler, struct tide_item item,
 			  enum tide_phase phase)
 {
@@ -288,57 +287,23 @@ bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, struct tid
 	return false;
 }
 
-static void sweep_lanes(struct tide_scheduler *scheduler,
-			bool (*reap)(struct tide_item item, void *context), void *context)
-{
-	for (int lane = 0; lane < TIDE_LANES; lane++) {
-		if (store_of(scheduler, lane))
-			tide_store_sweep(store_of(scheduler, lane), reap, context);
-	}
-}
-
-static bool extract_if_wanted(struct tide_item item, void *context)
-{
-	struct extraction *extraction = context;
-	struct tide_job *job = tide_job_of(item);
-
-	if (!job || !tide_job_is_cancelled_in(job, extraction->group) ||
-	    !claim_job(extraction->scheduler, job, TIDE_ENDED))
-		return false;
-	tide_list_append(extraction->claimed, &job->link);
-	return true;
-}
-
 void tide_scheduler_extract(struct tide_scheduler *scheduler, struct tide_group *group,
-			    struct tide_list *claimed)
+			    struct tide_members *members, struct tide_list *claimed)
 {
-	sweep_lanes(scheduler, extract_if_wanted,
-		    &(struct extraction){ scheduler, group, claimed });
-}
+	tide_lock(&members->lock);
+	for (int lane = 0; lane < TIDE_LANES; lane++) {
+		for_each_link_safe(link, &members->ready[lane]) {
+			struct tide_job *job = tide_job_of_member(link);
 
-static bool bury_or_visit(struct tide_item item, void *context)
-{
-	struct visitation *visitation = context;
-
-	if (bury_if_dead(item, visitation->scheduler))
-		return true;
-	if (tide_job_of(item))
-		visitation->visit(tide_job_of(item), visitation->context);
-	return false;
-}
-
-void tide_scheduler_visit(struct tide_scheduler *scheduler,
-			  void (*visit)(struct tide_job *job, void *context), void *context)
-{
-	struct visitation visitation = { scheduler, visit, context };
-
-	for (int lane = TIDE_LANES - 1; lane >= 0; lane--) {
-		struct tide_store *store = store_of(scheduler, lane);
-
-		if (store)
-			tide_store_sweep(store, bury_or_visit, &visitation);
-		tide_sideline_visit_jobs(&scheduler->sidelines[lane], visit, context);
+			if (!tide_job_is_cancelled_in(job, group) ||
+			    !tide_scheduler_revoke(scheduler, job))
+				continue;
+			tide_members_unlink(members, job);
+			tide_ages_remove(&scheduler->ages, job);
+			tide_list_append(claimed, &job->link);
+		}
 	}
+	tide_unlock(&members->lock);
 }
 
 bool tide_scheduler_claim_in_place(struct tide_scheduler *scheduler, struct tide_job *job,

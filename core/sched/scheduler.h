@@ -16,7 +16,7 @@
 #include "sched/stamps.h"
 #include "sync/store.h"
 
-#define TIDE_LANES 3
+#define TIDE_LANES TIDE_PRIORITIES
 #define TIDE_LANE_OF(priority) ((priority)-TIDE_PRIORITY_LOW)
 #define TIDE_NORMAL_LANE TIDE_LANE_OF(TIDE_PRIORITY_NORMAL)
 
@@ -87,9 +87,12 @@ int64_t tide_scheduler_oldest(struct tide_scheduler *scheduler);
 /* Pop and claim the oldest task of the lowest priority, to drop it. False if none is up to @most. */
 bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, struct tide_item *item);
 
-/* Claim the queued jobs that @group has cancelled, and append them to @claimed. */
+/* Revoke those of its ready @members that @group has cancelled, and append them to @claimed. */
 void tide_scheduler_extract(struct tide_scheduler *scheduler, struct tide_group *group,
-			    struct tide_list *claimed);
+			    struct tide_members *members, struct tide_list *claimed);
+
+/* For whoever has claimed a job that was queued: it is no longer among those that wait. */
+void tide_scheduler_unlist(struct tide_scheduler *scheduler, struct tide_job *job);
 
 /*
  * The caller has swapped a queued job to TIDE_DEAD. The store keeps the task's reference, and whoever
@@ -103,10 +106,6 @@ bool tide_scheduler_revoke(struct tide_scheduler *scheduler, struct tide_job *jo
 /* The same, to @phase, for a caller whose own reference stands in for the task's if it succeeds. */
 bool tide_scheduler_claim_in_place(struct tide_scheduler *scheduler, struct tide_job *job,
 				   enum tide_phase phase);
-
-/* Show @visit every queued job, the highest priority first. It runs under the stores' locks. */
-void tide_scheduler_visit(struct tide_scheduler *scheduler,
-			  void (*visit)(struct tide_job *job, void *context), void *context);
 
 /* Remove dead jobs from the stores, if they outnumber the @live tasks: all, or of many some. */
 void tide_scheduler_sweep(struct tide_scheduler *scheduler, size_t live);

@@ -78,19 +78,3 @@ bool tide_sideline_remove(struct tide_sideline *sideline, struct tide_side_node 
 	tide_unlock(&sideline->lock);
 	return found;
 }
-
-void tide_sideline_visit_jobs(struct tide_sideline *sideline,
-			      void (*visit)(struct tide_job *job, void *context), void *context)
-{
-	if (!tide_sideline_has_any(sideline))
-		return;
-	tide_lock(&sideline->lock);
-	sort_pushed(sideline);
-	for_each_link(link, &sideline->sorted) {
-		struct tide_item item = { NULL, node_of_link(link)->arg };
-
-		if (tide_job_of(item))
-			visit(tide_job_of(item), context);
-	}
-	tide_unlock(&sideline->lock);
-}

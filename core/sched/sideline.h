@@ -26,10 +26,6 @@ bool tide_sideline_pop(struct tide_sideline *sideline, struct tide_item *item);
 /* False if it is not there: it has been popped, or its push is still in progress. */
 bool tide_sideline_remove(struct tide_sideline *sideline, struct tide_side_node *node);
 
-/* Call @visit, under the lock, for each item that is a job. */
-void tide_sideline_visit_jobs(struct tide_sideline *sideline,
-			      void (*visit)(struct tide_job *job, void *context), void *context);
-
 static inline bool tide_sideline_has_any(struct tide_sideline *sideline)
 {
 	/* In the order in which nodes move; pairs with sort_pushed(). */

@@ -7,12 +7,6 @@
 /* So that a flood of timers does not keep others from the lock. */
 #define ITEMS_FIRED_AT_ONCE 64
 
-struct run_wait {
-	struct tide_work *work;
-	uint64_t from; /* the state when the wait began */
-	int64_t deadline;
-};
-
 void tide_works_init(struct tide_works *works, struct tide_scheduler *scheduler,
 		     struct tide_alarm *alarm)
 {
@@ -98,7 +92,7 @@ int tide_work_make_pending(struct tide_work *work)
 	/* Even if it changes nothing, the swap hands the caller's writes on to the run. */
 	do {
 		if (state & WORK_CANCELS)
-			return 0;
+			return -ECANCELED;
 		next = state | TIDE_WORK_PENDING | (state & WORK_ACTIVE ? 0 : TIDE_WORK_LISTED);
 	} while (!atomic_compare_exchange_weak(&work->state, &state, next));
 
@@ -157,8 +151,8 @@ void tide_work_end_run(struct tide_work *work)
 		put_to_rest(work);
 		return;
 	}
-	/* Before the push, after which another thread may free it. */
-	tide_waitlist_recheck(&work->waiters, SIZE_MAX);
+	/* Before the push, after which another thread may free it. A waiter may want to run it. */
+	tide_waitlist_alert(&work->waiters);
 	tide_work_put_back(work);
 }
 
@@ -177,7 +171,9 @@ int tide_work_arm(struct tide_work *work, int64_t delay, int64_t period)
 	tide_lock(&works->lock);
 	if (tide_works_are_closed(works)) {
 		err = -ESHUTDOWN;
-	} else if (!(atomic_load(&work->state) & WORK_CANCELS)) {
+	} else if (atomic_load(&work->state) & WORK_CANCELS) {
+		err = -ECANCELED;
+	} else {
 		work->period = period;
 		arm_work(work, tide_time_add(tide_now(), delay));
 	}
@@ -231,6 +227,12 @@ int64_t tide_works_fire(struct tide_works *works, int64_t now)
 	return due;
 }
 
+bool tide_work_unlist(struct tide_work *work)
+{
+	return tide_work_is_listed(work) &&
+	       tide_scheduler_remove_aside(work->works->scheduler, &work->node, work->priority);
+}
+
 bool tide_work_begin_cancel(struct tide_work *work)
 {
 	uint64_t state = atomic_load(&work->state);
@@ -242,9 +244,7 @@ bool tide_work_begin_cancel(struct tide_work *work)
 	tide_work_disarm(work);
 	if (state & TIDE_WORK_RUNNING)
 		atomic_store(&work->stop, true);
-	/* Taking the node back is as good as popping it. */
-	if ((state & TIDE_WORK_LISTED) &&
-	    tide_scheduler_remove_aside(work->works->scheduler, &work->node, work->priority))
+	if (tide_work_unlist(work))
 		tide_work_begin_run(work, true);
 	tide_waitlist_recheck(&work->waiters, SIZE_MAX);
 	return state & TIDE_WORK_RUNNING;
@@ -255,32 +255,11 @@ void tide_work_end_cancel(struct tide_work *work)
 	atomic_fetch_sub(&work->state, TIDE_WORK_ONE_CANCEL);
 }
 
-static bool run_is_over(const struct run_wait *wait)
+bool tide_work_has_run(struct tide_work *work, uint64_t from)
 {
-	uint64_t state = atomic_load(&wait->work->state);
-	uint32_t ended = (uint32_t)(state / TIDE_WORK_ONE_RUN - wait->from / TIDE_WORK_ONE_RUN);
-	uint32_t awaited = !!(wait->from & TIDE_WORK_RUNNING) + !!(wait->from & TIDE_WORK_PENDING);
+	uint64_t state = atomic_load(&work->state);
+	uint32_t ended = (uint32_t)(state / TIDE_WORK_ONE_RUN - from / TIDE_WORK_ONE_RUN);
+	uint32_t awaited = !!(from & TIDE_WORK_RUNNING) + !!(from & TIDE_WORK_PENDING);
 
 	return ended >= awaited || !(state & (TIDE_WORK_PENDING | TIDE_WORK_RUNNING));
-}
-
-static int64_t until_run_is_over(void *context)
-{
-	struct run_wait *wait = context;
-
-	return run_is_over(wait) ? 0 : wait->deadline;
-}
-
-int tide_work_await_run(struct tide_work *work, int64_t deadline)
-{
-	struct run_wait wait = { work, atomic_load(&work->state), deadline };
-
-	if (run_is_over(&wait))
-		return 0;
-	if (!deadline)
-		return -ETIMEDOUT;
-	/* Being at rest can pass, so it is the wait's own sight of it that counts. */
-	return tide_waitlist_wait(&work->waiters, until_run_is_over, &wait, NULL) == TIDE_TIME_IS_UP
-		       ? -ETIMEDOUT
-		       : 0;
 }

@@ -70,10 +70,10 @@ void tide_work_retire_timer(struct tide_work *work);
 
 void tide_work_put(struct tide_work *work);
 
-/* Lock-free. Returns 0 or -EALREADY. The caller keeps the pool from being idle meanwhile. */
+/* Lock-free. Returns 0, -EALREADY or -ECANCELED. The caller keeps the pool from being idle meanwhile. */
 int tide_work_make_pending(struct tide_work *work);
 
-/* Returns 0 or -ESHUTDOWN. */
+/* Returns 0, -ESHUTDOWN or -ECANCELED. */
 int tide_work_arm(struct tide_work *work, int64_t delay, int64_t period);
 void tide_work_disarm(struct tide_work *work);
 void tide_work_fire_now(struct tide_work *work);
@@ -82,8 +82,11 @@ void tide_work_fire_now(struct tide_work *work);
 bool tide_work_begin_cancel(struct tide_work *work);
 void tide_work_end_cancel(struct tide_work *work);
 
-/* Wait for the run that is pending now, or else running. Returns 0 or -ETIMEDOUT. */
-int tide_work_await_run(struct tide_work *work, int64_t deadline);
+/* Whether the run is over that was pending, or else running, when its state was @from. */
+bool tide_work_has_run(struct tide_work *work, uint64_t from);
+
+/* As good as popping it. False if it is not listed, or is between two threads' hands. */
+bool tide_work_unlist(struct tide_work *work);
 
 /* For whoever has popped it. False if there is no run, and the item must not be touched again. */
 bool tide_work_begin_run(struct tide_work *work, bool abandon);
@@ -96,6 +99,11 @@ static inline struct tide_work *tide_work_of(struct tide_item item)
 {
 	return tide_tag_of(item) == TIDE_TAG_WORK ? (void *)((char *)item.arg - TIDE_TAG_WORK)
 						  : NULL;
+}
+
+static inline bool tide_work_is_listed(struct tide_work *work)
+{
+	return atomic_load(&work->state) & TIDE_WORK_LISTED;
 }
 
 static inline bool tide_works_are_closed(struct tide_works *works)

@@ -203,9 +203,9 @@ void tide_gate_relay(struct tide_gate *gate)
 	wake_who_fits(gate, 1);
 }
 
-static bool is_called_away(const struct tide_gate_waiter *waiter)
+static bool is_alerted(const struct tide_gate_waiter *waiter)
 {
-	return waiter->unless && atomic_load(waiter->unless);
+	return waiter->alerts_seen != tide_waitlist_alerts(&waiter->gate->blocked);
 }
 
 static bool can_never_fit(const struct tide_gate_waiter *waiter)
@@ -220,7 +220,7 @@ static int64_t until_room(void *context)
 	struct tide_gate *gate = waiter->gate;
 	struct room room = room_for_waiter(gate);
 
-	if (tide_gate_is_closed(gate) || fits(waiter, &room) || is_called_away(waiter) ||
+	if (tide_gate_is_closed(gate) || fits(waiter, &room) || is_alerted(waiter) ||
 	    can_never_fit(waiter))
 		return 0;
 	/* Exits have left the waking to us, and room that is no use to us may be to another. */
@@ -246,16 +246,18 @@ int tide_gate_wait(struct tide_gate_waiter *waiter)
 			err = -E2BIG;
 		if (err == -EAGAIN && (end == TIDE_TIME_IS_UP || tide_has_passed(waiter->deadline)))
 			err = -ETIMEDOUT;
-	} while (err == -EAGAIN && !is_called_away(waiter));
+	} while (err == -EAGAIN && !is_alerted(waiter));
+	if (err == -EAGAIN)
+		waiter->alerts_seen = tide_waitlist_alerts(&gate->blocked);
 	if (unusual)
 		atomic_fetch_sub(&gate->unusual, 1);
 	tide_gate_relay(gate);
 	return err;
 }
 
-void tide_gate_recheck(struct tide_gate *gate)
+void tide_gate_alert(struct tide_gate *gate)
 {
-	tide_waitlist_recheck(&gate->blocked, SIZE_MAX);
+	tide_waitlist_alert(&gate->blocked);
 }
 
 void tide_gate_set_limit(struct tide_gate *gate, size_t limit, size_t high_limit)
@@ -267,7 +269,7 @@ void tide_gate_set_limit(struct tide_gate *gate, size_t limit, size_t high_limit
 	tide_waitlist_set_pause(&gate->blocked, tide_time_to_pile_up(limit));
 	/* A waiting batch may now be larger than the limit. */
 	if ((high_limit < old_high_limit || limit < old_limit) && atomic_load(&gate->unusual))
-		tide_gate_recheck(gate);
+		tide_waitlist_recheck(&gate->blocked, SIZE_MAX);
 	if ((high_limit > old_high_limit || limit > old_limit) &&
 	    tide_waitlist_has_sleepers(&gate->blocked))
 		wake_who_fits(gate, SIZE_MAX);
@@ -277,5 +279,5 @@ void tide_gate_close(struct tide_gate *gate, bool to_insiders)
 {
 	atomic_fetch_or(&gate->entered, TIDE_GATE_CLOSED | (to_insiders ? TIDE_GATE_SEALED : 0));
 	tide_race("gate: closed, nobody told");
-	tide_gate_recheck(gate);
+	tide_waitlist_recheck(&gate->blocked, SIZE_MAX);
 }

@@ -75,17 +75,17 @@ struct tide_gate_waiter {
 	struct tide_gate *gate;
 	struct tide_need need;
 	int64_t deadline;
-	const _Atomic bool *unless; /* may be NULL; whoever sets it calls tide_gate_recheck() */
-	uint64_t turn;		    /* 0 at first */
+	uint32_t alerts_seen; /* 0 at first */
+	uint64_t turn;	      /* likewise */
 };
 
 /*
- * Wait for room. Returns 0, -ESHUTDOWN, -ETIMEDOUT, -EAGAIN once *unless is true, or -E2BIG once
+ * Wait for room. Returns 0, -ESHUTDOWN, -ETIMEDOUT, -EAGAIN after tide_gate_alert(), or -E2BIG once
  * a need of several places is over the limit.
  */
 int tide_gate_wait(struct tide_gate_waiter *waiter);
 
-void tide_gate_recheck(struct tide_gate *gate);
+void tide_gate_alert(struct tide_gate *gate);
 
 /* Calls must not overlap each other. */
 void tide_gate_set_limit(struct tide_gate *gate, size_t limit, size_t high_limit);

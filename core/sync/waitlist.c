@@ -276,29 +276,50 @@ enum tide_wait_end tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn 
 	return tide_waitlist_sleep(list, until, context, turn);
 }
 
-/* False if it was so already. */
-static bool change_watch(struct tide_waitlist *list, bool watched)
-{
-	bool changes;
+struct condition {
+	struct tide_waitlist *list;
+	bool (*is_over)(void *context);
+	void *context;
+	int64_t deadline;
+	const uint32_t *alerts_seen;
+	bool was_over; /* it may not last, so the first sight of it counts */
+};
 
-	tide_lock(&list->lock);
-	changes = atomic_exchange(&list->watched, watched) != watched;
-	if (changes)
-		add_to_state(list, watched ? TIDE_ONE_ASLEEP : -TIDE_ONE_ASLEEP);
-	unlock_list(list);
-	return changes;
+static int64_t until_condition(void *context)
+{
+	struct condition *condition = context;
+
+	if (!condition->was_over)
+		condition->was_over = condition->is_over(condition->context);
+	if (condition->was_over ||
+	    (condition->alerts_seen &&
+	     *condition->alerts_seen != tide_waitlist_alerts(condition->list)))
+		return 0;
+	return condition->deadline;
 }
 
-void tide_waitlist_set_watched(struct tide_waitlist *list, bool watched)
+int tide_waitlist_await(struct tide_waitlist *list, bool (*is_over)(void *context), void *context,
+			int64_t deadline, uint32_t *alerts_seen)
 {
-	/* The barrier of its unlock pairs with each signaller's, as in lie_down(). */
-	change_watch(list, watched);
+	struct condition condition = { list, is_over, context, deadline, alerts_seen, false };
+	bool time_is_up = !deadline;
+
+	if (until_condition(&condition))
+		time_is_up = tide_waitlist_sleep(list, until_condition, &condition, NULL) ==
+			     TIDE_TIME_IS_UP;
+	if (condition.was_over)
+		return 0;
+	if (time_is_up || !alerts_seen)
+		return -ETIMEDOUT;
+	*alerts_seen = tide_waitlist_alerts(list);
+	return -EAGAIN;
 }
 
-static void tell_watcher(struct tide_waitlist *list)
+void tide_waitlist_alert(struct tide_waitlist *list)
 {
-	if (tide_unlikely(atomic_load(&list->watched)) && change_watch(list, false))
-		list->watcher(list);
+	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_sleep(). */
+	atomic_fetch_add(&list->alerts, 1);
+	tide_waitlist_recheck(list, SIZE_MAX);
 }
 
 /* The word to wake, or NULL if no sleeper qualifies or @count are on their way. */
@@ -322,7 +343,6 @@ void tide_waitlist_wake_if(struct tide_waitlist *list, size_t count,
 	size_t asleep = tide_waitlist_sleepers(list);
 	_Atomic uint32_t *word;
 
-	tell_watcher(list);
 	for (size_t left = tide_least(count, asleep); left && (word = choose(list, count, filter));
 	     left--) {
 		tide_race("waitlist: has chosen, not woken");
@@ -364,7 +384,6 @@ void tide_waitlist_recheck(struct tide_waitlist *list, size_t count)
 void tide_waitlist_wake_and_go(struct tide_waitlist *list, size_t count, bool signals)
 {
 	tide_race("waitlist: signed off, not woken");
-	tell_watcher(list);
 	if (signals)
 		wake_or_delegate(list);
 	atomic_fetch_sub(&list->still_waking, count * TIDE_ONE_SIGNED_OFF);

@@ -49,8 +49,7 @@ struct tide_waitlist {
 	_Atomic uint32_t pause;		  /* no lock: between a searcher's looks */
 	struct tide_poll_account account; /* the searcher's */
 	_Atomic bool wake_is_owed; /* no lock: by the lock's holder; see wake_or_delegate() */
-	_Atomic bool watched;	   /* written under the lock; it counts as a sleeper */
-	void (*watcher)(struct tide_waitlist *list); /* constant */
+	_Atomic uint32_t alerts;   /* no lock: counts the calls of tide_waitlist_alert() */
 };
 
 enum tide_wait_end {
@@ -79,13 +78,6 @@ static inline int64_t tide_time_to_pile_up(size_t most)
 bool tide_waitlist_stand_back(struct tide_waitlist *list);
 
 /*
- * While a list is watched, the next signal or sign-off calls its watcher, with no lock of the list
- * held, and ends the watch. That is for threads that need to hear of things, but sleep elsewhere.
- * Starting a watch ends in the waiter's barrier.
- */
-void tide_waitlist_set_watched(struct tide_waitlist *list, bool watched);
-
-/*
  * Wait until chosen, or until the time that @until gives. A waiter that may lose the thing to
  * another thread and come back passes a @turn, 0 at first, by which it keeps its rank.
  */
@@ -95,6 +87,22 @@ enum tide_wait_end tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn 
 /* The same, with no search first. */
 enum tide_wait_end tide_waitlist_sleep(struct tide_waitlist *list, tide_until_fn *until,
 				       void *context, uint64_t *turn);
+
+/*
+ * Sleep until @is_over, on a list whose sleepers all wait for a condition. Returns 0 or -ETIMEDOUT.
+ * Unless @alerts_seen is NULL, it returns -EAGAIN after an alert that is not counted there, and
+ * counts it.
+ */
+int tide_waitlist_await(struct tide_waitlist *list, bool (*is_over)(void *context), void *context,
+			int64_t deadline, uint32_t *alerts_seen);
+
+/* Cut the sleepers' waits short, since they have something to do besides waiting. */
+void tide_waitlist_alert(struct tide_waitlist *list);
+
+static inline uint32_t tide_waitlist_alerts(struct tide_waitlist *list)
+{
+	return atomic_load(&list->alerts);
+}
 
 /* Which sleepers can use what there is. @test gets the context of each one's wait, and @arg. */
 struct tide_filter {

@@ -55,16 +55,31 @@ bool tide_inside_group(const struct tide_group *group)
 	return false;
 }
 
-bool tide_inside_key_of(const struct tide_large_job *large)
+/* 0 for none. The callback of a dropped task is outside the order of its key. */
+static uint64_t key_held_in(const struct tide_context *context)
+{
+	const struct tide_large_job *large = tide_large_job_of(context->job);
+
+	return large && !context->dropping ? large->key_value : 0;
+}
+
+size_t tide_count_inside_key_of(const struct tide_large_job *large)
+{
+	size_t count = 0;
+
+	for_each_context(context)
+		count += key_held_in(context) == large->key_value &&
+			 context->owner == tide_job_owner(&large->job);
+	return count;
+}
+
+struct tide_owner *tide_owner_of_own_key(void)
 {
 	for_each_context(context) {
-		const struct tide_large_job *own = tide_large_job_of(context->job);
-
-		if (own && !context->dropping && own->key_value == large->key_value &&
-		    context->owner == tide_job_owner(&large->job))
-			return true;
+		if (key_held_in(context))
+			return context->owner;
 	}
-	return false;
+	return NULL;
 }
 
 bool tide_inside_drop(const struct tide_owner *owner)

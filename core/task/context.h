@@ -35,6 +35,7 @@ struct tide_context {
 	struct tide_job *job; /* of the task that is running or ending, if it has one */
 	bool dropping;	      /* it is there to end a task that did not run */
 	bool has_stop_hook;
+	bool is_in_wait;	       /* its task is run by a thread that waits for it */
 	unsigned int regions;	       /* calls of tide_blocking_begin() that have had no end */
 	struct tide_work *work;	       /* that is running, if any */
 	const _Atomic bool *work_stop; /* its flag */
@@ -63,8 +64,11 @@ bool tide_inside_job(const struct tide_job *job);
 bool tide_inside_group(const struct tide_group *group);
 bool tide_inside_work(const struct tide_work *work);
 
-/* Whether any is of a task that @large, which is parked, has to wait out because of their key. */
-bool tide_inside_key_of(const struct tide_large_job *large);
+/* How many are of tasks that @large, which is parked, counts against its key_limit. */
+size_t tide_count_inside_key_of(const struct tide_large_job *large);
+
+/* The pool of the innermost one that is of a task with a key, or NULL. */
+struct tide_owner *tide_owner_of_own_key(void);
 
 /* Whether any is running or ending a task of that pool, as opposed to one of its other hooks. */
 bool tide_inside_task_or_callback(const struct tide_owner *owner);

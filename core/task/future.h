@@ -5,7 +5,7 @@
 
 #include <tidepool/task.h>
 
-#include "task/owner.h"
+#include "sleep.h"
 
 struct tide_future {
 	_Atomic uint32_t state; /* a futex */
@@ -22,11 +22,9 @@ void tide_future_make_ready(struct tide_future *future, enum tide_outcome outcom
 
 bool tide_future_is_ready(struct tide_future *future);
 
-/* Poll, and then sleep, until it is ready. Returns 0, -ETIMEDOUT or -EAGAIN. */
-int tide_future_sleep(struct tide_future *future, struct tide_owner *owner,
-		      const struct tide_sleep_terms *terms);
-
-/* Have its sleepers look at their terms again. */
+/* As tide_waitlist_await(), tide_waitlist_alert() and tide_waitlist_alerts(). */
+int tide_future_sleep(struct tide_future *future, int64_t deadline, uint32_t *alerts_seen);
 void tide_future_alert(struct tide_future *future);
+uint32_t tide_future_alerts(struct tide_future *future);
 
 #endif

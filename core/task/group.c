@@ -2,14 +2,9 @@
 #include "task/group.h"
 
 #include "base/error.h"
-#include "sync/waitlist.h"
 
 /* The state counts members, and above them the times that it has emptied, which may wrap. */
 #define ONE_ROUND (UINT64_C(1) << 36)
-
-/* Every member writes the state twice, so a waiter looks seldom, and takes the lock more seldom. */
-#define GROUP_POLL_PAUSE 1000
-#define LOOKS_BETWEEN_LOCKS 128
 
 /*
  * A pool that has had a task in the group. Ties last as long as the group, so their chain can be
@@ -20,11 +15,19 @@ struct tie {
 	struct tide_group *group;	  /* constant */
 	struct tide_owner *_Atomic owner; /* changed and followed under the group's lock */
 	struct tie *_Atomic next;	  /* set once, under the group's lock */
+	struct tide_members *members;	  /* constant */
+};
+
+struct later_tie {
+	struct tie tie;
+	struct tide_members members;
 };
 
 struct tide_group {
 	TIDE_OWN_LINE _Atomic uint64_t state; /* no lock */
 	_Atomic unsigned int refs; /* no lock: the creator's, and one for each round in progress */
+	struct tide_members
+		first_members;	      /* here, since each task writes both this and the state */
 	struct tide_waitlist waiters; /* in tide_group_wait() */
 	_Atomic uint64_t enters;      /* no lock: those that have had no leave */
 	_Atomic uint64_t dropped;     /* no lock */
@@ -37,31 +40,27 @@ struct tide_group {
 	struct tide_list followers; /* under the lock; by their rounds */
 };
 
-struct group_wait {
-	struct tide_group *group;
-	uint64_t round;
-	const struct tide_sleep_terms *terms;
-	unsigned int looks;
-};
-
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
 #define for_each_tie(each, group) \
 	for (struct tie *each = &(group)->first_tie; each; each = atomic_load(&each->next))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-void tide_group_alert(struct tide_group *group)
+struct tide_waitlist *tide_group_waiters(struct tide_group *group)
 {
-	tide_waitlist_recheck(&group->waiters, SIZE_MAX);
+	return &group->waiters;
 }
 
 static void alert_group_waiters(struct tide_listener *listener)
 {
-	tide_group_alert(tide_container_of(listener, struct tie, listener)->group);
+	tide_waitlist_alert(&tide_container_of(listener, struct tie, listener)->group->waiters);
 }
 
-static void tie_init(struct tie *tie, struct tide_group *group)
+static void tie_init(struct tie *tie, struct tide_group *group, struct tide_members *members)
 {
-	*tie = (struct tie){ .listener.alert = alert_group_waiters, .group = group };
+	*tie = (struct tie){ .listener.alert = alert_group_waiters,
+			     .group = group,
+			     .members = members };
+	tide_members_init(members);
 }
 
 static void untie(struct tie *tie)
@@ -76,19 +75,20 @@ static void untie(struct tie *tie)
 	tide_owner_release(owner);
 }
 
-bool tide_group_is_tied(struct tide_group *group, const struct tide_owner *owner)
+struct tide_members *tide_group_members(struct tide_group *group, const struct tide_owner *owner)
 {
 	for_each_tie(tie, group) {
 		if (atomic_load(&tie->owner) == owner)
-			return true;
+			return tie->members;
 	}
-	return false;
+	return NULL;
 }
 
 /* NULL for lack of memory. */
 static struct tie *find_spare_tie(struct tide_group *group)
 {
-	struct tie *last = NULL, *added;
+	struct tie *last = NULL;
+	struct later_tie *added;
 
 	tide_assert_locked(&group->lock);
 	for_each_tie(tie, group) {
@@ -99,33 +99,37 @@ static struct tie *find_spare_tie(struct tide_group *group)
 		last = tie;
 	}
 	added = malloc(sizeof(*added));
-	if (added) {
-		tie_init(added, group);
-		atomic_store(&last->next, added);
-	}
-	return added;
+	if (!added)
+		return NULL;
+	tie_init(&added->tie, group, &added->members);
+	atomic_store(&last->next, &added->tie);
+	return &added->tie;
 }
 
-static TIDE_COLD int tie_to(struct tide_group *group, struct tide_owner *owner)
+static TIDE_COLD struct tide_members *tie_to(struct tide_group *group, struct tide_owner *owner)
 {
+	struct tide_members *members;
 	struct tie *tie;
-	int err = 0;
 
 	tide_lock(&group->lock);
-	if (tide_group_is_tied(group, owner))
-		goto out;
-	tie = find_spare_tie(group);
-	if (!tie) {
-		err = -ENOMEM;
-		goto out;
+	members = tide_group_members(group, owner);
+	tie = members ? NULL : find_spare_tie(group);
+	if (tie) {
+		untie(tie);
+		tide_owner_hold(owner);
+		tide_owner_listen(owner, &tie->listener);
+		atomic_store(&tie->owner, owner);
+		members = tie->members;
 	}
-	untie(tie);
-	tide_owner_hold(owner);
-	tide_owner_listen(owner, &tie->listener);
-	atomic_store(&tie->owner, owner);
-out:
 	tide_unlock(&group->lock);
-	return err;
+	return members;
+}
+
+struct tide_members *tide_group_tie(struct tide_group *group, struct tide_owner *owner)
+{
+	struct tide_members *members = tide_group_members(group, owner);
+
+	return tide_likely(members) ? members : tie_to(group, owner);
 }
 
 int tide_group_create(struct tide_group **group)
@@ -141,7 +145,7 @@ int tide_group_create(struct tide_group **group)
 	atomic_init(&made->refs, 1);
 	tide_waitlist_init(&made->waiters, TIDE_WAKE_OLDEST, NULL);
 	tide_list_init(&made->followers);
-	tie_init(&made->first_tie, made);
+	tie_init(&made->first_tie, made, &made->first_members);
 	return 0;
 }
 
@@ -171,7 +175,7 @@ static void add_member(struct tide_group *group)
 
 int tide_group_add_task(struct tide_group *group, struct tide_owner *owner, uint32_t *epoch)
 {
-	if (tide_unlikely(!tide_group_is_tied(group, owner)) && tie_to(group, owner))
+	if (!tide_group_tie(group, owner))
 		return -ENOMEM;
 	*epoch = tide_group_epoch(group);
 	add_member(group);
@@ -317,79 +321,35 @@ bool tide_group_has_emptied(struct tide_group *group, uint64_t round)
 	return atomic_load(&group->state) / ONE_ROUND != round;
 }
 
-static bool any_pool_is_short(struct tide_group *group)
+bool tide_group_is_all_unstarted(struct tide_group *group, const struct tide_owner *owner)
 {
-	bool found = false;
+	struct tide_members *members = tide_group_members(group, owner);
+	bool all;
 
-	tide_lock(&group->lock);
-	for_each_tie(tie, group) {
-		struct tide_owner *owner = atomic_load(&tie->owner);
-
-		found |= owner && tide_owner_is_short_of_workers(owner);
-	}
-	tide_unlock(&group->lock);
-	return found;
+	if (!members)
+		return false;
+	tide_lock(&members->lock);
+	all = members->count == atomic_load(&group->state) % ONE_ROUND;
+	tide_unlock(&members->lock);
+	return all;
 }
 
-static int64_t until_emptied(void *context)
+struct tide_owner *tide_group_first_owner(struct tide_group *group)
 {
-	struct group_wait *wait = context;
-
-	if (tide_group_has_emptied(wait->group, wait->round) || atomic_load(wait->terms->unless) ||
-	    (wait->terms->unless_short && any_pool_is_short(wait->group)))
-		return 0;
-	return wait->terms->deadline;
-}
-
-static int64_t until_seen_empty(void *context)
-{
-	struct group_wait *wait = context;
-
-	if (tide_group_has_emptied(wait->group, wait->round))
-		return 0;
-	if (atomic_load(wait->terms->unless) ||
-	    (++wait->looks % LOOKS_BETWEEN_LOCKS == 0 && !until_emptied(wait)))
-		return -1;
-	return wait->terms->deadline;
-}
-
-/* As the first of its pools would have it. A group that has had no task is not worth polling. */
-static bool poll_group(struct group_wait *wait)
-{
-	static _Thread_local struct tide_poll_account account;
-	struct tide_group *group = wait->group;
 	struct tide_owner *owner;
-	bool emptied;
 
 	tide_lock(&group->lock);
 	owner = atomic_load(&group->first_tie.owner);
 	if (owner)
 		tide_owner_hold(owner);
 	tide_unlock(&group->lock);
-	if (!owner)
-		return false;
-	emptied = tide_poll(&(struct tide_poller){ &owner->spin, &account, GROUP_POLL_PAUSE },
-			    until_seen_empty, wait);
-	tide_owner_release(owner);
-	return emptied;
-}
-
-int tide_group_sleep(struct tide_group *group, uint64_t round, const struct tide_sleep_terms *terms)
-{
-	struct group_wait wait = { group, round, terms, 0 };
-	enum tide_wait_end end = TIDE_TIME_IS_UP;
-
-	if (terms->deadline && !poll_group(&wait))
-		end = tide_waitlist_wait(&group->waiters, until_emptied, &wait, NULL);
-	if (tide_group_has_emptied(group, round))
-		return 0;
-	return end == TIDE_TIME_IS_UP ? -ETIMEDOUT : -EAGAIN;
+	return owner;
 }
 
 bool tide_group_visit_pools(struct tide_group *group, bool only_short,
-			    int (*visit)(struct tide_pool *pool, struct tide_group *group))
+			    bool (*visit)(struct tide_pool *pool, struct tide_group *group))
 {
-	bool failed = false;
+	bool any = false;
 
 	for_each_tie(tie, group) {
 		struct tide_owner *owner;
@@ -401,9 +361,9 @@ bool tide_group_visit_pools(struct tide_group *group, bool only_short,
 			 tide_ref_try_get(&owner->calls);
 		tide_unlock(&group->lock);
 		if (is_due) {
-			failed |= visit(owner->pool, group) != 0;
+			any |= visit(owner->pool, group);
 			tide_ref_put(&owner->calls);
 		}
 	}
-	return failed;
+	return any;
 }

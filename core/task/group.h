@@ -5,6 +5,8 @@
 
 #include <tidepool/group.h>
 
+#include "sync/waitlist.h"
+#include "task/members.h"
 #include "task/owner.h"
 
 struct tide_follower;
@@ -49,21 +51,26 @@ bool tide_group_is_busy(struct tide_group *group, uint64_t *round);
 /* By the round, since the next batch may have joined before a waiter gets to look. */
 bool tide_group_has_emptied(struct tide_group *group, uint64_t round);
 
-/* Poll, and then sleep, until @round is over. Returns 0, -ETIMEDOUT or -EAGAIN. */
-int tide_group_sleep(struct tide_group *group, uint64_t round,
-		     const struct tide_sleep_terms *terms);
+/* Those who wait for a round to end. They are also alerted whenever one of its pools alerts. */
+struct tide_waitlist *tide_group_waiters(struct tide_group *group);
 
-/* Have its sleepers look at their terms again. */
-void tide_group_alert(struct tide_group *group);
+/* Its members in that pool, or NULL if it is not tied to that. They last as long as both do. */
+struct tide_members *tide_group_members(struct tide_group *group, const struct tide_owner *owner);
 
-/* Whether it has ever had a task of that pool. */
-bool tide_group_is_tied(struct tide_group *group, const struct tide_owner *owner);
+/* The same, but it ties them if need be. NULL for lack of memory. */
+struct tide_members *tide_group_tie(struct tide_group *group, struct tide_owner *owner);
+
+/* Whether all that keeps it from being empty is tasks of that pool that have yet to start. */
+bool tide_group_is_all_unstarted(struct tide_group *group, const struct tide_owner *owner);
+
+/* The first of its pools, with a hold, or NULL if it has had no task. */
+struct tide_owner *tide_group_first_owner(struct tide_group *group);
 
 /*
  * Call @visit, with no lock held, for each of the group's pools that still exists, or with
- * @only_short for those that are short of workers. True if any call fails.
+ * @only_short for those that are short of workers. True if any call returns true.
  */
 bool tide_group_visit_pools(struct tide_group *group, bool only_short,
-			    int (*visit)(struct tide_pool *pool, struct tide_group *group));
+			    bool (*visit)(struct tide_pool *pool, struct tide_group *group));
 
 #endif

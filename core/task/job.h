@@ -37,8 +37,10 @@ struct tide_job {
 		struct tide_future future;
 		struct tide_spare_object spare; /* under the lock of where it is kept */
 	};
-	/* In turn on the lists of a batch, the parked, the ages, a claimer and an inbox. */
+	/* In turn on the lists of a batch, the ages, a claimer and an inbox. */
 	struct tide_list link;
+	struct tide_list
+		member_link; /* under its group's members' lock; next is NULL if on no list */
 	int64_t ready_since; /* 0 unless timed; set before the push */
 	int64_t deadline;    /* likewise set before the push */
 	struct tide_item call;
@@ -73,14 +75,15 @@ struct tide_large_job {
 	_Atomic bool has_successor; /* no lock: a later job with its key waits for it to be taken */
 	bool counted_as_parked;	    /* K */
 	bool in_parking;	    /* K: it was admitted there */
-	bool listed;		    /* K: among the parked */
+	bool is_awaited;	    /* K: a wait depends on what holds it back */
 	bool released;		    /* K */
 	bool delayed;		    /* K: its timer is for its delay, and not for its deadline */
 	struct tide_group *after;   /* K: until that has been empty */
 	struct tide_key *key;	    /* K */
 	struct tide_list key_link;  /* K: until it is released */
 	struct tide_timer timer;    /* K */
-	struct tide_large_job *next_in_search; /* K: see related.c */
+	struct tide_list parked_link; /* K: while it is parked */
+	uint64_t serial;	      /* K: it rises with each admission */
 	union {
 		struct tide_follower follower;
 		struct tide_side_node side_node; /* once released, if the store had no memory */
@@ -195,6 +198,11 @@ static inline struct tide_inbox *tide_job_inbox(struct tide_job *job)
 static inline struct tide_job *tide_job_of_link(struct tide_list *link)
 {
 	return tide_container_of(link, struct tide_job, link);
+}
+
+static inline struct tide_job *tide_job_of_member(struct tide_list *link)
+{
+	return tide_container_of(link, struct tide_job, member_link);
 }
 
 /* The first job of a list, or NULL. */

@@ -52,14 +52,8 @@ void tide_owner_stop_listening(struct tide_owner *owner, struct tide_listener *l
 	tide_unlock(&owner->lock);
 }
 
-/* A listener reads the flag after it has joined the list, so it sees the one or gets the other. */
-void tide_owner_set_short_of_workers(struct tide_owner *owner, bool is_short)
+void tide_owner_alert(struct tide_owner *owner)
 {
-	if (tide_owner_is_short_of_workers(owner) == is_short)
-		return;
-	atomic_store(&owner->short_of_workers, is_short);
-	if (!is_short)
-		return;
 	tide_lock(&owner->lock);
 	for_each_link(link, &owner->listeners) {
 		struct tide_listener *listener =

@@ -13,17 +13,10 @@
 #include "lock.h"
 #include "sync/refs.h"
 
-/* Someone who waits for the pool's tasks, and can retry a start of a worker that has failed. */
+/* Someone who waits for the pool's tasks, and is to hear when it resumes or gets short of workers. */
 struct tide_listener {
 	struct tide_list link;
 	void (*alert)(struct tide_listener *listener); /* called under the owner's lock */
-};
-
-/* What ends a sleep for a future or a group early: with -ETIMEDOUT, and the others with -EAGAIN. */
-struct tide_sleep_terms {
-	int64_t deadline;
-	bool unless_short;	    /* of workers, in a pool that the sleep is for */
-	const _Atomic bool *unless; /* whoever sets it alerts the future or the group */
 };
 
 /* Atomic, with no lock, unless it says otherwise. */
@@ -32,7 +25,7 @@ struct tide_owner {
 	struct tide_pool *pool; /* constant; valid while a place or a reference is held */
 	_Atomic int64_t spin;	/* the setting, as tide_spin_on() gives it; under the pool's lock */
 	_Atomic bool abandoning;
-	_Atomic bool short_of_workers; /* a start has failed, and has not been tried again */
+	_Atomic bool short_of_workers; /* a thread that it wants could not be created */
 	_Atomic bool destroyed;
 
 	TIDE_OWN_LINE struct tide_refs calls; /* keep the pool alive */
@@ -54,8 +47,8 @@ void tide_owner_disown(struct tide_owner *owner);
 void tide_owner_listen(struct tide_owner *owner, struct tide_listener *listener);
 void tide_owner_stop_listening(struct tide_owner *owner, struct tide_listener *listener);
 
-/* Turning it on alerts the listeners. */
-void tide_owner_set_short_of_workers(struct tide_owner *owner, bool is_short);
+/* After the change. A listener looks after it has joined, so it sees the one or gets the other. */
+void tide_owner_alert(struct tide_owner *owner);
 
 static inline bool tide_owner_is_short_of_workers(struct tide_owner *owner)
 {

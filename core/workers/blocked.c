@@ -6,68 +6,31 @@
 #include "workers/start.h"
 
 /* The worker counts once, for however many reasons. */
-static void add_reason(struct tide_worker *worker)
+struct tide_worker *tide_block(void)
 {
-	tide_assert_locked(&worker->workers->lock);
-	worker->workers->blocked += worker->reasons_blocked++ == 0;
-}
+	struct tide_worker *worker = tide_live_worker();
+	struct tide_workers *workers;
 
-static void remove_reason(struct tide_worker *worker)
-{
-	tide_assert_locked(&worker->workers->lock);
-	worker->workers->blocked -= --worker->reasons_blocked == 0;
-}
-
-void tide_worker_block_in(struct tide_worker *worker, struct tide_worker_wait *wait)
-{
-	struct tide_workers *workers = worker->workers;
-	bool is_new = !wait->is_blocked;
-
+	if (!worker || worker->reasons_blocked++)
+		return worker;
+	workers = worker->workers;
 	tide_lock(&workers->lock);
-	if (is_new)
-		add_reason(worker);
-	if (wait->untimed && !wait->is_counted)
-		workers->waiting += worker->untimed_waits++ == 0;
-	wait->is_blocked = true;
-	wait->is_counted = wait->untimed;
+	workers->blocked++;
 	tide_workers_publish_duty(workers);
-	atomic_store(&wait->alerted, false);
-	worker->wait = wait->untimed && wait->alert ? wait : NULL;
-	/* No worker is idle, so this is how the signal for a new task reaches us. */
-	if (worker->wait && tide_workers_are_stalled(workers))
-		tide_waitlist_set_watched(&workers->idle, true);
 	tide_unlock(&workers->lock);
 	tide_race("blocked: counted, not replaced");
-	if (is_new)
-		tide_workers_keep_up(workers);
+	tide_workers_keep_up(workers);
+	return worker;
 }
 
-static void unblock(struct tide_worker *worker, struct tide_worker_wait *wait, bool is_over)
+void tide_unblock(struct tide_worker *worker)
 {
-	struct tide_workers *workers = worker->workers;
-	bool uncount = is_over && wait->is_counted;
-
-	if (!wait->is_blocked && !uncount)
+	if (!worker || --worker->reasons_blocked)
 		return;
-	tide_lock(&workers->lock);
-	if (wait->is_blocked)
-		remove_reason(worker);
-	if (uncount)
-		workers->waiting -= --worker->untimed_waits == 0;
-	wait->is_blocked = false;
-	worker->wait = NULL;
-	tide_workers_publish_duty(workers);
-	tide_unlock(&workers->lock);
-}
-
-void tide_worker_interrupt_wait(struct tide_worker *worker, struct tide_worker_wait *wait)
-{
-	unblock(worker, wait, false);
-}
-
-void tide_worker_end_wait(struct tide_worker *worker, struct tide_worker_wait *wait)
-{
-	unblock(worker, wait, true);
+	tide_lock(&worker->workers->lock);
+	worker->workers->blocked--;
+	tide_workers_publish_duty(worker->workers);
+	tide_unlock(&worker->workers->lock);
 }
 
 /* That of the task which a region would end with, or NULL off a worker. */
@@ -82,14 +45,6 @@ static struct tide_context *region_holder(void)
 	return context;
 }
 
-static void change_reasons(struct tide_worker *worker, void (*change)(struct tide_worker *worker))
-{
-	tide_lock(&worker->workers->lock);
-	change(worker);
-	tide_workers_publish_duty(worker->workers);
-	tide_unlock(&worker->workers->lock);
-}
-
 void tide_blocking_begin(void)
 {
 	struct tide_context *context = region_holder();
@@ -97,8 +52,7 @@ void tide_blocking_begin(void)
 
 	if (!context || context->regions++)
 		return;
-	change_reasons(context->host, add_reason);
-	tide_workers_keep_up(context->host->workers);
+	tide_block();
 	errno = saved_errno;
 }
 
@@ -108,7 +62,7 @@ void tide_blocking_end_all_slow(struct tide_context *context)
 	int saved_errno = errno;
 
 	context->regions = 0;
-	change_reasons(context->host, remove_reason);
+	tide_unblock(context->host);
 	errno = saved_errno;
 }
 

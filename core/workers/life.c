@@ -203,7 +203,7 @@ static bool persevere(struct tide_worker *worker,
 		tide_workers_sleep(workers,
 				   was_stopping ? tide_workers_are_drained
 						: tide_workers_are_stopping,
-				   tide_deadline(pause), false);
+				   tide_deadline(pause), NULL);
 	} while (!tide_worker_retire(worker, TIDE_NOT_IDLE));
 	return false;
 }

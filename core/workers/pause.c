@@ -6,40 +6,13 @@ static bool is_resumed(struct tide_workers *workers)
 	return !tide_scheduler_is_paused(workers->setup.scheduler);
 }
 
-static void set_withheld(struct tide_worker *worker, struct tide_job *job)
+void tide_pause_withhold(struct tide_worker *worker)
 {
-	tide_lock(&worker->workers->lock);
-	worker->withheld = job;
-	tide_unlock(&worker->workers->lock);
-}
-
-void tide_pause_withhold(struct tide_worker *worker, struct tide_item item)
-{
-	set_withheld(worker, tide_job_of(item));
 	do {
 		tide_worker_set_busy(worker, false);
-		tide_workers_sleep(worker->workers, is_resumed, TIDE_FOREVER, false);
+		tide_workers_sleep(worker->workers, is_resumed, TIDE_FOREVER, NULL);
 		tide_worker_set_busy(worker, true);
 	} while (!is_resumed(worker->workers));
-	set_withheld(worker, NULL);
-}
-
-void tide_pause_extract(struct tide_workers *workers, struct tide_group *group,
-			struct tide_list *claimed)
-{
-	struct tide_scheduler *scheduler = workers->setup.scheduler;
-
-	tide_lock(&workers->lock);
-	for_each_link(link, &workers->list) {
-		struct tide_job *job = tide_worker_of(link)->withheld;
-
-		if (job && tide_job_is_cancelled_in(job, group) &&
-		    tide_scheduler_revoke(scheduler, job)) {
-			tide_ages_remove(&scheduler->ages, job);
-			tide_list_append(claimed, &job->link);
-		}
-	}
-	tide_unlock(&workers->lock);
 }
 
 bool tide_pause_begin_inline(struct tide_workers *workers)

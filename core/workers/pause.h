@@ -21,11 +21,7 @@ static inline void tide_worker_set_busy(struct tide_worker *worker, bool busy)
 }
 
 /* A store cannot take an item back, so a worker that has popped one keeps it until the resume. */
-void tide_pause_withhold(struct tide_worker *worker, struct tide_item item);
-
-/* Claim the withheld jobs that @group has cancelled, and append them to @claimed. */
-void tide_pause_extract(struct tide_workers *workers, struct tide_group *group,
-			struct tide_list *claimed);
+void tide_pause_withhold(struct tide_worker *worker);
 
 /* Around a task that its submitter runs. If the first returns false, the pool is paused. */
 bool tide_pause_begin_inline(struct tide_workers *workers);

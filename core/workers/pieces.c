@@ -19,7 +19,7 @@ struct join {
 
 void tide_recruit(struct tide_workers *workers, size_t count)
 {
-	if (atomic_load(&workers->setup.teams->resting) || tide_workers_are_stalled(workers))
+	if (atomic_load(&workers->setup.teams->resting))
 		return;
 	if (!tide_waitlist_has_waiters(&workers->idle))
 		tide_workers_provide_helper(workers);
@@ -98,18 +98,14 @@ static void sleep_for_takers(struct join *join)
 static void wait_to_join_or_steal(struct tide_workers *workers, struct join *join)
 {
 	bool polls_long = atomic_load(&workers->setup.owner->spin) > BLOCKED_AFTER;
-	struct tide_worker_wait wait = { .untimed = true };
 	struct tide_worker *worker;
 
 	if (poll_takers(workers, join, polls_long ? tide_deadline(BLOCKED_AFTER) : TIDE_FOREVER))
 		return;
-	worker = tide_live_worker();
-	if (worker)
-		tide_worker_block_in(worker, &wait);
+	worker = tide_block();
 	if (!polls_long || !poll_takers(workers, join, TIDE_FOREVER))
 		sleep_for_takers(join);
-	if (worker)
-		tide_worker_end_wait(worker, &wait);
+	tide_unblock(worker);
 }
 
 void tide_await_takers(struct tide_workers *workers, struct tide_seat *seat,

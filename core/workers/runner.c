@@ -39,8 +39,12 @@ void tide_runner_configure(struct tide_runner *runner, bool timing, bool paused)
 	tide_scheduler_set_paused(scheduler, paused);
 	atomic_store(&runner->bare, is_usual && !timing);
 	atomic_store(&runner->only_timing, is_usual && timing);
-	if (was_paused && tide_scheduler_has_task(scheduler))
+	if (!was_paused || paused)
+		return;
+	if (tide_scheduler_has_task(scheduler))
 		tide_workers_signal(runner->parts.workers);
+	/* Waiters run nothing in a pause. */
+	tide_owner_alert(runner->parts.owner);
 }
 
 void tide_runner_rouse(struct tide_runner *runner)
@@ -50,7 +54,7 @@ void tide_runner_rouse(struct tide_runner *runner)
 	tide_workers_keep_up(runner->parts.workers);
 }
 
-int tide_runner_retry_starts(struct tide_runner *runner)
+bool tide_runner_retry_starts(struct tide_runner *runner)
 {
 	struct tide_workers *workers = runner->parts.workers;
 	int err = tide_workers_retry(workers);
@@ -58,7 +62,7 @@ int tide_runner_retry_starts(struct tide_runner *runner)
 	if (err && tide_workers_are_stopping(workers) && !tide_workers_exist(workers) &&
 	    tide_workers_are_all_failing(workers))
 		tide_runner_abandon_queued(runner);
-	return err;
+	return tide_owner_is_short_of_workers(runner->parts.owner);
 }
 
 void tide_runner_start_abandoning(struct tide_runner *runner)
@@ -86,7 +90,7 @@ static void forget_dropped(struct tide_runner *runner, struct tide_job *job)
 	if (large && tide_parking_ended(runner->parts.parking, large))
 		tide_workers_signal(runner->parts.workers);
 	/* After that, since whoever released the job may have been putting it there. */
-	tide_ages_remove(&runner->parts.scheduler->ages, job);
+	tide_scheduler_unlist(runner->parts.scheduler, job);
 	/* A parked job stayed counted as such after its exit, so others saw too few ready. */
 	if (large)
 		tide_workers_keep_up(runner->parts.workers);
@@ -104,6 +108,11 @@ static void pass_key_on(struct tide_runner *runner, struct tide_context *context
 		tide_workers_keep_up(runner->parts.workers);
 }
 
+bool tide_runner_drop_calls_back(struct tide_runner *runner, struct tide_job *job)
+{
+	return job && job->done ? !tide_job_inbox(job) : runner->on_drop != NULL;
+}
+
 /* From the freeing of the place onwards, for a task that may have someone to tell. */
 static void conclude(struct tide_runner *runner, struct tide_context *context,
 		     struct tide_item call, enum tide_outcome outcome, enum holder holder)
@@ -112,7 +121,7 @@ static void conclude(struct tide_runner *runner, struct tide_context *context,
 	struct tide_job *job = context->job;
 	struct tide_large_job *large = tide_large_job_of(job);
 	bool ran = outcome == TIDE_COMPLETED, has_done = job && job->done;
-	bool calls_back = has_done ? !tide_job_inbox(job) : !ran && runner->on_drop;
+	bool calls_back = (has_done || !ran) && tide_runner_drop_calls_back(runner, job);
 	/* A callback may block, so other tasks must not count on its worker. */
 	bool still_busy = holder == HELD_BY_WORKER && calls_back;
 
@@ -159,15 +168,23 @@ void tide_runner_drop(struct tide_runner *runner, struct tide_item item, enum ti
 	tide_workers_notice_idleness(runner->parts.workers);
 }
 
+void tide_runner_set_aside(struct tide_runner *runner, struct tide_job *job)
+{
+	struct tide_large_job *large = tide_large_job_of(job);
+
+	if (large && tide_parking_vacate(runner->parts.parking, large))
+		tide_runner_rouse(runner);
+}
+
 void tide_runner_drop_all(struct tide_runner *runner, struct tide_list *jobs, enum tide_outcome why)
 {
 	struct tide_job *job;
 
 	/* First, or the callback of one would hold up the keys of the others. */
-	if (tide_parking_leave_keys(runner->parts.parking, jobs))
-		tide_runner_rouse(runner);
+	for_each_link(link, jobs)
+		tide_runner_set_aside(runner, tide_job_of_link(link));
 	while ((job = tide_job_pop(jobs)))
-		tide_runner_drop(runner, tide_job_item(job), why, true);
+		tide_runner_drop_and_sweep(runner, job, why);
 }
 
 void tide_runner_drop_and_sweep(struct tide_runner *runner, struct tide_job *job,
@@ -222,6 +239,13 @@ void tide_runner_end_placeless(struct tide_runner *runner)
 	tide_workers_notice_idleness(runner->parts.workers);
 }
 
+static enum holder holder_in(const struct tide_context *context)
+{
+	if (context->worker)
+		return HELD_BY_WORKER;
+	return context->is_in_wait ? HELD_BY_CALLER : NO_PLACE;
+}
+
 /* What follows the task's function. */
 static void finish(struct tide_runner *runner, struct tide_context *context)
 {
@@ -245,7 +269,7 @@ static void finish(struct tide_runner *runner, struct tide_context *context)
 	if (context->job) {
 		/* Pairs with the swap in tide_future_cancel(), which then says -EALREADY. */
 		atomic_store_explicit(&context->job->phase, TIDE_ENDED, memory_order_release);
-		conclude(runner, context, call, TIDE_COMPLETED, worker ? HELD_BY_WORKER : NO_PLACE);
+		conclude(runner, context, call, TIDE_COMPLETED, holder_in(context));
 	} else if (context->work) {
 		struct tide_work *work = context->work;
 
@@ -329,7 +353,7 @@ static void run_stamped(struct tide_runner *runner, struct tide_worker *worker,
 	tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
 }
 
-static void take_work(struct tide_runner *runner, struct tide_worker *worker,
+static void take_work(struct tide_runner *runner, struct tide_context *context,
 		      struct tide_work *work)
 {
 	if (tide_scheduler_is_paused(runner->parts.scheduler)) {
@@ -338,11 +362,12 @@ static void take_work(struct tide_runner *runner, struct tide_worker *worker,
 	}
 	if (!tide_work_begin_run(work, tide_owner_is_abandoning(runner->parts.owner)))
 		return;
-	if (atomic_load(&runner->timing))
-		tide_stopwatch_start(&worker->stopwatch, work->call, work->label, tide_now());
-	worker->context.work = work;
-	worker->context.work_stop = &work->stop;
-	tide_runner_run(runner, &worker->context, work->call);
+	if (context->worker && atomic_load(&runner->timing))
+		tide_stopwatch_start(&context->worker->stopwatch, work->call, work->label,
+				     tide_now());
+	context->work = work;
+	context->work_stop = &work->stop;
+	tide_runner_run(runner, context, work->call);
 }
 
 /*
@@ -367,9 +392,10 @@ static void run_or_drop(struct tide_runner *runner, struct tide_context *context
 
 	if (fate == TIDE_COMPLETED && is_cancelled_after_all(tide_job_of(item)))
 		fate = TIDE_CANCELLED;
-	time_taking(runner, &context->worker->stopwatch, &item, fate);
+	if (context->worker)
+		time_taking(runner, &context->worker->stopwatch, &item, fate);
 	if (fate != TIDE_COMPLETED) {
-		drop(runner, item, fate, HELD_BY_WORKER);
+		drop(runner, item, fate, holder_in(context));
 		tide_blocking_end_all(context);
 		return;
 	}
@@ -385,11 +411,11 @@ static TIDE_COLD void take_unusual(struct tide_runner *runner, struct tide_worke
 
 	tide_worker_lose_time(worker);
 	if (tide_work_of(item)) {
-		take_work(runner, worker, tide_work_of(item));
+		take_work(runner, &worker->context, tide_work_of(item));
 		return;
 	}
 	if (tide_unlikely(tide_scheduler_is_paused(runner->parts.scheduler)))
-		tide_pause_withhold(worker, item);
+		tide_pause_withhold(worker);
 	fate = fate_of(runner, item);
 	if (tide_scheduler_claim(runner->parts.scheduler, item, phase_for(fate)))
 		run_or_drop(runner, &worker->context, item, fate);
@@ -405,16 +431,23 @@ void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worke
 }
 
 void tide_runner_take_awaited(struct tide_runner *runner, struct tide_context *context,
-			      struct tide_job *job)
+			      struct tide_item item)
 {
 	struct tide_scheduler *scheduler = runner->parts.scheduler;
-	enum tide_outcome fate = fate_of(runner, tide_job_item(job));
+	enum tide_outcome fate = fate_of(runner, item);
+	struct tide_job *job = tide_job_of(item);
 
+	if (!job) {
+		take_work(runner, context, tide_work_of(item));
+		/* If it is pending again, this thread is not about to look for it. */
+		tide_runner_rouse(runner);
+		return;
+	}
 	if (tide_scheduler_is_paused(scheduler) ||
 	    !tide_scheduler_claim_in_place(scheduler, job, phase_for(fate))) {
 		tide_job_put(job);
 		return;
 	}
 	tide_scheduler_sweep(scheduler, tide_gate_held(runner->parts.gate));
-	run_or_drop(runner, context, tide_job_item(job), fate);
+	run_or_drop(runner, context, item, fate);
 }

@@ -53,8 +53,11 @@ void tide_runner_start_abandoning(struct tide_runner *runner);
 /* Something has become ready other than by a submit: start and wake workers for it. */
 void tide_runner_rouse(struct tide_runner *runner);
 
-/* As tide_workers_retry(). If a stopping pool can get no worker at all, its tasks are abandoned. */
-int tide_runner_retry_starts(struct tide_runner *runner);
+/*
+ * Try again to start workers, and say whether they are still too few. If a stopping pool can get no
+ * worker at all, its tasks are abandoned.
+ */
+bool tide_runner_retry_starts(struct tide_runner *runner);
 
 /* Adds to completed, and sets the other outcomes. */
 void tide_runner_read_stats(struct tide_runner *runner, struct tide_stats *stats);
@@ -68,6 +71,12 @@ void tide_runner_drop_all(struct tide_runner *runner, struct tide_list *jobs,
 			  enum tide_outcome why);
 void tide_runner_drop_and_sweep(struct tide_runner *runner, struct tide_job *job,
 				enum tide_outcome why);
+
+/* For a claimed job whose drop is not next: let the later tasks of its key go on. */
+void tide_runner_set_aside(struct tide_runner *runner, struct tide_job *job);
+
+/* Whether dropping it calls a function of the program's. */
+bool tide_runner_drop_calls_back(struct tide_runner *runner, struct tide_job *job);
 
 /* Drop every task that is queued, and take back every work item that is pending. */
 void tide_runner_abandon_queued(struct tide_runner *runner);
@@ -89,9 +98,9 @@ void tide_runner_unwind(struct tide_runner *runner, struct tide_context *context
 void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worker,
 			   struct tide_item item);
 
-/* The same for a job that is still in its store, with a reference, in the context of a wait. */
+/* The same in the context of a wait: for a job in its store, with a reference, or an unlisted item. */
 void tide_runner_take_awaited(struct tide_runner *runner, struct tide_context *context,
-			      struct tide_job *job);
+			      struct tide_item item);
 
 /* Call a plain task, with no hooks. Its place is still to be freed. */
 static inline void tide_runner_call_plain(struct tide_worker *worker, struct tide_item item)

@@ -9,6 +9,25 @@
 #include "base/thread.h"
 #include "workers/retire.h"
 
+/* Whoever waits for the pool's tasks is alerted, and tries again until the shortage ends. */
+static void begin_shortage(struct tide_workers *workers)
+{
+	if (atomic_exchange(&workers->setup.owner->short_of_workers, true))
+		return;
+	tide_owner_alert(workers->setup.owner);
+	tide_gate_alert(workers->setup.demand->gate);
+	tide_waitlist_alert(&workers->observers);
+}
+
+/* Not while a creation may yet fail, or waiters that retry would keep alerting each other. */
+static void end_shortage(struct tide_workers *workers)
+{
+	struct tide_owner *owner = workers->setup.owner;
+
+	if (tide_owner_is_short_of_workers(owner) && !workers->in_state[TIDE_RESERVED])
+		atomic_store(&owner->short_of_workers, false);
+}
+
 /*
  * The one place where the pool decides to grow: to what its load wants, and to @least. Returns how
  * many workers the caller now has to create.
@@ -22,18 +41,18 @@ static unsigned int reserve_missing(struct tide_workers *workers, unsigned int l
 					     tide_workers_wanted(limits, load, 0));
 	unsigned int missing = (unsigned int)tide_excess(wanted, tide_workers_on_duty(workers));
 
-	tide_owner_set_short_of_workers(workers->setup.owner, false);
-	/* A stall may have been due to the shortage. */
-	if (!missing && !atomic_load(&workers->stalled))
+	if (!missing) {
+		end_shortage(workers);
 		return 0;
+	}
 	/* Never more than are blocked, or the new ones would be spare at once. */
 	workers->stand_ins +=
 		(unsigned int)tide_least(tide_least(missing, wanted - with_none_blocked),
 					 tide_excess(workers->blocked, workers->stand_ins));
-	if (missing)
-		workers->trim_to = TIDE_NO_TRIM;
+	workers->trim_to = TIDE_NO_TRIM;
 	missing -= tide_workers_call_standby(workers, missing, TIDE_WORKING);
 	workers->in_state[TIDE_RESERVED] += missing;
+	end_shortage(workers);
 	tide_workers_publish(workers);
 	return missing;
 }
@@ -122,8 +141,7 @@ static int create_reserved(struct tide_workers *workers, unsigned int count)
 			err = create_one(workers, NULL);
 		if (err) {
 			dropped = count;
-			tide_owner_set_short_of_workers(workers->setup.owner, true);
-			tide_gate_recheck(workers->setup.demand->gate);
+			begin_shortage(workers);
 		}
 		workers->in_state[TIDE_RESERVED] -= dropped;
 		count -= dropped ? dropped : 1;
@@ -203,7 +221,7 @@ static void await_change(struct tide_workers *workers,
 			 bool (*is_over)(struct tide_workers *workers))
 {
 	tide_unlock(&workers->lock);
-	tide_workers_sleep(workers, is_over, TIDE_FOREVER, false);
+	tide_workers_sleep(workers, is_over, TIDE_FOREVER, NULL);
 	tide_lock(&workers->lock);
 }
 

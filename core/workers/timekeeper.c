@@ -32,11 +32,6 @@ void tide_timekeeper_init(struct tide_timekeeper *timekeeper, struct tide_runner
 	timekeeper->runner = runner;
 }
 
-static int64_t earlier(int64_t a, int64_t b)
-{
-	return a < b ? a : b;
-}
-
 /* Returns when to be called again. */
 static int64_t see_to_workers(struct tide_runner *runner, struct start_retry *retry, int64_t now)
 {
@@ -76,8 +71,8 @@ static void keep_time(struct tide_timekeeper *timekeeper)
 		if (now < slept_until)
 			now = slept_until;
 		next = tide_parking_fire(runner->parts.parking, now, &expired);
-		next = earlier(next, tide_works_fire(runner->parts.works, now));
-		next = earlier(next, see_to_workers(runner, &retry, now));
+		next = tide_earlier(next, tide_works_fire(runner->parts.works, now));
+		next = tide_earlier(next, see_to_workers(runner, &retry, now));
 		if (expired)
 			tide_runner_drop_and_sweep(runner, expired, TIDE_EXPIRED);
 		else if (next > now)

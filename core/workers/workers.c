@@ -10,9 +10,6 @@
 struct observer {
 	struct tide_workers *workers;
 	bool (*is_over)(struct tide_workers *workers);
-	int64_t deadline;
-	bool unless_short;
-	bool seen; /* idleness can pass, so the first sight of it counts */
 };
 
 void tide_workers_init(struct tide_workers *workers, bool inherit_signals)
@@ -23,34 +20,12 @@ void tide_workers_init(struct tide_workers *workers, bool inherit_signals)
 	tide_attributes_get(&workers->attributes, inherit_signals);
 }
 
-static void alert_waiters(struct tide_workers *workers)
-{
-	tide_assert_locked(&workers->lock);
-	for_each_link(link, &workers->list) {
-		struct tide_worker_wait *wait = tide_worker_of(link)->wait;
-
-		if (wait && !atomic_exchange(&wait->alerted, true))
-			wait->alert(wait);
-	}
-}
-
-/* The idle list's watcher: a stalled pool has got a task. */
-static void alert_waiters_to_task(struct tide_waitlist *idle)
-{
-	struct tide_workers *workers = tide_container_of(idle, struct tide_workers, idle);
-
-	tide_lock(&workers->lock);
-	alert_waiters(workers);
-	tide_unlock(&workers->lock);
-}
-
 void tide_workers_connect(struct tide_workers *workers, const struct tide_workers_setup *setup)
 {
 	workers->setup = *setup;
 	/* The newest sleeper has a warm cache, and the oldest can then time out. */
 	tide_waitlist_init(&workers->idle, TIDE_WAKE_NEWEST, &setup->owner->spin);
 	tide_waitlist_set_pause(&workers->idle, IDLE_PAUSE);
-	workers->idle.watcher = alert_waiters_to_task;
 }
 
 void tide_workers_destroy(struct tide_workers *workers)
@@ -188,28 +163,6 @@ static void publish_stand_ins(struct tide_workers *workers)
 		tide_least(limits->max, tide_size_add(workers->settings.width, workers->blocked)));
 }
 
-static bool is_stalled(struct tide_workers *workers)
-{
-	unsigned int failing = workers->in_state[TIDE_FAILING];
-
-	return workers->waiting && workers->waiting + failing == tide_workers_promised(workers) &&
-	       (workers->waiting >= workers->settings.limits.max || failing ||
-		tide_owner_is_short_of_workers(workers->setup.owner));
-}
-
-static void publish_stall(struct tide_workers *workers)
-{
-	bool stalled = is_stalled(workers);
-
-	if (stalled == atomic_load(&workers->stalled))
-		return;
-	atomic_store(&workers->stalled, stalled);
-	if (stalled)
-		alert_waiters(workers);
-	else
-		tide_waitlist_set_watched(&workers->idle, false);
-}
-
 /* Only working ones count here and below, or one could leave in favour of one that cannot work. */
 static void publish_surplus(struct tide_workers *workers)
 {
@@ -268,7 +221,6 @@ void tide_workers_publish_duty(struct tide_workers *workers)
 	tide_workers_count_on(workers, on_duty > workers->in_state[TIDE_RESERVED] ? on_duty : 0);
 	publish_stand_ins(workers);
 	publish_notice(workers);
-	publish_stall(workers);
 }
 
 void tide_workers_publish(struct tide_workers *workers)
@@ -317,29 +269,16 @@ bool tide_workers_have_terminated(struct tide_workers *workers)
 	return atomic_load(&workers->pool_state) == TIDE_TERMINATED;
 }
 
-static int64_t until_over(void *context)
+static bool is_observed(void *context)
 {
 	struct observer *observer = context;
-	struct tide_workers *workers = observer->workers;
 
-	if (!observer->seen)
-		observer->seen = observer->is_over(workers);
-	if (observer->seen ||
-	    (observer->unless_short && tide_owner_is_short_of_workers(workers->setup.owner)))
-		return 0;
-	return observer->deadline;
+	return observer->is_over(observer->workers);
 }
 
 int tide_workers_sleep(struct tide_workers *workers, bool (*is_over)(struct tide_workers *workers),
-		       int64_t deadline, bool unless_short)
+		       int64_t deadline, uint32_t *alerts_seen)
 {
-	struct observer observer = { workers, is_over, deadline, unless_short, false };
-	bool time_is_up = !deadline;
-
-	if (until_over(&observer))
-		time_is_up = tide_waitlist_wait(&workers->observers, until_over, &observer, NULL) ==
-			     TIDE_TIME_IS_UP;
-	if (observer.seen)
-		return 0;
-	return time_is_up ? -ETIMEDOUT : -EAGAIN;
+	return tide_waitlist_await(&workers->observers, is_observed,
+				   &(struct observer){ workers, is_over }, deadline, alerts_seen);
 }

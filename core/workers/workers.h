@@ -57,15 +57,6 @@ struct tide_worker_settings {
 	struct tide_thread_hooks hooks;
 };
 
-/* One wait of a worker. It starts zeroed, but for the first two. Its thread's, but for @alerted. */
-struct tide_worker_wait {
-	bool untimed;
-	/* Wakes it, once @alerted is set; under the workers' lock. NULL if it can run no task. */
-	void (*alert)(struct tide_worker_wait *wait);
-	_Atomic bool alerted; /* L: the pool is stalled, and may have a task for it */
-	bool is_blocked, is_counted;
-};
-
 /* Its thread frees it. */
 struct tide_worker {
 	TIDE_OWN_LINE struct tide_list link; /* L */
@@ -79,16 +70,13 @@ struct tide_worker {
 	struct tide_context context;	     /* its thread's */
 	_Atomic uint64_t completed;	     /* written by its thread alone */
 	_Atomic bool busy;		     /* likewise: it may be running a task; see pause.h */
-	struct tide_job *withheld;	     /* L: popped as a pause began */
 	pid_t tid;			     /* L; 0 until its thread has arrived */
 	struct tide_turns turns;	     /* its thread's */
-	unsigned int reasons_blocked;	     /* L, by its thread */
-	unsigned int untimed_waits;	     /* L, by its thread */
-	struct tide_worker_wait *wait; /* L: in which it sleeps, if it would run a task there */
-	_Atomic uint32_t bell;	       /* L, and a futex: for its sleep on standby */
-	struct tide_poll_account lingering; /* its thread's */
-	int64_t last_helped;		    /* its thread's */
-	struct tide_pace pace;		    /* its thread's */
+	unsigned int reasons_blocked;	     /* its thread's */
+	_Atomic uint32_t bell;		     /* L, and a futex: for its sleep on standby */
+	struct tide_poll_account lingering;  /* its thread's */
+	int64_t last_helped;		     /* its thread's */
+	struct tide_pace pace;		     /* its thread's */
 	uint64_t fresh_at; /* its thread's: last_stop is about now, if it has completed so many */
 	struct tide_stopwatch stopwatch;
 };
@@ -112,7 +100,6 @@ struct tide_workers {
 	_Atomic unsigned int surplus; /* P: how many are to leave now */
 	_Atomic unsigned int spare_stand_ins; /* P: how many are to stand by now */
 	_Atomic unsigned int helpers_up_to;   /* P: a parallel call starts workers up to so many */
-	_Atomic bool stalled;		      /* P: see blocked.h */
 	_Atomic bool start_has_failed;	 /* no lock: since the last outermost parallel call began */
 	_Atomic uint32_t pool_state;	 /* P: an enum tide_state */
 	_Atomic int64_t idle_limit;	 /* P: how long a worker may be idle */
@@ -131,14 +118,13 @@ struct tide_workers {
 	unsigned int in_state[TIDE_WORKER_STATES]; /* L */
 	unsigned int unlike_working;		   /* L: working ones that are unlike the creator */
 	unsigned int blocked;			   /* L */
-	unsigned int waiting;		   /* L: workers that are in a wait with no timeout */
-	unsigned int stand_ins;		   /* L: on duty, and added for blocked ones */
-	unsigned int trim_to;		   /* L: what a trim in progress comes down to */
-	unsigned int peak;		   /* L */
-	uint64_t started, failures;	   /* L */
-	int last_failure;		   /* L: what a creation or start hook returned */
-	bool hook_failed_last;		   /* L: which of the two */
-	bool has_last_exited;		   /* L */
+	unsigned int stand_ins;			   /* L: on duty, and added for blocked ones */
+	unsigned int trim_to;			   /* L: what a trim in progress comes down to */
+	unsigned int peak;			   /* L */
+	uint64_t started, failures;		   /* L */
+	int last_failure;			   /* L: what a creation or start hook returned */
+	bool hook_failed_last;			   /* L: which of the two */
+	bool has_last_exited;			   /* L */
 	pthread_t last_exited;		   /* L: the next to exit joins it, or else destroy */
 	uint64_t completed;		   /* L: by workers that have left */
 	struct tide_histogram wait, run;   /* L: likewise */
@@ -162,12 +148,9 @@ void tide_workers_stop(struct tide_workers *workers);
 /* If the pool has become idle, tell those who wait for that, and let a stopping one terminate. */
 void tide_workers_notice_idleness(struct tide_workers *workers);
 
-/*
- * Sleep until @is_over, which is asked with no lock held. Returns 0, -ETIMEDOUT, or with
- * @unless_short -EAGAIN as soon as the pool is short of workers.
- */
+/* As tide_waitlist_await(). @is_over is asked with no lock held. */
 int tide_workers_sleep(struct tide_workers *workers, bool (*is_over)(struct tide_workers *workers),
-		       int64_t deadline, bool unless_short);
+		       int64_t deadline, uint32_t *alerts_seen);
 
 /* Conditions for that. */
 bool tide_workers_are_idle(struct tide_workers *workers);
@@ -261,7 +244,7 @@ void tide_worker_set_state(struct tide_worker *worker, enum tide_worker_state st
 /* After any change: bring the P fields up to date, and tell the sleepers whom that concerns. */
 void tide_workers_publish(struct tide_workers *workers);
 
-/* The part of that which is enough after a change of blocked or waiting. */
+/* The part of that which is enough after a change of blocked. */
 void tide_workers_publish_duty(struct tide_workers *workers);
 
 static inline struct tide_worker *tide_worker_of(struct tide_list *link)
