@@ -39,6 +39,7 @@ core_sources = files(
   'sched/work.c',
   'workers/blocked.c',
   'workers/demand.c',
+  'workers/expiry.c',
   'workers/flood.c',
   'workers/help.c',
   'workers/life.c',

@@ -10,6 +10,7 @@
 #ifndef TIDE_LOCK_H
 #define TIDE_LOCK_H
 
+#include "sanitizer.h"
 #include "sleep.h"
 
 #define TIDE_LOCK_FIRST_PAUSE 500
@@ -62,12 +63,15 @@ static inline void tide_lock(struct tide_lock *lock)
 {
 	if (tide_unlikely(!tide_trylock(lock)))
 		tide_lock_contended(lock);
+	tide_sanitizer_acquire(lock);
 }
 
 static inline void tide_unlock(struct tide_lock *lock)
 {
-	uint32_t was = atomic_exchange_explicit(&lock->word, TIDE_UNLOCKED, memory_order_release);
+	uint32_t was;
 
+	tide_sanitizer_release(lock);
+	was = atomic_exchange_explicit(&lock->word, TIDE_UNLOCKED, memory_order_release);
 	tide_note_unlocked(lock);
 	if (tide_unlikely(was == TIDE_LOCKED_WITH_SLEEPERS))
 		tide_futex_wake(&lock->word, 1);

@@ -87,6 +87,25 @@ bool tide_attributes_adopt(const struct tide_attributes *attributes)
 	return tide_affinity_adopt(&attributes->affinity) && scheduled_alike;
 }
 
+static bool is_as_favoured(const struct tide_scheduling *own, const struct tide_scheduling *wanted)
+{
+	return own->niceness <= wanted->niceness && own->policy == wanted->policy &&
+	       own->priority >= wanted->priority;
+}
+
+bool tide_attributes_can_pass_on(const struct tide_attributes *attributes)
+{
+	/* A thread with no privilege cannot rise, so an old no holds, and saves three system calls. */
+	static _Thread_local struct tide_scheduling own;
+	static _Thread_local bool is_known;
+
+	if (is_known && !is_as_favoured(&own, &attributes->scheduling))
+		return false;
+	own = passed_on(own_scheduling());
+	is_known = true;
+	return is_as_favoured(&own, &attributes->scheduling);
+}
+
 void tide_attributes_adopt_signals(const struct tide_attributes *attributes)
 {
 	pthread_sigmask(SIG_SETMASK, &attributes->blocked, NULL);

@@ -35,6 +35,9 @@ void tide_attributes_get(struct tide_attributes *attributes, bool inherit_signal
  */
 bool tide_attributes_adopt(const struct tide_attributes *attributes);
 
+/* Whether a thread that this one creates could take on their niceness and policy. */
+bool tide_attributes_can_pass_on(const struct tide_attributes *attributes);
+
 void tide_attributes_adopt_signals(const struct tide_attributes *attributes);
 
 #endif

@@ -8,7 +8,7 @@ static bool is_insider(struct tide_pool *pool)
 
 int tide_admit_prepare(struct tide_pool *pool, const struct tide_request *request)
 {
-	bool needs_timer = request->task->delay || request->expires_on_time;
+	bool needs_timer = request->task->delay > 0 || request->expires_on_time;
 	int err = 0;
 
 	if (tide_likely(request->task->priority == TIDE_PRIORITY_NORMAL && !needs_timer))
@@ -50,8 +50,11 @@ void tide_admit_drop(struct tide_pool *pool, struct tide_item item, enum tide_ou
 
 static int park(struct tide_pool *pool, struct tide_large_job *large)
 {
+	int result;
+
+	tide_workers_replace_unlike(&pool->workers);
 	/* A parked task wants no worker, but a ready one is refused if none can be had. */
-	int result = tide_parking_admit(&pool->parking, large, !tide_workers_exist(&pool->workers));
+	result = tide_parking_admit(&pool->parking, large, !tide_workers_exist(&pool->workers));
 
 	if (tide_unlikely(result == -EAGAIN)) {
 		tide_parking_count_out_job(&pool->parking, large);

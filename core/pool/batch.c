@@ -195,7 +195,7 @@ static int admit_batch(struct batch *batch)
 int tide_submit_all(struct tide_pool *pool, const struct tide_task *tasks, size_t count)
 {
 	struct batch batch = { .pool = pool, .tasks = tasks, .count = count };
-	int err = tide_pool_check(pool);
+	int err = tide_pool_check_to_publish(pool);
 
 	if (err || !count)
 		return err;

@@ -108,7 +108,7 @@ static int read_and_change(struct tide_pool *pool, const struct tide_config *con
 			   uint64_t fields, bool dry_run)
 {
 	struct tide_config ours;
-	int err = tide_pool_check(pool);
+	int err = tide_pool_check_to_publish(pool);
 
 	if (!err)
 		err = tide_config_read(&ours, config);

@@ -17,9 +17,12 @@ int tide_future_wait(struct tide_future *future, int64_t timeout, enum tide_outc
 
 	if (!err && !tide_future_is_ready(future))
 		err = tide_await_job(tide_job_of_future(future), timeout);
-	if (!err && outcome)
+	if (err)
+		return err;
+	tide_sanitizer_acquire(future);
+	if (outcome)
 		*outcome = (enum tide_outcome)future->outcome;
-	return err;
+	return 0;
 }
 
 /* The task's place keeps the pool alive until we have a reference. */

@@ -54,7 +54,7 @@ static void fill_large(struct tide_large_job *large, const struct tide_request *
 	const struct tide_task *task = request->task;
 
 	large->inbox = task->inbox;
-	large->delay = task->delay;
+	large->delay = task->delay > 0 ? task->delay : 0;
 	large->queue_timeout = request->queue_timeout;
 	large->key_value = task->key;
 	large->key_limit = task->key_limit ? task->key_limit : 1;
@@ -112,6 +112,8 @@ int tide_intake_accept(struct tide_intake *intake, const struct tide_request *re
 		*request->future = &job->future;
 	}
 	*item = tide_job_item(job);
+	/* Again, for the sake of the job's own memory. */
+	tide_sanitizer_release(tide_job_owner(job));
 	return 0;
 }
 

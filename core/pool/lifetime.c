@@ -154,7 +154,7 @@ static void shut_down(struct tide_pool *pool, enum tide_shutdown how)
 
 int tide_pool_shutdown(struct tide_pool *pool, enum tide_shutdown how)
 {
-	int err = tide_pool_check(pool);
+	int err = tide_pool_check_to_publish(pool);
 
 	if (err)
 		return err;

@@ -73,13 +73,15 @@ static void run_fork(struct tide_pool *pool, struct tide_seat *seat, void *call)
 
 int tide_parallel_invoke(struct tide_pool *pool, tide_fn *a, void *a_arg, tide_fn *b, void *b_arg)
 {
-	int err = tide_pool_check(pool);
 	struct tide_seat *seat;
 
-	if (tide_unlikely(err))
-		return err;
-	if (tide_unlikely(!a || !b))
-		return tide_refuse("%s is NULL", a ? "b" : "a");
+	if (tide_unlikely(!pool || !a || !b))
+		return tide_refuse("%s is NULL", !pool ? "pool" : a ? "b" : "a");
+	if (tide_unlikely(tide_forked(&pool->guard))) {
+		a(a_arg);
+		b(b_arg);
+		return 0;
+	}
 	seat = seat_in(pool);
 	if (tide_likely(seat))
 		fork_in_seat(pool, seat, &(struct fork_call){ a, b, a_arg, b_arg });
@@ -88,20 +90,26 @@ int tide_parallel_invoke(struct tide_pool *pool, tide_fn *a, void *a_arg, tide_f
 	return 0;
 }
 
+static void run_pieces(struct tide_loop *loop, unsigned int seat_number)
+{
+	struct tide_loop_cursor cursor = tide_loop_enter(loop, seat_number);
+
+	while (tide_loop_run_piece(&cursor))
+		;
+}
+
 static void run_loop(struct tide_pool *pool, struct tide_seat *seat, void *call)
 {
 	struct tide_loop *loop = call;
-	struct tide_loop_cursor cursor = tide_loop_enter(loop, seat->number);
 	struct tide_offer_mark mark;
 
 	if (loop->grains == 1) {
-		tide_loop_run_piece(&cursor);
+		run_pieces(loop, seat->number);
 		return;
 	}
 	mark = tide_seat_offer(seat, &loop->offer);
 	tide_announce(&pool->workers, seat);
-	while (tide_loop_run_piece(&cursor))
-		;
+	run_pieces(loop, seat->number);
 	tide_seat_withdraw(seat, mark);
 	tide_await_takers(&pool->workers, seat, &loop->offer);
 }
@@ -109,14 +117,14 @@ static void run_loop(struct tide_pool *pool, struct tide_seat *seat, void *call)
 int tide_parallel_for(struct tide_pool *pool, size_t begin, size_t end, size_t grain,
 		      tide_range_fn *fn, void *arg)
 {
-	int err = tide_pool_check(pool);
 	struct tide_seat *seat;
 	struct tide_loop loop;
 
-	if (err)
-		return err;
-	if (!fn)
-		return tide_refuse("fn is NULL");
+	if (!pool || !fn)
+		return tide_refuse("%s is NULL", pool ? "fn" : "pool");
+	if (end > PTRDIFF_MAX)
+		return tide_refuse("end (%zu) is over PTRDIFF_MAX, as if it were %td", end,
+				   (ptrdiff_t)end);
 	if (begin > end)
 		return tide_refuse("begin (%zu) is over end (%zu)", begin, end);
 	if (begin == end)
@@ -128,7 +136,9 @@ int tide_parallel_for(struct tide_pool *pool, size_t begin, size_t end, size_t g
 	loop.grain = grain;
 	tide_loop_share_out(&loop, arg, tide_teams_width(&pool->teams));
 	seat = seat_in(pool);
-	if (seat)
+	if (tide_forked(&pool->guard))
+		run_pieces(&loop, 0);
+	else if (seat)
 		run_loop(pool, seat, &loop);
 	else
 		run_outermost(pool, run_loop, &loop);

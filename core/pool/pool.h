@@ -55,6 +55,16 @@ static inline int tide_pool_check(struct tide_pool *pool)
 	return tide_unlikely(tide_forked(&pool->guard)) ? -ECHILD : 0;
 }
 
+/* The same, for calls that lead to tasks, which then see what the caller has done. */
+static inline int tide_pool_check_to_publish(struct tide_pool *pool)
+{
+	int err = tide_pool_check(pool);
+
+	if (tide_likely(!err))
+		tide_sanitizer_release(pool->owner);
+	return err;
+}
+
 /* The same, for calls that wait for the pool's tasks and hooks, and so cannot be among them. */
 static inline int tide_pool_check_outside(struct tide_pool *pool)
 {

@@ -33,6 +33,8 @@ static int wait_for(struct tide_pool *pool, bool (*is_over)(struct tide_workers 
 	whole.wait.owner = pool->owner;
 	tide_pool_get(pool);
 	err = tide_wait(&whole.wait, timeout);
+	if (!err)
+		tide_sanitizer_acquire(&pool->gate);
 	tide_pool_put(pool);
 	return err;
 }
@@ -64,6 +66,8 @@ int tide_pool_wait_paused(struct tide_pool *pool, int64_t timeout)
 			err = tide_refuse("the pool is not paused");
 	} while (!err && !tide_pause_nothing_runs(&pool->workers));
 	tide_unblock(blocked);
+	if (!err)
+		tide_sanitizer_acquire(&pool->gate);
 	tide_pool_put(pool);
 	return err;
 }

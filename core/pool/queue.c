@@ -123,6 +123,7 @@ int tide_queue_put(struct tide_queue *queue, void *item, int64_t timeout)
 
 	if (tide_unlikely(err))
 		return err;
+	tide_sanitizer_release(queue->store);
 	err = tide_gate_enter(&queue->gate);
 	if (tide_likely(!err))
 		return put_placed(queue, item);
@@ -144,12 +145,15 @@ static inline int take_now(struct tide_queue *queue, void **item)
 	while (!tide_store_take(queue->store, &taken)) {
 		if (!tide_gate_is_closed(&queue->gate))
 			return -EAGAIN;
-		if (tide_gate_is_vacant(&queue->gate))
+		if (tide_gate_is_vacant(&queue->gate)) {
+			tide_sanitizer_acquire(queue->store);
 			return -ESHUTDOWN;
+		}
 		/* A put that got in before the close, or another take, is about to finish. */
 		tide_back_off(&tries);
 	}
 	*item = taken.arg;
+	tide_sanitizer_acquire(queue->store);
 	if (tide_unlikely(!tide_gate_leave_if_unnoticed(&queue->gate)))
 		free_place_for_putter(queue);
 	return 0;
@@ -236,6 +240,7 @@ void tide_queue_close(struct tide_queue *queue)
 	if (!is_usable(queue))
 		return;
 	tide_ref_get(&queue->calls);
+	tide_sanitizer_release(queue->store);
 	tide_gate_close(&queue->gate, true);
 	tide_waitlist_recheck(&queue->takers, SIZE_MAX);
 	tide_ref_put(&queue->calls);

@@ -38,7 +38,7 @@ static TIDE_COLD int submit_slow(struct tide_pool *pool, tide_fn *fn, void *arg)
 
 int tide_submit(struct tide_pool *pool, tide_fn *fn, void *arg)
 {
-	int err = tide_pool_check(pool);
+	int err = tide_pool_check_to_publish(pool);
 
 	if (tide_unlikely(err))
 		return err;
@@ -53,7 +53,7 @@ int tide_submit_task(struct tide_pool *pool, const struct tide_task *task,
 		     struct tide_future **future)
 {
 	struct tide_request request = { .task = task, .future = future };
-	int err = tide_pool_check(pool);
+	int err = tide_pool_check_to_publish(pool);
 	struct tide_task copy;
 
 	if (future)

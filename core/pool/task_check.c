@@ -17,8 +17,6 @@ static int check_schedule(const struct tide_task *task)
 	if (task->queue_timeout < 0)
 		return tide_refuse("task.queue_timeout (%" PRId64 " ns) is negative",
 				   task->queue_timeout);
-	if (task->delay < 0)
-		return tide_refuse("task.delay (%" PRId64 " ns) is negative", task->delay);
 	if (task->priority < TIDE_PRIORITY_LOW || task->priority > TIDE_PRIORITY_HIGH)
 		return tide_refuse("task.priority (%" PRId32 ") is no enum tide_priority",
 				   task->priority);

@@ -32,7 +32,7 @@ static inline int tide_task_widen(const struct tide_task **task, size_t size,
 /* Whether it may have to be parked. */
 static inline bool tide_task_has_hold(const struct tide_task *task)
 {
-	return task->delay || task->key || task->after;
+	return task->delay > 0 || task->key || task->after;
 }
 
 /* Whether it needs no job: it has nothing but a function, a priority and a submit timeout. */

@@ -19,7 +19,10 @@ static int check_work(struct tide_work *work)
 /* NULL if it has been destroyed. The item is then neither armed, pending nor running. */
 static struct tide_pool *get_pool_of(struct tide_work *work)
 {
-	return tide_ref_try_get(&work->owner->calls) ? work->owner->pool : NULL;
+	if (tide_ref_try_get(&work->owner->calls))
+		return work->owner->pool;
+	tide_sanitizer_acquire(work);
+	return NULL;
 }
 
 /* The first that is set, of the fields that a work item does not take. */

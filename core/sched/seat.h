@@ -18,6 +18,7 @@
 
 #include <tidepool/task.h>
 
+#include "base/float_modes.h"
 #include "lock.h"
 #include "sync/poll.h"
 
@@ -28,10 +29,11 @@
 struct tide_theft;
 
 struct tide_offer {
-	struct tide_offer *newer; /* written before made counts it */
-	tide_fn *fn;		  /* constant; NULL in a struct tide_loop */
-	void *arg;		  /* constant */
-	_Atomic uint32_t state;	  /* no lock, but takers are added under the seat's */
+	struct tide_offer *newer;	     /* written before made counts it */
+	tide_fn *fn;			     /* constant; NULL in a struct tide_loop */
+	void *arg;			     /* constant */
+	_Atomic uint32_t state;		     /* no lock, but takers are added under the seat's */
+	struct tide_float_modes float_modes; /* constant: the owner's, as it made the offer */
 };
 
 struct tide_seat {
@@ -69,6 +71,8 @@ static inline struct tide_offer_mark tide_seat_offer(struct tide_seat *seat,
 	struct tide_offer_mark mark = { seat->next_link,
 					atomic_load_explicit(&seat->made, memory_order_relaxed) };
 
+	tide_float_modes_get(&offer->float_modes);
+	tide_sanitizer_release(offer);
 	*mark.link = offer;
 	seat->next_link = &offer->newer;
 	/* Pairs with a thread that counts itself as asleep, or leaves a seat, and then looks. */

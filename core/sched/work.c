@@ -74,7 +74,7 @@ void tide_work_retire_timer(struct tide_work *work)
 
 void tide_work_put(struct tide_work *work)
 {
-	if (atomic_fetch_sub(&work->refs, 1) > 1)
+	if (!tide_count_down(&work->refs))
 		return;
 	tide_owner_release(work->owner);
 	free(work);
@@ -89,6 +89,7 @@ int tide_work_make_pending(struct tide_work *work)
 {
 	uint64_t state = atomic_load(&work->state), next;
 
+	tide_sanitizer_release(work);
 	/* Even if it changes nothing, the swap hands the caller's writes on to the run. */
 	do {
 		if (state & WORK_CANCELS)
@@ -131,6 +132,7 @@ bool tide_work_begin_run(struct tide_work *work, bool abandon)
 		put_to_rest(work);
 		return false;
 	}
+	tide_sanitizer_acquire(work);
 	atomic_fetch_add(&work->works->runs_begun, 1);
 	return true;
 }
@@ -139,6 +141,7 @@ void tide_work_end_run(struct tide_work *work)
 {
 	uint64_t state = atomic_load(&work->state), next;
 
+	tide_sanitizer_release(work);
 	atomic_fetch_add(&work->works->runs_ended, 1);
 	do {
 		next = state - TIDE_WORK_RUNNING + TIDE_WORK_ONE_RUN;
@@ -261,5 +264,8 @@ bool tide_work_has_run(struct tide_work *work, uint64_t from)
 	uint32_t ended = (uint32_t)(state / TIDE_WORK_ONE_RUN - from / TIDE_WORK_ONE_RUN);
 	uint32_t awaited = !!(from & TIDE_WORK_RUNNING) + !!(from & TIDE_WORK_PENDING);
 
-	return ended >= awaited || !(state & (TIDE_WORK_PENDING | TIDE_WORK_RUNNING));
+	if (ended < awaited && (state & (TIDE_WORK_PENDING | TIDE_WORK_RUNNING)))
+		return false;
+	tide_sanitizer_acquire(work);
+	return true;
 }

@@ -37,9 +37,9 @@ struct tide_works {
 
 /* Constant, unless it says otherwise. */
 struct tide_work {
-	_Atomic uint64_t state;	   /* no lock */
-	_Atomic unsigned int refs; /* no lock: the creator's, and one while it is active */
-	_Atomic bool stop;	   /* no lock: this run is cancelled */
+	_Atomic uint64_t state; /* no lock */
+	_Atomic size_t refs;	/* no lock: the creator's, and one while it is active */
+	_Atomic bool stop;	/* no lock: this run is cancelled */
 	int priority;
 	struct tide_item call;
 	const char *label;

@@ -146,6 +146,7 @@ static inline bool tide_gate_owes_a_place(struct tide_gate *gate)
 
 static inline void tide_gate_leave(struct tide_gate *gate, enum tide_exit kind)
 {
+	tide_sanitizer_release(gate);
 	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
 	if (tide_likely(!tide_gate_owes_a_place(gate)) || !tide_gate_hand_over(gate, kind))
 		atomic_fetch_add(&gate->left[kind], TIDE_GATE_STEP);

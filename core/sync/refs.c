@@ -24,6 +24,7 @@ bool tide_ref_try_get(struct tide_refs *refs)
 
 void tide_ref_put(struct tide_refs *refs)
 {
+	tide_sanitizer_release(refs);
 	if (atomic_fetch_sub(&refs->word, ONE_REF) == ONE_REF + DESTROY_WAITS)
 		tide_futex_wake(&refs->word, 1);
 }
@@ -35,4 +36,5 @@ void tide_refs_wait_out(struct tide_refs *refs)
 	atomic_fetch_or(&refs->word, DESTROY_WAITS);
 	while ((word = atomic_load(&refs->word)) != DESTROY_WAITS)
 		tide_futex_wait(&refs->word, word, INT64_MAX);
+	tide_sanitizer_acquire(refs);
 }

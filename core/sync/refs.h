@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "sanitizer.h"
+
 /* Zeroed memory has none. */
 struct tide_refs {
 	_Atomic uint32_t word; /* a futex: twice their number, plus 1 once destroy waits */
@@ -22,5 +24,15 @@ bool tide_ref_try_get(struct tide_refs *refs);
 
 void tide_ref_put(struct tide_refs *refs);
 void tide_refs_wait_out(struct tide_refs *refs);
+
+/* For plain counts of references, which nobody waits out. True if the caller's was the last. */
+static inline bool tide_count_down(_Atomic size_t *count)
+{
+	tide_sanitizer_release((void *)count);
+	if (atomic_fetch_sub(count, 1) > 1)
+		return false;
+	tide_sanitizer_acquire((void *)count);
+	return true;
+}
 
 #endif

@@ -9,6 +9,7 @@
 void tide_future_make_ready(struct tide_future *future, enum tide_outcome outcome)
 {
 	future->outcome = (uint8_t)outcome;
+	tide_sanitizer_release(future);
 	if (atomic_fetch_add(&future->state, FUTURE_READY) & FUTURE_AWAITED)
 		tide_futex_wake(&future->state, INT_MAX);
 }

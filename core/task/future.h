@@ -5,6 +5,7 @@
 
 #include <tidepool/task.h>
 
+#include "sanitizer.h"
 #include "sleep.h"
 
 struct tide_future {

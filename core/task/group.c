@@ -25,7 +25,7 @@ struct later_tie {
 
 struct tide_group {
 	TIDE_OWN_LINE _Atomic uint64_t state; /* no lock */
-	_Atomic unsigned int refs; /* no lock: the creator's, and one for each round in progress */
+	_Atomic size_t refs; /* no lock: the creator's, and one for each round in progress */
 	struct tide_members
 		first_members;	      /* here, since each task writes both this and the state */
 	struct tide_waitlist waiters; /* in tide_group_wait() */
@@ -151,7 +151,7 @@ int tide_group_create(struct tide_group **group)
 
 void tide_group_release(struct tide_group *group)
 {
-	if (!group || atomic_fetch_sub(&group->refs, 1) > 1)
+	if (!group || !tide_count_down(&group->refs))
 		return;
 	untie(&group->first_tie);
 	for (struct tie *next, *tie = atomic_load(&group->first_tie.next); tie; tie = next) {
@@ -248,7 +248,7 @@ static struct tide_follower *take_follower(struct tide_group *group)
 	tide_lock(&group->lock);
 	if (!tide_list_is_empty(&group->followers))
 		follower = tide_container_of(group->followers.next, struct tide_follower, link);
-	if (follower && follower->round == atomic_load(&group->state) / ONE_ROUND)
+	if (follower && !tide_group_has_emptied(group, follower->round))
 		follower = NULL;
 	if (follower) {
 		unlink_follower(group, follower);
@@ -271,6 +271,7 @@ void tide_group_remove_task(struct tide_group *group)
 	uint64_t state = atomic_load(&group->state);
 	bool last;
 
+	tide_sanitizer_release(group);
 	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
 	do
 		last = state % ONE_ROUND == 1;
@@ -313,12 +314,18 @@ bool tide_group_is_busy(struct tide_group *group, uint64_t *round)
 	uint64_t state = atomic_load(&group->state);
 
 	*round = state / ONE_ROUND;
-	return state % ONE_ROUND != 0;
+	if (state % ONE_ROUND)
+		return true;
+	tide_sanitizer_acquire(group);
+	return false;
 }
 
 bool tide_group_has_emptied(struct tide_group *group, uint64_t round)
 {
-	return atomic_load(&group->state) / ONE_ROUND != round;
+	if (atomic_load(&group->state) / ONE_ROUND == round)
+		return false;
+	tide_sanitizer_acquire(group);
+	return true;
 }
 
 bool tide_group_is_all_unstarted(struct tide_group *group, const struct tide_owner *owner)

@@ -21,7 +21,7 @@ struct tide_job_cache *tide_job_cache_create(struct tide_owner *owner, size_t jo
 
 static void cache_put(struct tide_job_cache *cache)
 {
-	if (atomic_fetch_sub(&cache->refs, 1) > 1)
+	if (!tide_count_down(&cache->refs))
 		return;
 	tide_owner_release(cache->owner);
 	free(cache);
@@ -146,9 +146,11 @@ static bool return_to_bin(struct tide_job_bin *bin, struct tide_job *job)
 
 void tide_job_put(struct tide_job *job)
 {
+	tide_sanitizer_release(job);
 	/* Only a holder adds a reference, so a sole holder has no need to count down. */
 	if (atomic_load(&job->refs) > 1 && atomic_fetch_sub(&job->refs, 1) > 1)
 		return;
+	tide_sanitizer_acquire(job);
 	if (job->slab_tag || !return_to_bin(&job->cache->returned, job))
 		free_job(job);
 }

@@ -25,7 +25,7 @@ void tide_owner_hold(struct tide_owner *owner)
 
 void tide_owner_release(struct tide_owner *owner)
 {
-	if (atomic_fetch_sub(&owner->holders, 1) > 1)
+	if (!tide_count_down(&owner->holders))
 		return;
 	tide_fork_guard_destroy(&owner->guard);
 	free(owner);

@@ -80,6 +80,7 @@ static inline void tide_demand_add_placeless(struct tide_demand *demand)
 
 static inline void tide_demand_remove_placeless(struct tide_demand *demand)
 {
+	tide_sanitizer_release(demand->gate);
 	atomic_fetch_sub(&demand->placeless, 1);
 }
 

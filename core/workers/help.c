@@ -28,18 +28,20 @@ struct stay {
 	bool called_away;
 };
 
-static bool is_wanted_elsewhere(struct tide_workers *workers)
+static bool is_wanted_elsewhere(struct tide_worker *worker)
 {
+	struct tide_workers *workers = worker->workers;
+
 	return tide_scheduler_has_task(workers->setup.scheduler) ||
-	       tide_workers_have_surplus(workers) || tide_workers_have_spare_stand_in(workers);
+	       tide_worker_may_be_surplus(worker) || tide_workers_have_spare_stand_in(workers);
 }
 
 static bool must_leave_team(void *arg)
 {
 	struct stay *stay = arg;
 
-	stay->called_away = is_wanted_elsewhere(stay->worker->workers) ||
-			    tide_team_is_too_wide(stay->seat->team);
+	stay->called_away =
+		is_wanted_elsewhere(stay->worker) || tide_team_is_too_wide(stay->seat->team);
 	return stay->called_away;
 }
 
@@ -105,7 +107,7 @@ static int64_t stay_with_team(struct stay *stay)
 }
 
 struct rest {
-	struct tide_workers *workers;
+	struct tide_worker *worker;
 	int64_t end;
 };
 
@@ -113,12 +115,12 @@ static int64_t until_rested(void *context)
 {
 	struct rest *rest = context;
 
-	return is_wanted_elsewhere(rest->workers) ? 0 : rest->end;
+	return is_wanted_elsewhere(rest->worker) ? 0 : rest->end;
 }
 
 static void rest(struct tide_worker *worker)
 {
-	struct rest rest = { worker->workers, tide_deadline(REST) };
+	struct rest rest = { worker, tide_deadline(REST) };
 	struct tide_teams *teams = worker->workers->setup.teams;
 
 	atomic_fetch_add(&teams->resting, 1);

@@ -34,7 +34,7 @@ static int64_t until_task(void *context)
 {
 	struct idle_spell *spell = context;
 
-	if (tide_workers_have_surplus(spell->worker->workers) ||
+	if (tide_worker_may_be_surplus(spell->worker) ||
 	    tide_scheduler_has_task(spell->scheduler) ||
 	    tide_teams_find(spell->worker->workers->setup.teams))
 		return 0;
@@ -69,8 +69,7 @@ static bool retires_as_idle(struct idle_spell *spell)
 
 static bool retires_as_surplus(struct tide_worker *worker)
 {
-	return tide_workers_have_surplus(worker->workers) &&
-	       tide_worker_retire(worker, TIDE_NOT_IDLE);
+	return tide_worker_may_be_surplus(worker) && tide_worker_retire(worker, TIDE_NOT_IDLE);
 }
 
 /* False if the worker is leaving. */
@@ -224,6 +223,8 @@ static enum tide_attempt call_start_hook(struct tide_worker *worker)
 static void leave(struct tide_worker *worker, bool started)
 {
 	worker->context.host = NULL;
+	tide_worker_set_busy(worker, false);
+	tide_worker_unlist(worker);
 	relay_to_idle(worker);
 	tide_workers_notice_idleness(worker->workers);
 	if (started && worker->hooks.on_stop)

@@ -40,7 +40,11 @@ void tide_run_theft(struct tide_seat *seat, const struct tide_theft *theft,
 {
 	const struct tide_theft *outer = seat->theft;
 	struct tide_offer *offer = theft->offer;
+	struct tide_float_modes own_modes;
 
+	tide_sanitizer_acquire(offer);
+	tide_float_modes_get(&own_modes);
+	tide_float_modes_adopt(&offer->float_modes);
 	seat->theft = theft;
 	if (offer->fn) {
 		offer->fn(offer->arg);
@@ -51,6 +55,8 @@ void tide_run_theft(struct tide_seat *seat, const struct tide_theft *theft,
 			;
 	}
 	seat->theft = outer;
+	tide_float_modes_adopt(&own_modes);
+	tide_sanitizer_release(&offer->state);
 }
 
 static int64_t until_joined_or_stolen(void *context)
@@ -121,4 +127,5 @@ void tide_await_takers(struct tide_workers *workers, struct tide_seat *seat,
 			tide_theft_end(&join.theft);
 		}
 	}
+	tide_sanitizer_acquire(&offer->state);
 }

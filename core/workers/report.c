@@ -86,7 +86,8 @@ void tide_workers_describe(struct tide_workers *workers,
 	for_each_link(link, &workers->list) {
 		struct tide_worker_info info = describe(tide_worker_of(link));
 
-		visit(&info, context);
+		if (tide_worker_of(link)->state != TIDE_LEAVING)
+			visit(&info, context);
 	}
 	tide_unlock(&workers->lock);
 }

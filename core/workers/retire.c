@@ -26,6 +26,8 @@ bool tide_worker_leave_if_spare(struct tide_worker *worker)
 	bool spare;
 
 	tide_assert_locked(&workers->lock);
+	if (worker->state == TIDE_LEAVING)
+		return true;
 	spare = tide_workers_can_spare_one(workers);
 	if (spare) {
 		tide_race("retire: spared, not removed");
@@ -42,7 +44,7 @@ static bool has_reason_to_leave(struct tide_worker *worker, int64_t idle_for)
 	struct tide_workers *workers = worker->workers;
 
 	if (workers->in_state[TIDE_WORKING] > tide_workers_ceiling(workers) ||
-	    worker->state == TIDE_FAILING)
+	    worker->state == TIDE_FAILING || worker->state == TIDE_LEAVING)
 		return true;
 	/* The first of a run of new workers must not time out while the last is being created. */
 	return idle_for >= tide_worker_idle_limit(worker) && !workers->in_state[TIDE_RESERVED];
@@ -61,6 +63,18 @@ bool tide_worker_retire(struct tide_worker *worker, int64_t idle_for)
 		tide_workers_publish(workers); /* a pool that was drained may have ceased to be */
 	tide_unlock(&workers->lock);
 	return leaves;
+}
+
+void tide_worker_unlist(struct tide_worker *worker)
+{
+	struct tide_workers *workers = worker->workers;
+
+	tide_lock(&workers->lock);
+	tide_list_remove(&worker->link);
+	workers->completed += atomic_load_explicit(&worker->completed, memory_order_relaxed);
+	tide_tally_merge(&workers->wait, &worker->stopwatch.wait);
+	tide_tally_merge(&workers->run, &worker->stopwatch.run);
+	tide_unlock(&workers->lock);
 }
 
 void tide_worker_exit(struct tide_worker *worker)

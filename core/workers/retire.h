@@ -16,16 +16,19 @@ bool tide_worker_leave_if_spare(struct tide_worker *worker);
 /* Whether the rest would be enough. It needs the lock, and the caller then publishes. */
 bool tide_workers_can_spare_one(struct tide_workers *workers);
 
+/* A leaving worker will run no more tasks: take it off the list, and keep its figures. */
+void tide_worker_unlist(struct tide_worker *worker);
+
 /* The last that a leaving worker's thread does. It frees the worker. */
 void tide_worker_exit(struct tide_worker *worker);
 
 /* Make every worker surplus that neither core_threads nor the present load calls for. */
 void tide_workers_trim(struct tide_workers *workers);
 
-/* Whether some worker should call tide_worker_retire() before it takes another task. */
-static inline bool tide_workers_have_surplus(struct tide_workers *workers)
+/* Whether it should call tide_worker_retire() before it takes another task. */
+static inline bool tide_worker_may_be_surplus(struct tide_worker *worker)
 {
-	return atomic_load(&workers->surplus) != 0;
+	return atomic_load(&worker->workers->surplus) || atomic_load(&worker->is_replaced);
 }
 
 /* For the worker's own thread. */

@@ -155,6 +155,7 @@ static void drop(struct tide_runner *runner, struct tide_item item, enum tide_ou
 {
 	struct tide_context context = { .job = tide_job_of(item), .dropping = true };
 
+	tide_sanitizer_acquire(runner->parts.owner);
 	atomic_fetch_add(&runner->ended[why], 1);
 	tide_context_enter(&context, runner->parts.owner);
 	conclude(runner, &context, tide_call_of(item), why, holder);
@@ -275,6 +276,7 @@ static void finish(struct tide_runner *runner, struct tide_context *context)
 
 		context->work = NULL;
 		context->work_stop = NULL;
+		tide_sanitizer_release(runner->parts.gate);
 		tide_work_end_run(work);
 	} else if (worker) {
 		tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
@@ -287,6 +289,7 @@ void tide_runner_run(struct tide_runner *runner, struct tide_context *context,
 	struct tide_item call = tide_call_of(item);
 
 	tide_assert_no_lock();
+	tide_sanitizer_acquire(context->owner);
 	context->job = tide_job_of(item);
 	context->running = call;
 	if (runner->before_task)

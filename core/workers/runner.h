@@ -105,6 +105,7 @@ void tide_runner_take_awaited(struct tide_runner *runner, struct tide_context *c
 /* Call a plain task, with no hooks. Its place is still to be freed. */
 static inline void tide_runner_call_plain(struct tide_worker *worker, struct tide_item item)
 {
+	tide_sanitizer_acquire(worker->context.owner);
 	worker->context.running = item;
 	item.fn(item.arg);
 	tide_stop_hook_clear(&worker->context);

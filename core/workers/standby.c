@@ -10,7 +10,7 @@ bool tide_worker_stand_by(struct tide_worker *worker)
 
 	tide_lock(&workers->lock);
 	/* One that the load now wants for its own sake is a stand-in no longer. */
-	if (tide_workers_have_spare_stand_in(workers)) {
+	if (tide_workers_have_spare_stand_in(workers) && worker->state == TIDE_WORKING) {
 		workers->stand_ins--;
 		spare = tide_workers_can_spare_one(workers);
 	}

@@ -57,6 +57,23 @@ static unsigned int reserve_missing(struct tide_workers *workers, unsigned int l
 	return missing;
 }
 
+/* It goes on with the task that it has, if any, and its successor waits for that if it must. */
+static void dismiss_one_unlike(struct tide_workers *workers)
+{
+	for_each_link(link, &workers->list) {
+		struct tide_worker *worker = tide_worker_of(link);
+
+		if (worker->state != TIDE_WORKING || !worker->unlike_creator)
+			continue;
+		tide_worker_set_state(worker, TIDE_LEAVING);
+		/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
+		atomic_store(&worker->is_replaced, true);
+		atomic_fetch_add(&workers->notices, 1);
+		tide_waitlist_recheck(&workers->idle, SIZE_MAX);
+		return;
+	}
+}
+
 /*
  * Called by the creator or by the new thread, whichever gets the lock first. That thread may then
  * finish and free the worker before its creator is back, which learns of it from *counted.
@@ -69,10 +86,11 @@ static void count_as_created(struct tide_worker *worker)
 	*worker->counted = true;
 	worker->counted = NULL;
 	/* A replacement is not reserved, as the old worker is counted until this very step. */
-	if (worker->replaces) {
+	if (worker->replaces)
 		tide_worker_set_state(worker->replaces, TIDE_LEAVING);
-		workers->in_state[TIDE_RESERVED]++;
-	}
+	else if (worker->is_successor)
+		dismiss_one_unlike(workers);
+	workers->in_state[TIDE_RESERVED] += worker->replaces || worker->is_successor;
 	tide_worker_set_state(worker, TIDE_CREATED);
 	tide_list_append(&workers->list, &worker->link);
 	worker->number = (unsigned int)++workers->started;
@@ -89,7 +107,7 @@ static void note_failure(struct tide_workers *workers, int result, bool of_hook)
 }
 
 /* Drops the lock meanwhile. The caller publishes. */
-static int create_one(struct tide_workers *workers, struct tide_worker *replaces)
+static int create_one(struct tide_workers *workers, struct tide_worker *replaces, bool is_successor)
 {
 	struct tide_worker_settings settings = workers->settings;
 	struct tide_worker *worker;
@@ -104,6 +122,7 @@ static int create_one(struct tide_workers *workers, struct tide_worker *replaces
 		worker->workers = workers;
 		worker->hooks = settings.hooks;
 		worker->replaces = replaces;
+		worker->is_successor = is_successor;
 		worker->counted = &counted;
 		err = tide_thread_create(&thread, workers->setup.thread_main, worker,
 					 settings.stack_size);
@@ -138,7 +157,7 @@ static int create_reserved(struct tide_workers *workers, unsigned int count)
 		unsigned int dropped = (unsigned int)tide_least(count, reserved_in_vain(workers));
 
 		if (!dropped)
-			err = create_one(workers, NULL);
+			err = create_one(workers, NULL, false);
 		if (err) {
 			dropped = count;
 			begin_shortage(workers);
@@ -250,6 +269,23 @@ int tide_workers_provide_slow(struct tide_workers *workers)
 	return err;
 }
 
+void tide_workers_replace_unlike_slow(struct tide_workers *workers)
+{
+	int err = 0;
+
+	if (!tide_attributes_can_pass_on(&workers->attributes))
+		return;
+	tide_lock(&workers->lock);
+	while (!err && atomic_load(&workers->wants_successor)) {
+		workers->is_creating_successor = true;
+		tide_workers_publish(workers);
+		err = create_one(workers, NULL, true);
+		workers->is_creating_successor = false;
+		tide_workers_publish(workers);
+	}
+	tide_unlock(&workers->lock);
+}
+
 void tide_workers_provide_helper(struct tide_workers *workers)
 {
 	unsigned int seen = atomic_load(&workers->counted_on);
@@ -354,6 +390,7 @@ bool tide_worker_arrive(struct tide_worker *worker)
 	tide_lock(&workers->lock);
 	worker->tid = tid;
 	worker->unlike_creator = !like_creator;
+	workers->successor_was_unlike |= worker->is_successor && !like_creator;
 	if (worker->state == TIDE_RESERVED)
 		count_as_created(worker);
 	stays = arrive_locked(worker);
@@ -400,11 +437,12 @@ static enum tide_attempt replace_locked(struct tide_worker *worker)
 {
 	struct tide_workers *workers = worker->workers;
 
-	if (are_too_many(workers) && tide_worker_leave_if_spare(worker))
+	if ((worker->state == TIDE_LEAVING || are_too_many(workers)) &&
+	    tide_worker_leave_if_spare(worker))
 		return TIDE_GAVE_UP;
 	tide_worker_set_state(worker, TIDE_STARTING);
 	tide_workers_publish(workers);
-	if (create_one(workers, worker))
+	if (create_one(workers, worker, false))
 		return fail_attempt(worker);
 	tide_workers_publish(workers);
 	return TIDE_SUCCEEDED;

@@ -49,12 +49,22 @@ static inline bool tide_workers_need_rousing(struct tide_workers *workers)
 	       (tide_workers_may_be_too_few(workers) && tide_workers_are_too_few(workers, 0));
 }
 
+void tide_workers_replace_unlike_slow(struct tide_workers *workers);
+
+/* For a submit that holds a place: its thread may be able to start better workers than there are. */
+static inline void tide_workers_replace_unlike(struct tide_workers *workers)
+{
+	if (tide_unlikely(atomic_load(&workers->wants_successor)))
+		tide_workers_replace_unlike_slow(workers);
+}
+
 /*
  * For a submit that has just got a place: start the worker that it calls for. Fails with -ENOMEM,
  * in words, only if the pool is left with none at all.
  */
 static inline int tide_workers_provide(struct tide_workers *workers)
 {
+	tide_workers_replace_unlike(workers);
 	return tide_workers_may_be_too_few(workers) ? tide_workers_provide_slow(workers) : 0;
 }
 

@@ -30,6 +30,7 @@ void tide_timekeeper_init(struct tide_timekeeper *timekeeper, struct tide_runner
 {
 	timekeeper->listener.alert = alert_timekeeper;
 	timekeeper->runner = runner;
+	tide_expiry_init(&timekeeper->expiry, runner);
 }
 
 /* Returns when to be called again. */
@@ -74,7 +75,7 @@ static void keep_time(struct tide_timekeeper *timekeeper)
 		next = tide_earlier(next, tide_works_fire(runner->parts.works, now));
 		next = tide_earlier(next, see_to_workers(runner, &retry, now));
 		if (expired)
-			tide_runner_drop_and_sweep(runner, expired, TIDE_EXPIRED);
+			tide_expire(&timekeeper->expiry, expired);
 		else if (next > now)
 			slept_until = tide_alarm_sleep(&timekeeper->alarm, next) ? next : INT64_MIN;
 	}
@@ -127,4 +128,5 @@ void tide_timekeeper_stop(struct tide_timekeeper *timekeeper)
 		return;
 	tide_alarm_ring(&timekeeper->alarm);
 	tide_thread_join(timekeeper->thread);
+	tide_expiry_stop(&timekeeper->expiry);
 }

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A pool's one thread that is no worker, started by its first timer or work item. It runs no task.
- * It fires timers, drops what expires on time, and does for tide_work_queue() what a signal handler
+ * A pool's timer thread, started by its first timer or work item. It runs no task.
+ * It fires timers, finds what expires on time, and does for tide_work_queue() what a signal handler
  * may not: waking and starting workers.
  */
 #ifndef TIDE_TIMEKEEPER_H
 #define TIDE_TIMEKEEPER_H
 
-#include "workers/runner.h"
+#include "workers/expiry.h"
 
 struct tide_timekeeper {
 	TIDE_OWN_LINE struct tide_alarm alarm;
@@ -15,6 +15,7 @@ struct tide_timekeeper {
 	pthread_t thread;	       /* set by its creator, before the state says that it runs */
 	struct tide_listener listener; /* its thread's */
 	struct tide_runner *runner;    /* constant */
+	struct tide_expiry expiry;
 };
 
 void tide_timekeeper_init(struct tide_timekeeper *timekeeper, struct tide_runner *runner);

@@ -84,13 +84,6 @@ void tide_worker_set_state(struct tide_worker *worker, enum tide_worker_state st
 	worker->state = state;
 	workers->in_state[state]++;
 	workers->unlike_working += state == TIDE_WORKING && worker->unlike_creator;
-	if (state != TIDE_LEAVING)
-		return;
-
-	tide_list_remove(&worker->link);
-	workers->completed += atomic_load_explicit(&worker->completed, memory_order_relaxed);
-	tide_tally_merge(&workers->wait, &worker->stopwatch.wait);
-	tide_tally_merge(&workers->run, &worker->stopwatch.run);
 }
 
 void tide_workers_count_on(struct tide_workers *workers, unsigned int threads)
@@ -207,6 +200,15 @@ static void publish_idle_limits(struct tide_workers *workers)
 	tide_waitlist_recheck(&workers->idle, SIZE_MAX);
 }
 
+static void publish_successor_wanted(struct tide_workers *workers)
+{
+	bool wanted = workers->unlike_working && !workers->is_creating_successor &&
+		      !workers->successor_was_unlike;
+
+	if (wanted != atomic_load(&workers->wants_successor))
+		atomic_store(&workers->wants_successor, wanted);
+}
+
 static bool nothing_remains(struct tide_workers *workers)
 {
 	return !tide_workers_promised(workers) && !workers->in_state[TIDE_LEAVING] &&
@@ -230,6 +232,7 @@ void tide_workers_publish(struct tide_workers *workers)
 	publish_surplus(workers);
 	tide_workers_publish_duty(workers);
 	publish_idle_limits(workers);
+	publish_successor_wanted(workers);
 	if (tide_workers_are_stopping(workers) && nothing_remains(workers))
 		atomic_store(&workers->pool_state, TIDE_TERMINATED);
 	/* An observer that is not yet asleep will read the atomics, or wait for the lock. */

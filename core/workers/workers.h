@@ -24,7 +24,7 @@
 
 #define TIDE_NO_TRIM UINT_MAX
 
-/* In the order of a worker's life. From TIDE_CREATED to TIDE_STANDBY it is on the list. */
+/* In the order of a worker's life. It is on the list from TIDE_CREATED until it has left its last task. */
 enum tide_worker_state {
 	TIDE_RESERVED, /* some thread has undertaken to create it */
 	TIDE_CREATED,  /* it waits until fewer than max are in the states below */
@@ -64,19 +64,21 @@ struct tide_worker {
 	bool unlike_creator;		     /* L, by its thread: it was refused some attribute */
 	unsigned int number;		     /* L, and constant from TIDE_CREATED on */
 	bool *counted;			     /* L, while reserved: see count_as_created() */
-	struct tide_worker *replaces;	     /* I; valid while reserved */
-	struct tide_workers *workers;	     /* I */
-	struct tide_thread_hooks hooks;	     /* its thread's */
-	struct tide_context context;	     /* its thread's */
-	_Atomic uint64_t completed;	     /* written by its thread alone */
-	_Atomic bool busy;		     /* likewise: it may be running a task; see pause.h */
-	pid_t tid;			     /* L; 0 until its thread has arrived */
-	struct tide_turns turns;	     /* its thread's */
-	unsigned int reasons_blocked;	     /* its thread's */
-	_Atomic uint32_t bell;		     /* L, and a futex: for its sleep on standby */
-	struct tide_poll_account lingering;  /* its thread's */
-	int64_t last_helped;		     /* its thread's */
-	struct tide_pace pace;		     /* its thread's */
+	bool is_successor; /* I: it takes the place of a worker that is unlike the creator, */
+	struct tide_worker *replaces;	    /* I: or of this one; valid while reserved */
+	_Atomic bool is_replaced;	    /* L: another thread has made it leave */
+	struct tide_workers *workers;	    /* I */
+	struct tide_thread_hooks hooks;	    /* its thread's */
+	struct tide_context context;	    /* its thread's */
+	_Atomic uint64_t completed;	    /* written by its thread alone */
+	_Atomic bool busy;		    /* likewise: it may be running a task; see pause.h */
+	pid_t tid;			    /* L; 0 until its thread has arrived */
+	struct tide_turns turns;	    /* its thread's */
+	unsigned int reasons_blocked;	    /* its thread's */
+	_Atomic uint32_t bell;		    /* L, and a futex: for its sleep on standby */
+	struct tide_poll_account lingering; /* its thread's */
+	int64_t last_helped;		    /* its thread's */
+	struct tide_pace pace;		    /* its thread's */
 	uint64_t fresh_at; /* its thread's: last_stop is about now, if it has completed so many */
 	struct tide_stopwatch stopwatch;
 };
@@ -100,10 +102,12 @@ struct tide_workers {
 	_Atomic unsigned int surplus; /* P: how many are to leave now */
 	_Atomic unsigned int spare_stand_ins; /* P: how many are to stand by now */
 	_Atomic unsigned int helpers_up_to;   /* P: a parallel call starts workers up to so many */
-	_Atomic bool start_has_failed;	 /* no lock: since the last outermost parallel call began */
-	_Atomic uint32_t pool_state;	 /* P: an enum tide_state */
-	_Atomic int64_t idle_limit;	 /* P: how long a worker may be idle */
-	_Atomic bool unlike_ones_leave;	 /* P: some are like the creator, and some not */
+	_Atomic bool start_has_failed;	/* no lock: since the last outermost parallel call began */
+	_Atomic uint32_t pool_state;	/* P: an enum tide_state */
+	_Atomic int64_t idle_limit;	/* P: how long a worker may be idle */
+	_Atomic bool unlike_ones_leave; /* P: some are like the creator, and some not */
+	_Atomic bool
+		wants_successor; /* P: some worker is unlike the creator, and can be replaced */
 	struct tide_workers_setup setup; /* I */
 
 	TIDE_OWN_LINE struct tide_waitlist idle; /* workers that wait for a task */
@@ -117,6 +121,8 @@ struct tide_workers {
 	struct tide_list list;			   /* L: by number */
 	unsigned int in_state[TIDE_WORKER_STATES]; /* L */
 	unsigned int unlike_working;		   /* L: working ones that are unlike the creator */
+	bool is_creating_successor;		   /* L */
+	bool successor_was_unlike;		   /* L: so replacing workers is in vain */
 	unsigned int blocked;			   /* L */
 	unsigned int stand_ins;			   /* L: on duty, and added for blocked ones */
 	unsigned int trim_to;			   /* L: what a trim in progress comes down to */
@@ -238,7 +244,6 @@ void tide_workers_count_on(struct tide_workers *workers, unsigned int threads);
 /* The most that may stay. */
 unsigned int tide_workers_ceiling(struct tide_workers *workers);
 
-/* Moving it to TIDE_LEAVING takes it off the list. */
 void tide_worker_set_state(struct tide_worker *worker, enum tide_worker_state state);
 
 /* After any change: bring the P fields up to date, and tell the sleepers whom that concerns. */

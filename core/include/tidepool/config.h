@@ -80,7 +80,7 @@ enum tide_overflow {
  * @expire_on_time: tasks submitted from now on expire at their deadline, and not when a worker
  *	reaches them. Default false.
  * @inherit_signals: workers take the signal mask of the pool's creator, and so do the processes
- *	that tasks start; fixed for life. Default false: they block asynchronous signals.
+ *	that tasks start; fixed for life. If false, they block asynchronous signals. Default true.
  * @reserved2: zero
  *
  * Hooks are optional. They run with no lock held, may call the pool, and must return.
@@ -120,7 +120,7 @@ struct tide_config {
 	sizeof(struct tide_config), "tide", TIDE_AUTO, TIDE_AUTO, 1024, 0,	\
 	TIDE_SEC(60), TIDE_FOREVER, TIDE_FOREVER, TIDE_QUEUE_FIRST, TIDE_REJECT,\
 	false, false, { 0 }, NULL, NULL, NULL, NULL, NULL, NULL, NULL,		\
-	0, 0, false, false, false, { 0 }				\
+	0, 0, false, false, true, { 0 }				\
 }
 /* clang-format on */
 

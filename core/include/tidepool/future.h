@@ -15,16 +15,16 @@ extern "C" {
  * @outcome: receives how the task ended; may be NULL
  *
  * On success the task's callbacks have returned, and what it did is visible. Any number of threads
- * may wait, any number of times, also after the pool is destroyed. A task may wait for another
- * of its pool. Another worker then takes its turn, within max_threads. If none can, and every
- * worker is waiting with TIDE_FOREVER, the waiter runs the task itself, and those of its pool that
- * hold it back by a key or an after. It never runs an unrelated task. So a task that a callback or
- * a piece waits for must not end its thread, as these must return.
+ * may wait, any number of times, also after the pool is destroyed. A task may wait for another.
+ * If a worker waits with TIDE_FOREVER for a task of its own pool that no other has taken, it runs
+ * that itself, and those that hold it back by a key or an after. It never runs an unrelated task.
+ * So a task that a callback or a piece waits for must not end its thread, as these must return.
+ * While it has nothing to run, another worker takes its turn, within max_threads.
  *
  * Return: 0 if the task has ended.
  * * -ETIMEDOUT - it did not end in time
- * * -EDEADLK - the task or its callback would have waited for itself, or for a later task that
- *	has its key and a key_limit of 1
+ * * -EDEADLK - the task or its callback would have waited for itself, or for a task that
+ *	cannot start before it ends because of their key
  * * -EINVAL - @future is NULL
  * * -ECHILD - the pool was made before a fork(), and this is the child
  */

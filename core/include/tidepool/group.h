@@ -32,7 +32,8 @@ TIDE_API int tide_group_create(struct tide_group **group);
  *
  * Return: 0 if the group was empty at some time during the call.
  * * -ETIMEDOUT - it did not empty in time
- * * -EDEADLK - one of its tasks, or the callback of one, would have waited for itself
+ * * -EDEADLK - one of its tasks, or the callback of one, would have waited for itself; or the
+ *	caller is a task, and a member cannot start before that ends because of their key
  * * -EINVAL - @group is NULL
  */
 TIDE_API int tide_group_wait(struct tide_group *group, int64_t timeout);
@@ -63,7 +64,7 @@ TIDE_API int tide_group_leave(struct tide_group *group);
  * @group: the group
  *
  * This is tide_future_cancel() for each task that is in the group during the whole call. Later
- * tasks are not affected. The call may take time in proportion to the backlogs of the tasks' pools.
+ * tasks are not affected. Its cost does not depend on what else the pools have queued.
  *
  * Return: 0 on success.
  * * -EINVAL - @group is NULL

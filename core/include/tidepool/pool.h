@@ -27,8 +27,8 @@ enum tide_shutdown {
  * @config: its settings, which are copied; NULL for the defaults
  *
  * Workers start as tasks need them. Whoever starts them, they take the CPU affinity, niceness,
- * scheduling policy and floating-point modes that the calling thread has now. Unless the config
- * says inherit_signals, they block asynchronous signals, SIGPROF and SIGVTALRM only if it does.
+ * scheduling policy, floating-point modes and signal mask that the calling thread has now. With
+ * inherit_signals off they block asynchronous signals, SIGPROF and SIGVTALRM only if it does.
  *
  * Return: 0 on success.
  * * -EINVAL - tide_last_error() says why

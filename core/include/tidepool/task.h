@@ -53,7 +53,7 @@ enum tide_priority {
  *	room (TIDE_NOWAIT: not at all), and never runs inline or discards.
  * @queue_timeout: the task expires if it has not started this long after its admission, or after
  *	the end of @delay and of @after. 0 takes the pool's value.
- * @delay: it does not start sooner than this after its admission
+ * @delay: it does not start sooner than this after its admission. A negative one is over.
  * @key: if not 0, tasks of one pool that have the same key start in the order of their admission
  * @key_limit: it waits while this many earlier tasks with its key have yet to end; 0 means 1
  * @priority: an enum tide_priority

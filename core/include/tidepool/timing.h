@@ -26,9 +26,10 @@ struct tide_histogram {
  * struct tide_timing - how long a pool's tasks wait and run; start from TIDE_TIMING_INIT
  * @size: the size of this struct in the caller's build
  * @reserved: zero
- * @oldest_queued: how long the oldest task that no worker has taken has been ready, or 0
+ * @oldest_queued: how long the oldest task that no worker has taken has waited, or 0
  * @longest_running: how long the oldest task that is running has run, or 0
- * @wait: from when a task was ready until a worker took it, to run it or to find it expired
+ * @wait: from a task's admission, or the end of its delay and its after, until a worker took it,
+ *	to run it or to find it expired. That includes its time behind a key.
  * @run: from before_task until after_task returned, on workers. With no such hooks, one task's end
  *	may count as the next one's start.
  */

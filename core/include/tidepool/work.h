@@ -37,6 +37,7 @@ TIDE_API int tide_work_create(struct tide_work **work, struct tide_pool *pool,
  *
  * Return: 0 on success.
  * * -EALREADY - it was pending, and that run serves this call too
+ * * -ECANCELED - a cancel is in progress, or it was released, so no run follows
  * * -ESHUTDOWN - the pool is shut down, in any way
  * * -EINVAL - @work is NULL
  * * -ECHILD - the item was made before a fork(), and this is the child
@@ -46,10 +47,11 @@ TIDE_API int tide_work_queue(struct tide_work *work);
 /**
  * tide_work_schedule() - arm a work item's one timer, replacing the last
  * @work: the item
- * @delay: when it is to become pending
+ * @delay: when it is to become pending; 0 or less for now
  * @period: if not 0, it does so again at this fixed rate. Ticks that are missed become one run.
  *
  * Return: 0 on success.
+ * * -ECANCELED - a cancel is in progress, or it was released, so it is not armed
  * * -ESHUTDOWN - the pool is shut down, in any way
  * * -EINVAL - tide_last_error() says why
  * * -ECHILD - the item was made before a fork(), and this is the child
@@ -62,7 +64,8 @@ TIDE_API int tide_work_schedule(struct tide_work *work, int64_t delay, int64_t p
  * @timeout: how long to wait, or TIDE_FOREVER or TIDE_NOWAIT
  *
  * A periodic timer goes on, one period from now. The call waits for the run that is then pending,
- * or else for the one that is running, if any.
+ * or else for the one that is running, if any. A worker of its pool that waits with TIDE_FOREVER
+ * runs the item itself, unless another has got to it first.
  *
  * Return: 0 once that run has ended, or was taken back.
  * * -ETIMEDOUT - it did not end in time
@@ -77,7 +80,7 @@ TIDE_API int tide_work_flush(struct tide_work *work, int64_t timeout);
  * @work: the item
  * @timeout: how long to wait for a running one, in which tide_should_stop() becomes true
  *
- * Queueing or scheduling the item has no effect until this returns. It can then be used again.
+ * Queueing or scheduling the item gives -ECANCELED until this returns. It can then be used again.
  *
  * Return: 0 if it is neither armed, pending nor running.
  * * -ETIMEDOUT - it is still running. Nothing is undone.
