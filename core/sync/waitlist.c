@@ -12,14 +12,14 @@ enum {
 	WAITER_GRANTED
 };
 
-struct waiter {
+struct sleeper {
 	struct tide_list link; /* under the list's lock */
 	uint64_t turn;	       /* likewise */
 	void *context;	       /* of its wait; constant while it is linked */
 	_Atomic uint32_t word; /* others write it under the lock; its owner only clears a recheck */
 };
 
-#define waiter_of(pointer) tide_container_of(pointer, struct waiter, link)
+#define sleeper_of(pointer) tide_container_of(pointer, struct sleeper, link)
 
 void tide_waitlist_init(struct tide_waitlist *list, enum tide_wake_order order,
 			const _Atomic int64_t *spin)
@@ -74,7 +74,7 @@ static size_t on_their_way(uint64_t state)
 static _Atomic uint32_t *unlink_as(struct tide_waitlist *list, struct tide_list *link,
 				   uint32_t role)
 {
-	_Atomic uint32_t *word = &waiter_of(link)->word;
+	_Atomic uint32_t *word = &sleeper_of(link)->word;
 
 	tide_assert_locked(&list->lock);
 	tide_list_remove(link);
@@ -92,7 +92,7 @@ static struct tide_list *next_sleeper(struct tide_waitlist *list, const struct t
 	if (!filter)
 		return list->order == TIDE_WAKE_NEWEST ? list->sleepers.prev : list->sleepers.next;
 	for_each_link(link, &list->sleepers) {
-		if (filter->test(waiter_of(link)->context, filter->arg))
+		if (filter->test(sleeper_of(link)->context, filter->arg))
 			return link;
 	}
 	return NULL;
@@ -179,13 +179,13 @@ static struct tide_list *first_behind(struct tide_waitlist *list, uint64_t turn)
 {
 	tide_assert_locked(&list->lock);
 	for_each_link(link, &list->sleepers) {
-		if (waiter_of(link)->turn > turn)
+		if (sleeper_of(link)->turn > turn)
 			return link;
 	}
 	return &list->sleepers;
 }
 
-static void lie_down(struct tide_waitlist *list, struct waiter *waiter, uint64_t *turn)
+static void lie_down(struct tide_waitlist *list, struct sleeper *waiter, uint64_t *turn)
 {
 	bool comes_back = turn && *turn;
 
@@ -201,13 +201,13 @@ static void lie_down(struct tide_waitlist *list, struct waiter *waiter, uint64_t
 	unlock_list(list);
 }
 
-static bool is_unlinked(struct waiter *waiter)
+static bool is_unlinked(struct sleeper *waiter)
 {
 	return atomic_load(&waiter->word) >= WAITER_CHOSEN;
 }
 
 /* True if the time is up. */
-static bool doze(struct waiter *waiter, tide_until_fn *until, void *context)
+static bool doze(struct sleeper *waiter, tide_until_fn *until, void *context)
 {
 	int64_t slept_until = 0;
 
@@ -230,7 +230,7 @@ static bool doze(struct waiter *waiter, tide_until_fn *until, void *context)
 }
 
 /* Returns the waiter's last word. */
-static uint32_t get_up(struct tide_waitlist *list, struct waiter *waiter)
+static uint32_t get_up(struct tide_waitlist *list, struct sleeper *waiter)
 {
 	uint32_t word;
 
@@ -252,7 +252,7 @@ enum tide_wait_end tide_waitlist_sleep(struct tide_waitlist *list, tide_until_fn
 				       void *context, uint64_t *turn)
 {
 	/* Not on the stack: a chooser's wake can follow our return, and memcheck checks its word. */
-	static _Thread_local struct waiter waiter;
+	static _Thread_local struct sleeper waiter;
 	bool time_is_up;
 
 	tide_assert_no_lock();
@@ -373,7 +373,7 @@ void tide_waitlist_recheck(struct tide_waitlist *list, size_t count)
 	tide_lock(&list->lock);
 	for (struct tide_list *link = list->sleepers.next; count && link != &list->sleepers;
 	     link = link->next, count--) {
-		struct waiter *waiter = waiter_of(link);
+		struct sleeper *waiter = sleeper_of(link);
 
 		if (atomic_exchange(&waiter->word, WAITER_TO_RECHECK) == WAITER_ASLEEP)
 			tide_futex_wake(&waiter->word, 1);

@@ -25,6 +25,7 @@ SHRUNK = {
 # The copy is what users get on a CPU that reorders. shim/ck_ring.h says why a slot is read so.
 REPLACED = {
     "queues/cpu.h": {"#define TIDE_TSAN 1": ""},
+    "queues/sanitizer.h": {"#ifdef TIDE_TSAN": "#if 1"},
     "queues/ck_ring.c": {
         "#if defined(__x86_64__) || defined(__i386__)": "#if 0",
         "*item = slots[head & out->mask];":

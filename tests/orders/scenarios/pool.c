@@ -135,6 +135,37 @@ SCENARIO(task_waits_for_a_task, .executions = 200, .uses_store = true)
 	CHECK(!tide_pool_destroy(pool));
 }
 
+struct chain {
+	struct tide_pool *pool;
+	struct tide_group *first, *second;
+	int runs;
+};
+
+/* Two tasks of one key, and one that comes after them. */
+static void await_chain(void *shared)
+{
+	struct chain *chain = shared;
+	struct tide_task task = task_for(count_run, &chain->runs), last = task;
+
+	task.key = 1;
+	task.group = last.after = chain->first;
+	last.group = chain->second;
+	CHECK(!tide_submit_all(chain->pool, (struct tide_task[]){ task, task, last }, 3));
+	CHECK(!tide_group_wait(chain->second, TIDE_FOREVER));
+	CHECK(chain->runs == 3);
+}
+
+SCENARIO(task_waits_for_what_is_held_back, .executions = 300)
+{
+	struct chain chain = { .pool = create_pool(1 + choose(2), 4, choose(2)) };
+
+	CHECK(!tide_group_create(&chain.first) && !tide_group_create(&chain.second));
+	await(start(chain.pool, await_chain, &chain));
+	tide_group_release(chain.first);
+	tide_group_release(chain.second);
+	CHECK(!tide_pool_destroy(chain.pool));
+}
+
 SCENARIO(key_and_group_order_their_tasks, .executions = 200, .uses_store = true)
 {
 	struct tide_pool *pool = create_pool(2, 4, choose(2));

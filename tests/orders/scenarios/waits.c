@@ -8,7 +8,6 @@ struct shelf {
 	_Atomic int64_t spin;
 	_Atomic bool things[2];
 	_Atomic int providers;
-	_Atomic bool told;
 	bool signs_off;
 };
 
@@ -74,26 +73,34 @@ SCENARIO(waiters_relay, .executions = 10000)
 	TOGETHER(&shelf, provide, provide, take, take);
 }
 
-static void tell(struct tide_waitlist *list)
+static bool is_never_over(void *unused)
 {
-	atomic_store(&tide_container_of(list, struct shelf, list)->told, true);
+	(void)unused;
+	return false;
 }
 
-static void watch(void *shared)
+static void await_alert(void *shared)
+{
+	struct shelf *shelf = shared;
+	uint32_t seen = 0;
+
+	CHECK(tide_waitlist_await(&shelf->list, is_never_over, NULL, TIDE_FOREVER, &seen) ==
+	      -EAGAIN);
+	CHECK(seen == 1 && thing_on(shelf));
+}
+
+static void alert(void *shared)
 {
 	struct shelf *shelf = shared;
 
-	tide_waitlist_set_watched(&shelf->list, true);
-	if (thing_on(shelf))
-		tell(&shelf->list);
+	atomic_store_explicit(&shelf->things[0], true, memory_order_relaxed);
+	tide_waitlist_alert(&shelf->list);
 }
 
-SCENARIO(watcher_is_told, .executions = 3000)
+SCENARIO(alert_reaches_every_sleeper, .executions = 3000)
 {
 	struct shelf shelf;
 
 	init_shelf(&shelf);
-	shelf.list.watcher = tell;
-	TOGETHER(&shelf, provide, watch);
-	CHECK(atomic_load(&shelf.told));
+	TOGETHER(&shelf, alert, await_alert, await_alert);
 }
