@@ -37,6 +37,9 @@ SHALLOW_CANCELS, DEEP_CANCELS = (f"cancel_stall/backlog:{backlog}/cancels:220000
 
 FUTURE = "future/workers:4"
 AWAITED = [FUTURE, "group/tasks:16/workers:4", "group/tasks:1000/workers:4"]
+BURST = "burst/requests:60/workers:32"
+WAIT_COSTS = [f"wait_cost/of:{shape}/tasks:1000"
+              for shape in ("requests", "chain", "key", "cancels", "nesting")]
 SPINS = ["never", "default", "2ms"]
 SPIN_FUTURE = {spin: f"spin_future/of:{spin}/workers:4" for spin in SPINS}
 SPIN_ARRIVAL = {spin: f"spin_arrival/of:{spin}/per_s:1000/workers:4" for spin in SPINS}

@@ -68,6 +68,10 @@ SECTIONS = [
             {"steady_per_s": "C", "tasks_per_s": "C++", "kept_ratio": "kept"}, OURS_ONLY),
     Section("A future: submit, wait and release", "future", ROUND, OURS_ONLY),
     Section("A group: submit its tasks and wait for all", "group", ROUND, OURS_ONLY),
+    Section("Requests that wait for subtasks: latency, and time to recover from a burst", "burst",
+            {"before_ns": "before", "worst_ns": "worst", "recovery_ns": "recovery"}, OURS_ONLY),
+    Section("Waits and cancels on one worker: time per task, and growth at ten times the size",
+            "wait_cost", {"task_ns": "per task", "growth": "growth"}, OURS_ONLY),
     Section("Tasks a second, in order for each key", "keyed", RATE),
     Section("Arming a timer, and cancelling the newest or the oldest", "timer_cancel",
             {"newest_ns": "newest", "oldest_ns": "oldest"}),
@@ -98,7 +102,8 @@ WORDING = {"backlog": "{} queued", "tasks": "{} tasks", "capacity": "capacity {}
            "workers": "{} workers", "core": "{}", "max": "to {}", "keep_alive_ms": "",
            "keys": "{} keys", "pending": "{} pending", "at_once": "{} at once",
            "in_flight": "{} in flight", "items": "{} items", "outer": "{} times",
-           "callers": "from {} threads", "per_cpu": "{} for each CPU", "cancels": "", "n": "of {}"}
+           "callers": "from {} threads", "per_cpu": "{} for each CPU", "cancels": "", "n": "of {}",
+           "requests": "{} at once"}
 
 
 def label_of(case: str) -> str:
