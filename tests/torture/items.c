@@ -83,6 +83,7 @@ static void use_itself(struct item *item)
 void work_main(void *arg)
 {
 	struct item *item = arg;
+	struct wait outer = enter_item(item);
 	uint64_t began = moment();
 
 	CHECK_EQ(tally(&item->running, 1), 1);
@@ -101,7 +102,8 @@ void work_main(void *arg)
 	check_not_paused();
 	atomic_store_explicit(&item->served, began, memory_order_relaxed);
 	tally(&item->running, -1);
-	if (one_in(200))
+	waiting = outer;
+	if (!outer.awaited && one_in(200))
 		pthread_exit(NULL);
 }
 
@@ -134,13 +136,22 @@ static void request_and_flush(struct item *item)
 	uint64_t cancels = item->cancels_ended, asked = moment();
 	bool taken = one_in(3) ? schedule(item) : queue(item);
 	int64_t timeout = roll_timeout(false);
+	int error;
 
-	if (!check_wait(tide_work_flush(item->work, timeout), timeout))
+	waiting = (struct wait){ .awaited = item, .runs_nothing = timeout != TIDE_FOREVER };
+	error = tide_work_flush(item->work, timeout);
+	waiting = (struct wait){ 0 };
+	if (!check_wait(error, timeout))
 		return;
 	if (taken && item->cancels_begun == cancels && !may_be_shut_down()) {
 		CHECK_GE(peek(&item->served), asked);
 		hit(&pool_paths[WORK_FLUSHED]);
 	}
+}
+
+void flush_an_item(void)
+{
+	request_and_flush(&items[roll(SHARED)]);
 }
 
 /* Left to chance, a cancel would seldom meet a run. */

@@ -31,7 +31,8 @@ struct ticket {
 	bool issued;
 	bool has_done;
 	bool has_inbox;
-	bool nested; /* submitted by a task or a callback */
+	bool nested;	   /* submitted by a task, a piece or a callback */
+	bool from_outside; /* by a piece of an actor's call */
 	bool may_park;
 	bool is_bare; /* its task does nothing but count */
 

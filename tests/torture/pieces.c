@@ -15,12 +15,9 @@ struct node {
 	bool in_task;
 };
 
-/* The innermost call that this thread is making. */
-static _Thread_local const struct node *calling;
-
 static void make_call(const struct node *parent, bool in_task);
 
-static bool is_inside(const struct node *node, const struct node *outer)
+bool is_inside(const struct node *node, const struct node *outer)
 {
 	while (node && node != outer)
 		node = node->parent;
@@ -29,9 +26,13 @@ static bool is_inside(const struct node *node, const struct node *outer)
 
 static void run_piece(struct node *node, size_t from, size_t to)
 {
-	CHECK(is_inside(node, calling));
+	bool is_helped = !pthread_equal(node->caller, pthread_self());
+	bool is_on_actor = !tide_worker_data();
+	bool is_taken_back = is_helped && is_on_actor; /* so a worker will wait for it */
+
+	CHECK(is_inside(node, waiting.call));
 	CHECK(node->in_task || !tide_should_stop());
-	if (!pthread_equal(node->caller, pthread_self()))
+	if (is_helped)
 		hit(&pool_paths[PIECE_HELPED]);
 	while (from < to)
 		node->cells[from++]++;
@@ -42,9 +43,9 @@ static void run_piece(struct node *node, size_t from, size_t to)
 		make_call(node, node->in_task);
 	if (plan.uses[REGIONS] && one_in(64))
 		block_for_a_while();
-	if (plan.uses[SUBTASKS] && node->in_task && one_in(48)) {
-		hit(&pool_paths[PIECE_SUBMITTED]);
-		wait_for_subtasks();
+	if (plan.uses[SUBTASKS] && one_in(is_taken_back ? 2 : 48)) {
+		hit(&pool_paths[is_on_actor ? OUTSIDER_SUBMITTED : PIECE_SUBMITTED]);
+		wait_for_subtasks(node, node->in_task);
 	}
 }
 
@@ -70,7 +71,7 @@ static void run_right(void *node)
 
 static void make_call(const struct node *parent, bool in_task)
 {
-	const struct node *outer = calling;
+	const struct node *outer = waiting.call;
 	struct node node = {
 		.parent = parent,
 		.caller = pthread_self(),
@@ -81,13 +82,13 @@ static void make_call(const struct node *parent, bool in_task)
 		.in_task = in_task,
 	};
 
-	calling = &node;
+	waiting.call = &node;
 	if (node.length == 2)
 		CHECK_OK(tide_parallel_invoke(pool, run_left, &node, run_right, &node));
 	else
 		CHECK_OK(tide_parallel_for(pool, node.first, node.first + node.length, node.grain,
 					   run_range, &node));
-	calling = outer;
+	waiting.call = outer;
 	for (size_t i = 0; i < CELLS; i++)
 		CHECK_EQ(node.cells[i], i < node.length);
 }

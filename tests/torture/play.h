@@ -40,6 +40,15 @@ enum {
 	PIECE_HELPED,
 	PIECE_SUBMITTED,
 	RAN_ON_WAITER,
+	RAN_ON_ACTOR,
+	RAN_FOR_PIECE,
+	RAN_ON_FLUSHER,
+	OUTSIDER_SUBMITTED,
+	SUBTASK_RAN_INLINE,
+	SUBTASK_DISCARDED,
+	SUBTASK_REFUSED,
+	OUTLASTED_WAITS,
+	MET_LOCK,
 	BLOCKED,
 	PATHS
 };
@@ -60,6 +69,7 @@ enum feature {
 	ON_STOP,
 	PIECES,
 	SUBTASKS,
+	HOGS, /* tasks that keep their worker until others' waits have ended */
 	REGIONS,
 	SPIN,
 	FEATURES
@@ -151,17 +161,39 @@ void clear_tasks(void);
 
 /* pieces.c */
 
-/* Run a tree of loops and forks. The pieces of a task may block, submit and wait. */
+/* One call. */
+struct node;
+
+/* Run a tree of loops and forks, whose pieces may block, submit and wait. */
 void make_a_parallel_call(bool in_task);
+
+/* Whether @node is @outer or nests in it. Everything is inside NULL. */
+bool is_inside(const struct node *node, const struct node *outer);
 
 /* subtasks.c */
 
-/* In a task or its piece: submit some tasks, which may hold each other back, and wait for them. */
-void wait_for_subtasks(void);
+/* What a thread is waiting for. Each task and each run of an item starts with nothing. */
+extern _Thread_local struct wait {
+	const void *awaited;	 /* a family of subtasks, or an item */
+	const struct node *call; /* the innermost that it is making */
+	bool runs_nothing;
+} waiting;
 
-/* Around a task: check that if it runs inside a wait, then the waiter depends on it. */
-const void *enter_task(const struct ticket *ticket);
-void leave_task(const void *entered);
+/*
+ * In a task, or in a piece of @call: submit some tasks, which may hold each other back, and wait for
+ * them.
+ */
+void wait_for_subtasks(const struct node *call, bool in_task);
+
+/*
+ * Check that if a task or an item starts inside a wait, then the waiter depends on it. These return
+ * what to restore at its end.
+ */
+struct wait enter_task(const struct ticket *ticket);
+struct wait enter_item(const void *item);
+
+/* In a task that no other waits for: wait for subtasks or an item, or be in the way of such waits. */
+void wait_or_hog(void);
 
 /* Sleep in a blocking region, which is sometimes left for the task's end to close. */
 void block_for_a_while(void);
@@ -175,6 +207,9 @@ void items_open(void);
 
 /* Queue, schedule, flush, cancel or release an item. Without @pool_exists, none is made. */
 void use_an_item(unsigned int actor, bool pool_exists);
+
+/* In a task that no item waits for. */
+void flush_an_item(void);
 
 /* With no actor using them: cancel every item, and wait for that. */
 void items_cancel(void);

@@ -44,6 +44,15 @@ struct path pool_paths[PATHS + 1] = {
 	[PIECE_HELPED] = { .name = "pieces ran on another thread than their caller's" },
 	[PIECE_SUBMITTED] = { .name = "pieces waited for subtasks" },
 	[RAN_ON_WAITER] = { .name = "subtasks ran on their waiter" },
+	[RAN_ON_ACTOR] = { .name = "subtasks ran on a waiter inside its submit" },
+	[RAN_FOR_PIECE] = { .name = "subtasks ran on a worker that waited for their piece" },
+	[RAN_ON_FLUSHER] = { .name = "work items ran on their flusher" },
+	[OUTSIDER_SUBMITTED] = { .name = "pieces waited for subtasks on an actor" },
+	[SUBTASK_RAN_INLINE] = { .name = "subtasks ran inside their submit" },
+	[SUBTASK_DISCARDED] = { .name = "subtasks were discarded" },
+	[SUBTASK_REFUSED] = { .name = "subtasks were refused" },
+	[OUTLASTED_WAITS] = { .name = "tasks kept their worker until others' waits had ended" },
+	[MET_LOCK] = { .name = "tasks needed a lock that a waiter held" },
 	[BLOCKED] = { .name = "blocking regions" },
 };
 
@@ -235,8 +244,11 @@ static bool let_pool_rest(struct tide_stats *last)
 {
 	struct tide_timing timing = TIDE_TIMING_INIT;
 
-	items_cancel();
-	pool_wait_idle();
+	/* A task that was still queued may have set an item going again. */
+	for (int pass = 0; pass < 2; pass++) {
+		items_cancel();
+		pool_wait_idle();
+	}
 	*last = stats();
 	CHECK_EQ(last->active + last->queued + last->blocked_submitters, 0);
 	CHECK_OK(tide_pool_timing(pool, &timing));

@@ -128,20 +128,22 @@ static void note_start(struct ticket *ticket)
 		ticket->turn = ++sole_turns;
 	if (ticket->after)
 		hit(&pool_paths[RAN_AFTER]);
-	if (!tide_worker_data()) {
-		CHECK(!ticket->may_park);
+	if (!tide_worker_data())
 		hit(&pool_paths[RAN_INLINE]);
-	}
 }
 
-static void perhaps_split_or_block(void)
+static void perhaps_split_or_block(const struct ticket *ticket)
 {
 	if (plan.uses[REGIONS] && one_in(16))
 		block_for_a_while();
 	if (plan.uses[PIECES] && one_in(32))
 		make_a_parallel_call(true);
-	if (plan.uses[SUBTASKS] && one_in(10))
-		wait_for_subtasks();
+	if (!plan.uses[SUBTASKS])
+		return;
+	if (ticket->nested && one_in(10))
+		wait_for_subtasks(NULL, true);
+	else if (!ticket->nested && one_in(7))
+		wait_or_hog();
 }
 
 static void make_moves(struct ticket *ticket, bool was_queued)
@@ -159,13 +161,13 @@ static void make_moves(struct ticket *ticket, bool was_queued)
 		submit_nested();
 	if (one_in(16))
 		take_off_shelf(true);
-	perhaps_split_or_block();
+	perhaps_split_or_block(ticket);
 }
 
 void task_main(void *arg)
 {
 	struct ticket *ticket = arg;
-	const void *entered = enter_task(ticket);
+	struct wait outer = enter_task(ticket);
 	bool was_queued = !ticket->nested && tide_worker_data();
 
 	note_start(ticket);
@@ -175,7 +177,7 @@ void task_main(void *arg)
 		make_moves(ticket, was_queued);
 	check_not_paused();
 	ticket_run(ticket);
-	leave_task(entered);
+	waiting = outer;
 	if (was_queued && !ticket->is_bare && one_in(200)) {
 		hit(&pool_paths[WORKER_EXITED]);
 		pthread_exit(NULL);
@@ -188,15 +190,17 @@ static bool may_be_closed(void)
 	return peek(&omens.closure) || (peek(&omens.quiesce) && (plan.scarce || plan.flaky_hooks));
 }
 
-static void note_refusal(int error, bool nested)
+static void note_refusal(const struct ticket *ticket, int error)
 {
+	bool is_own = ticket->nested && !ticket->from_outside;
+
 	if (error == -EAGAIN)
 		hit(&pool_paths[REFUSED]);
 	else if (error == -ETIMEDOUT)
 		hit(&pool_paths[TIMED_OUT]);
-	else if (error == -ESHUTDOWN && (nested ? may_be_closed() : may_be_shut_down()))
+	else if (error == -ESHUTDOWN && (is_own ? may_be_closed() : may_be_shut_down()))
 		hit(&pool_paths[TOO_LATE]);
-	else if (error == -EDEADLK && nested)
+	else if (error == -EDEADLK && ticket->nested)
 		hit(&pool_paths[WOULD_DEADLOCK]);
 	else if (error == -ENOMEM && plan.scarce)
 		hit(&pool_paths[NO_MEMORY]);
@@ -220,13 +224,13 @@ bool was_accepted(struct ticket *ticket, int error)
 {
 	if (error) {
 		CHECK(!ticket->future);
-		note_refusal(error, ticket->nested);
+		note_refusal(ticket, error);
 		return false;
 	}
 	ticket_accept(ticket);
 	if (ticket->has_inbox)
 		dispatcher_expect();
-	if (ticket->nested && peek(&omens.quiesce))
+	if (ticket->nested && !ticket->from_outside && peek(&omens.quiesce))
 		hit(&pool_paths[JOINED_QUIESCE]);
 	return true;
 }
