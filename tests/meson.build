@@ -52,6 +52,7 @@ programs = {
       'work', 'work_timers', 'labels', 'releases', 'steady',
       'loops', 'helpers', 'pieces', 'blocking', 'subtasks', 'recursion', 'spin',
       'stamps', 'backlogs',
+      'requests', 'flushes', 'foreign_waits', 'outsiders', 'own_key', 'long_waits',
     ],
     'support': fixture + ['harness/parallel.c'],
   },

@@ -334,15 +334,24 @@ TEST(a_wait_for_pieces_in_a_forked_child_leaves_the_old_pool_alone)
 }
 #endif
 
-TEST_WAITS(a_wait_blocks_its_worker_and_another_runs_the_subtask)
+TEST_WAITS(a_waiter_is_blocked_only_while_it_has_nothing_to_run)
 {
-	struct tide_task task = held_task_for(&held);
+	struct tide_group *stage = entered_group();
+	struct tide_task task = HELD(&awake, .after = stage);
 
-	pool_open(1, 2, 10);
+	pool_open(1, 1, 10);
 	CHECK_OK(tide_submit(pool, submit_and_join, &task));
 	await_blocked(1);
-	CHECK_EQ(stats().threads, 2);
-	CHECK_EQ(runs(&held), 1);
+	SUBMIT(HELD(&held, .group = stage));
+	latch_wait(&held.started, 1);
+	CHECK_OK(tide_pool_resize(pool, 1, 2, 10));
+	CHECK_OK(submit_run(&quick));
+	await_blocked(0);
+	CHECK_EQ(stats().threads_started, 1);
+	release(&held, 1);
+	latch_wait(&quick.finished, 1);
+	await_blocked(1);
+	leave_and_release(stage);
 	release_everything();
 }
 
@@ -380,27 +389,10 @@ TEST_WAITS(a_worker_that_waits_in_a_region_counts_once)
 
 	pool_open(2, 2, 10);
 	subtask = subtask_of(held_task_for(&held));
+	latch_wait(&held.started, 1);
 	CHECK_OK(tide_submit(pool, join_in_region, &subtask));
 	await_blocked(1);
 	release_everything();
-}
-
-/* Only a wait for a group does, since that may come to hold tasks of the worker's own pool. */
-TEST_WAITS(whether_a_wait_for_another_pool_blocks)
-{
-	struct subtask subtask;
-	struct tide_pool *other;
-
-	pool_open(1, 1, 0);
-	subtask = subtask_of(held_task_for(&held));
-	other = pool;
-	pool_open(1, 2, 10);
-	CHECK_OK(tide_submit(pool, join, &subtask));
-	CHECK_OK(submit_run(&quick));
-	await_blocked(way == BY_GROUPS);
-	CHECK_EQ(runs(&quick), way == BY_GROUPS);
-	release_everything();
-	CHECK_OK(tide_pool_destroy(other));
 }
 
 TEST_PIECES(a_wait_for_pieces_blocks_its_worker)

@@ -1,45 +1,55 @@
 /* SPDX-License-Identifier: MIT */
-/* What a waiter runs when no other worker can, and what it leaves alone. */
+/* What a waiter runs, and what it leaves alone. */
 #include "parallel.h"
 #include "shorthand.h"
 
 #define KEY 7
 
-static struct job first, second, unrelated;
+static struct job waiter, first, second, unrelated;
 
-/* The pool's only worker will wait for it, once "held" is released. */
+/* A worker will wait for it, once "waiter" is released. */
 static struct subtask awaited;
 
 static void hold_then_join(void *subtask)
 {
-	hold(&held);
+	hold(&waiter);
 	join(subtask);
 }
 
+/* The pool's other worker is busy with "held" throughout. */
 static void open_with_waiter(void)
 {
-	pool_open(1, 1, 1000);
+	pool_open(2, 2, 1000);
+	occupy(1);
 	CHECK_OK(tide_submit(pool, hold_then_join, &awaited));
-	latch_wait(&held.started, 1);
+	latch_wait(&waiter.started, 1);
 }
 
 static void wait_for(struct tide_task task)
 {
 	awaited = subtask_of(task);
-	release(&held, 1);
+	release(&waiter, 1);
+}
+
+static void open_with_group_waiter(struct tide_group *group)
+{
+	open_with_waiter();
+	awaited.group = group;
+	release(&waiter, 1);
+	await_blocked(1);
 }
 
 /* The awaited task, a held one of "second", is running on the waiter. */
 static void check_only_related_ones_ran(void)
 {
 	latch_wait(&second.started, 1);
-	CHECK_EQ(second.ran_on, held.ran_on);
+	CHECK_EQ(second.ran_on, waiter.ran_on);
 	CHECK_EQ(runs(&unrelated), 0);
 	release_all(&second);
-	pool_wait_idle();
+	finish_all();
 }
 
-TEST_WAITS(the_only_worker_runs_its_subtask_and_no_other)
+TEST_WAITS_AND_FLUSH(a_waiter_runs_its_subtask_and_no_other)
 {
 	struct tide_group *group = new_group();
 	struct tide_work *work;
@@ -54,7 +64,7 @@ TEST_WAITS(the_only_worker_runs_its_subtask_and_no_other)
 	wait_for(HELD(&second, .priority = LOW));
 	check_only_related_ones_ran();
 	CHECK_EQ(runs(&unrelated), 5);
-	CHECK_EQ(reports(&second), 1);
+	CHECK_EQ(reports(&second), way != BY_FLUSH);
 	tide_work_release(work);
 	tide_group_release(group);
 }
@@ -99,7 +109,7 @@ TEST_WAITS(a_waiter_runs_the_earlier_tasks_of_a_key_in_order)
 	SUBMIT(TASK(&quick, .key = KEY));
 	awaited = subtask_of(HELD(&second, .key = KEY));
 	SUBMIT(TASK(&unrelated, .key = KEY, .key_limit = 9));
-	release(&held, 1);
+	release(&waiter, 1);
 	check_only_related_ones_ran();
 	CHECK(first.turn < quick.turn && quick.turn < second.turn);
 }
@@ -136,7 +146,7 @@ TEST_WAITS(a_waiter_follows_a_long_chain_of_keys_and_groups)
 		SUBMIT(TASK(&unrelated, .key = KEY + i));
 		leave_and_release(stages[i]);
 	}
-	release(&held, 1);
+	release(&waiter, 1);
 	check_only_related_ones_ran();
 	CHECK_EQ(runs(&first), 2 * ARRAY_SIZE(stages));
 }
@@ -191,7 +201,7 @@ TEST(a_waiter_forgets_what_held_back_a_member_that_has_been_cancelled)
 	SUBMIT(HELD(&first, .group = stage));
 	SUBMIT(TASK(&unrelated, .group = stage));
 	member = future_of(TASK(&quick, .group = group, .after = stage));
-	release(&held, 1);
+	release(&waiter, 1);
 	latch_wait(&first.started, 1);
 	withdraw(member);
 	release(&first, 1);
@@ -209,7 +219,7 @@ TEST(a_waiter_wakes_for_a_parked_member_that_joins_its_group)
 	open_with_waiter();
 	awaited.group = group;
 	SUBMIT(TASK(&first, .key = KEY));
-	release(&held, 1);
+	release(&waiter, 1);
 	await_blocked(1);
 	SUBMIT(HELD(&second, .key = KEY, .group = group));
 	CHECK_OK(tide_group_leave(group));
@@ -221,10 +231,7 @@ TEST(a_waiter_runs_members_that_join_its_group_later)
 	struct tide_group *group = entered_group();
 	struct tide_task batch[] = { task_for(&unrelated), TASK(&first, .group = group) };
 
-	open_with_waiter();
-	awaited.group = group;
-	release(&held, 1);
-	await_blocked(1);
+	open_with_group_waiter(group);
 	CHECK_OK(tide_submit_all(pool, batch, ARRAY_SIZE(batch)));
 	latch_wait(&first.finished, 1);
 	await_blocked(1);
@@ -245,60 +252,93 @@ TEST(a_waiter_leaves_the_members_of_another_pool_to_that_pool)
 	open_with_waiter();
 	awaited.group = group;
 	SUBMIT(TASK(&first, .group = group));
-	release(&held, 1);
+	release(&waiter, 1);
 	await_blocked(1);
 	CHECK(runs(&first) == 1 && runs(&unrelated) == 0);
 	CHECK_OK(tide_pool_destroy(other));
-	CHECK(unrelated.ran_on != held.ran_on);
+	CHECK(unrelated.ran_on != waiter.ran_on);
 }
 
-TEST_WAITS(a_waiter_runs_nothing_while_another_worker_is_busy)
+/* Leave the pool with no place, and with "first" ready behind an older task. */
+static struct tide_future *fill_up(void)
 {
-	open_with_waiter();
-	CHECK_OK(tide_pool_resize(pool, 2, 2, 10));
-	CHECK_OK(submit_hold(&first));
-	latch_wait(&first.started, 1);
-	wait_for(task_for(&second));
+	struct tide_future *oldest = future_of(task_for(&unrelated));
+
+	SUBMIT(TASK(&first, .key = KEY));
+	CHECK_OK(tide_pool_resize(pool, 2, 2, 2));
 	await_blocked(1);
-	CHECK_EQ(runs(&second), 0);
-	release(&first, 1);
-	pool_wait_idle();
-	CHECK_EQ(second.ran_on, first.ran_on);
+	return oldest;
 }
 
-static void hold_then_wait(void *group)
-{
-	hold(&first);
-	CHECK_OK(tide_group_wait(group, TIDE_FOREVER));
-}
-
-TEST_WAITS(a_sleeping_waiter_runs_its_subtask_once_the_last_worker_waits)
+static void check_member_that_evicts_runs(uint64_t key)
 {
 	struct tide_group *group = entered_group();
+	struct tide_future *oldest;
 
-	open_with_waiter();
-	CHECK_OK(tide_pool_resize(pool, 2, 2, 10));
-	CHECK_OK(tide_submit(pool, hold_then_wait, group));
-	latch_wait(&first.started, 1);
-	wait_for(task_for(&second));
-	await_blocked(1);
-	release(&first, 1);
-	latch_wait(&second.finished, 1);
-	CHECK_EQ(second.ran_on, held.ran_on);
+	config.overflow = TIDE_DISCARD_OLDEST;
+	open_with_group_waiter(group);
+	oldest = fill_up();
+	SUBMIT(HELD(&second, .key = key, .group = group));
+	CHECK_EQ(take_outcome(oldest), TIDE_DISCARDED);
 	CHECK_OK(tide_group_leave(group));
-	pool_wait_idle();
-	tide_group_release(group);
+	check_only_related_ones_ran();
 }
 
-TEST_WAITS(a_sleeping_waiter_runs_its_subtask_once_the_other_worker_has_retired)
+TEST(a_waiter_wakes_for_a_ready_member_that_evicts_a_task)
+{
+	check_member_that_evicts_runs(0);
+}
+
+TEST(a_waiter_wakes_for_a_parked_member_that_evicts_a_task)
+{
+	check_member_that_evicts_runs(KEY);
+}
+
+TEST(a_waiter_wakes_for_a_parked_member_that_had_to_wait_for_room)
+{
+	struct tide_group *group = entered_group();
+	struct tide_task member = HELD(&second, .key = KEY, .group = group);
+	struct tide_future *oldest;
+	struct call submitter;
+
+	config.overflow = TIDE_BLOCK;
+	open_with_group_waiter(group);
+	oldest = fill_up();
+	call_start_blocked(&submitter, submit_task, &member);
+	withdraw(oldest);
+	CHECK_OK(call_join(&submitter));
+	CHECK_OK(tide_group_leave(group));
+	check_only_related_ones_ran();
+}
+
+TEST(a_waiter_takes_members_by_priority_and_then_by_age)
+{
+	static const int priorities[] = { LOW, NORMAL, HIGH, LOW, HIGH, NORMAL, HIGH };
+	static const size_t order[] = { 2, 4, 6, 1, 5, 0, 3 };
+	static struct job members[ARRAY_SIZE(order)];
+	struct tide_group *group = new_group();
+
+	open_with_waiter();
+	awaited.group = group;
+	for (size_t i = 0; i < ARRAY_SIZE(members); i++)
+		SUBMIT(TASK(&members[i], .group = group, .priority = priorities[i]));
+	SUBMIT(HELD(&second, .group = group, .priority = LOW));
+	release(&waiter, 1);
+	check_only_related_ones_ran();
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
+		CHECK_EQ(members[order[i]].turn, second.turn - ARRAY_SIZE(order) + i);
+}
+
+/* The worker that ends the earlier task has a more urgent one to go on to. */
+TEST_WAITS(a_waiter_wakes_when_another_worker_ends_what_held_its_subtask_back)
 {
 	open_with_waiter();
-	CHECK_OK(tide_pool_resize(pool, 2, 2, 10));
-	CHECK_OK(submit_hold(&first));
+	CHECK_OK(tide_pool_resize(pool, 3, 3, 10));
+	SUBMIT(HELD(&first, .key = KEY));
 	latch_wait(&first.started, 1);
-	wait_for(held_task_for(&second));
+	SUBMIT(HELD(&held, .priority = HIGH));
+	wait_for(HELD(&second, .key = KEY, .priority = LOW));
 	await_blocked(1);
-	CHECK_OK(tide_pool_resize(pool, 1, 1, 10));
 	release(&first, 1);
 	check_only_related_ones_ran();
 }
@@ -314,45 +354,13 @@ static void time_out(void *task)
 	CHECK_EQ(runs(&quick), 1);
 }
 
-TEST_WAITS(a_wait_with_a_timeout_runs_no_task)
+TEST_WAITS_AND_FLUSH(a_wait_with_a_timeout_runs_no_task)
 {
 	pool_open(1, 1, 1);
 	run_in_pool(time_out, &BARE(.fn = run, .arg = &quick));
 }
 
-static void flush(void *work)
-{
-	CHECK_OK(tide_work_queue(work));
-	CHECK_OK(tide_work_flush(work, TIDE_FOREVER));
-}
-
-TEST(a_flush_runs_no_work_item)
-{
-	struct tide_work *work;
-
-	pool_open(1, 1, 1);
-	work = new_work(run, &quick);
-	CHECK_OK(tide_submit(pool, flush, work));
-	CHECK(is_held_back(&quick));
-	CHECK_OK(tide_pool_resize(pool, 2, 2, 1));
-	pool_wait_idle();
-	CHECK_EQ(runs(&quick), 1);
-	tide_work_release(work);
-}
-
-TEST_WAITS(a_work_item_may_wait_for_a_subtask)
-{
-	struct tide_task task = task_for(&quick);
-	struct tide_work *work;
-
-	pool_open(1, 1, 1);
-	work = new_work(submit_and_join, &task);
-	flush(work);
-	CHECK_EQ(runs(&quick), 1);
-	tide_work_release(work);
-}
-
-TEST_WAITS(a_waiter_runs_nothing_until_the_pool_is_resumed)
+TEST_WAITS_AND_FLUSH(a_waiter_runs_nothing_until_the_pool_is_resumed)
 {
 	open_with_waiter();
 	SET(PAUSED, paused, true);
@@ -368,6 +376,7 @@ TEST_WAITS(a_shutdown_ends_a_wait_in_a_paused_pool)
 {
 	for (int how = TIDE_DRAIN; how <= TIDE_QUIESCE; how++) {
 		memset(&held, 0, sizeof(held));
+		memset(&waiter, 0, sizeof(waiter));
 		memset(&quick, 0, sizeof(quick));
 		config.paused = false;
 		open_with_waiter();
@@ -375,6 +384,8 @@ TEST_WAITS(a_shutdown_ends_a_wait_in_a_paused_pool)
 		wait_for(task_for(&quick));
 		await_blocked(1);
 		shut_down((enum tide_shutdown)how);
+		AWAIT(reports(&quick) == 1);
+		release_all(&held);
 		CHECK_OK(wait_terminated(NULL));
 		CHECK_EQ(quick.reported[how == TIDE_ABANDON ? TIDE_ABANDONED : TIDE_COMPLETED], 1);
 		pool_close();
@@ -386,7 +397,8 @@ TEST_WAITS(a_waiter_lets_a_late_subtask_expire)
 	open_with_waiter();
 	awaited = subtask_of(TASK(&quick, .queue_timeout = 1));
 	sleep_for(TIDE_MS(0.1));
-	finish_all();
+	release(&waiter, 1);
+	AWAIT(reports(&quick) == 1);
 	CHECK(runs(&quick) == 0 && quick.reported[TIDE_EXPIRED] == 1);
 }
 
@@ -396,10 +408,10 @@ TEST_WAITS(a_subtask_on_its_waiter_is_active_and_then_frees_its_place)
 	wait_for(held_task_for(&second));
 	latch_wait(&second.started, 1);
 	CHECK_EQ(stats().blocked_workers, 0);
-	CHECK_EQ(stats().active + stats().queued, 2);
+	CHECK_EQ(stats().active + stats().queued, 3);
 	check_only_related_ones_ran();
 	CHECK_LOAD(0, 0, 0);
-	CHECK_EQ(stats().completed, 2);
+	CHECK_EQ(stats().completed, 3);
 	CHECK_EQ(stats().caller_ran, 0);
 }
 
@@ -516,78 +528,32 @@ static void join_then_run(void *subtask)
 /* Returns the waiter's future, once the subtask is running on it. */
 static struct tide_future *open_with_nested_run(void)
 {
-	struct tide_future *waiter;
+	struct tide_future *outer;
 
 	way = BY_FUTURES;
 	pool_open(1, 1, 1);
-	waiter = future_of(BARE(.fn = join_then_run, .arg = &awaited));
+	outer = future_of(BARE(.fn = join_then_run, .arg = &awaited));
 	wait_for(held_task_for(&second));
 	latch_wait(&second.started, 1);
-	return waiter;
+	return outer;
 }
 
 TEST(cancelling_a_waiter_does_not_stop_its_subtask)
 {
-	struct tide_future *waiter = open_with_nested_run();
+	struct tide_future *outer = open_with_nested_run();
 
-	CHECK_EQ(tide_future_cancel(waiter), -EBUSY);
+	CHECK_EQ(tide_future_cancel(outer), -EBUSY);
 	release(&second, 1);
-	CHECK_EQ(take_outcome(waiter), TIDE_COMPLETED);
+	CHECK_EQ(take_outcome(outer), TIDE_COMPLETED);
 	CHECK(first.told_to_stop && !second.told_to_stop);
 }
 
 TEST(cancelling_a_subtask_does_not_stop_its_waiter)
 {
-	struct tide_future *waiter = open_with_nested_run();
+	struct tide_future *outer = open_with_nested_run();
 
 	CHECK_EQ(tide_future_cancel(awaited.future), -EBUSY);
 	release(&second, 1);
-	CHECK_EQ(take_outcome(waiter), TIDE_COMPLETED);
+	CHECK_EQ(take_outcome(outer), TIDE_COMPLETED);
 	CHECK(!first.told_to_stop && second.told_to_stop);
-}
-
-static void wait_behind_own_key(void *unused)
-{
-	(void)unused;
-	for (uint32_t limit = 0; limit <= 1; limit++) {
-		struct tide_future *future =
-			future_of(TASK(&quick, .key = KEY, .key_limit = limit));
-
-		CHECK_EQ(tide_future_wait(future, TIDE_FOREVER, NULL), -EDEADLK);
-		CHECK_EQ(tide_future_wait(future, AGES, NULL), -EDEADLK);
-		CHECK_EQ(tide_future_wait(future, TIDE_NOWAIT, NULL), -ETIMEDOUT);
-		tide_future_release(future);
-	}
-	CHECK_EQ(runs(&quick), 0);
-}
-
-TEST(waiting_for_a_later_task_with_the_same_key_is_a_deadlock)
-{
-	pool_open(2, 2, 10);
-	SUBMIT(BARE(.fn = wait_behind_own_key, .key = KEY, .key_limit = 5));
-	pool_wait_idle();
-	CHECK_EQ(runs(&quick), 2);
-}
-
-TEST_WAITS(a_later_task_with_the_same_key_and_a_higher_limit_can_be_waited_for)
-{
-	struct tide_task task = TASK(&quick, .key = KEY, .key_limit = 2, .delay = TIDE_MS(1));
-
-	pool_open(1, 1, 1);
-	SUBMIT(BARE(.fn = submit_and_join, .arg = &task, .key = KEY));
-	pool_wait_idle();
-	CHECK_EQ(runs(&quick), 1);
-}
-
-TEST(the_same_key_in_another_pool_is_no_deadlock)
-{
-	struct tide_task task = TASK(&quick, .key = KEY, .delay = TIDE_MS(1));
-	struct tide_pool *other;
-
-	pool_open(1, 1, 1);
-	CHECK_OK(tide_pool_create(&other, NULL));
-	CHECK_OK(tide_submit_task(other, &BARE(.fn = submit_and_join, .arg = &task, .key = KEY),
-				  NULL));
-	CHECK_OK(tide_pool_destroy(other));
-	CHECK_EQ(runs(&quick), 1);
 }

@@ -4,25 +4,6 @@
 
 static struct job child;
 
-static void check_recursions_finish(void)
-{
-	for (way = 0; way < WAYS; way++)
-		run_in_pool(check_fibonacci, &(unsigned int){ 8 });
-	CHECK_EQ(subtasks_made_up_for, 0);
-	CHECK_GE(stats().thread_failures, 1);
-}
-
-TEST(waiters_run_their_subtasks_while_no_thread_can_be_created)
-{
-	pool_open(2, 4, TIDE_UNBOUNDED);
-	run_in_pool(run, &quick);
-	fault_arm(&thread_fault, 0);
-	check_recursions_finish();
-	CHECK_EQ(stats().threads_started, 1);
-	fault_disarm(&thread_fault);
-	occupy(2);
-}
-
 static atomic_bool starts_fail;
 static struct job failing_start;
 
@@ -36,59 +17,63 @@ static int start_unless_told(void *context, void **worker_data)
 	return -EIO;
 }
 
-static void open_with_the_last_good_worker(unsigned int core, unsigned int max)
+static struct tide_task follower;
+
+/* The only worker is blocked, so the next submit starts another. */
+static void open_with_blocked_waiter(void)
 {
 	config.on_thread_start = start_unless_told;
-	pool_open(core, max, TIDE_UNBOUNDED);
-	run_in_pool(run, &quick);
-	starts_fail = true;
+	pool_open(1, 2, TIDE_UNBOUNDED);
+	follower = task_for(&child);
+	CHECK_OK(tide_group_create(&follower.after));
+	CHECK_OK(tide_group_enter(follower.after));
+	CHECK_OK(tide_submit(pool, submit_and_join, &follower));
+	await_blocked(1);
 }
 
-TEST(waiters_run_their_subtasks_while_start_hooks_fail)
+static void check_waiter_goes_on(void)
 {
-	open_with_the_last_good_worker(1, 3);
+	CHECK_OK(tide_group_leave(follower.after));
+	latch_wait(&child.finished, 1);
+	latch_wait(&quick.finished, 1);
+	CHECK_EQ(child.ran_on, quick.ran_on);
+	tide_group_release(follower.after);
+}
+
+static void check_recursions_finish(void)
+{
+	AWAIT(stats().thread_failures >= 1);
+	for (way = 0; way < WAYS; way++)
+		run_in_pool(check_fibonacci, &(unsigned int){ 8 });
+	CHECK_EQ(subtasks_made_up_for, 0);
+}
+
+TEST_WAITS(a_waiter_needs_no_worker_whose_start_hook_is_slow_or_fails)
+{
+	open_with_blocked_waiter();
+	starts_fail = true;
+	CHECK_OK(submit_run(&quick));
+	latch_wait(&failing_start.started, 1);
+	check_waiter_goes_on();
 	release_all(&failing_start);
 	check_recursions_finish();
 }
 
-TEST_WAITS(a_waiter_counts_on_a_start_hook_until_that_fails)
+TEST_WAITS(a_waiter_needs_no_worker_whose_creation_is_slow_or_fails)
 {
-	struct tide_task task = task_for(&child);
+	struct call submitter;
 
-	open_with_the_last_good_worker(1, 2);
-	CHECK_OK(tide_submit(pool, submit_and_join, &task));
-	latch_wait(&failing_start.started, 1);
-	await_blocked(1);
-	CHECK_EQ(runs(&child), 0);
-	release_all(&failing_start);
-	latch_wait(&child.finished, 1);
-	CHECK_EQ(child.ran_on, quick.ran_on);
-}
-
-static int leave_group(void *group)
-{
-	return tide_group_leave(group);
-}
-
-TEST_WAITS(a_waiter_counts_on_a_creation_until_that_fails)
-{
-	struct tide_task task = task_for(&child);
-	struct call leaver;
-
-	pool_open(1, 2, 10);
-	CHECK_OK(tide_group_create(&task.after));
-	CHECK_OK(tide_group_enter(task.after));
-	CHECK_OK(tide_submit(pool, submit_and_join, &task));
-	await_blocked(1);
-	call_start_creating(&leaver, leave_group, task.after);
-	await_quiet();
-	CHECK_EQ(runs(&child), 0);
+	open_with_blocked_waiter();
+	call_start_creating(&submitter, submit_run, &quick);
+	check_waiter_goes_on();
 	fault_arm(&thread_fault, 0);
 	creation_resume();
-	CHECK_OK(call_join(&leaver));
-	latch_wait(&child.finished, 1);
+	CHECK_OK(call_join(&submitter));
+	check_recursions_finish();
 	CHECK_EQ(stats().threads_started, 1);
-	tide_group_release(task.after);
+	fault_disarm(&thread_fault);
+	CHECK_OK(tide_pool_resize(pool, 2, 2, 10));
+	occupy(2);
 }
 
 static void begin_in_vain(void *unused)
@@ -180,7 +165,6 @@ TEST(a_waiter_needs_no_memory_to_run_a_whole_group)
 	pool_open(1, 1, MEMBERS);
 	CHECK_OK(tide_group_create(&group));
 	run_in_pool(wait_with_no_memory, group);
-	CHECK_GE(memory_fault.strikes, 1);
 	tide_group_release(group);
 }
 

@@ -93,8 +93,20 @@ void hold_piece(void *job, size_t begin, size_t end)
 	hold(job);
 }
 
+static struct subtask queued_item_of(struct tide_task task)
+{
+	struct tide_work *work;
+
+	task.done = NULL;
+	CHECK_OK(tide_work_create(&work, pool, &task));
+	CHECK_OK(tide_work_queue(work));
+	return (struct subtask){ .work = work };
+}
+
 struct subtask subtask_of(struct tide_task task)
 {
+	if (way == BY_FLUSH)
+		return queued_item_of(task);
 	if (way != BY_GROUPS)
 		return (struct subtask){ .future = future_of(task) };
 	CHECK_OK(tide_group_create(&task.group));
@@ -104,6 +116,8 @@ struct subtask subtask_of(struct tide_task task)
 
 int subtask_wait(struct subtask *subtask, int64_t timeout)
 {
+	if (subtask->work)
+		return tide_work_flush(subtask->work, timeout);
 	if (subtask->group)
 		return tide_group_wait(subtask->group, timeout);
 	return tide_future_wait(subtask->future, timeout, NULL);
@@ -116,6 +130,7 @@ void join(void *subtask)
 	CHECK_OK(subtask_wait(own, TIDE_FOREVER));
 	tide_future_release(own->future);
 	tide_group_release(own->group);
+	tide_work_release(own->work);
 }
 
 void submit_and_join(void *task)

@@ -13,7 +13,8 @@ enum way {
 	BY_KEYS,   /* the wait is for a subtask that its sibling holds back by a key */
 	BY_STAGES, /* likewise, by an after */
 	BY_TURNS,  /* each level of a recursion in another of those ways */
-	WAYS
+	WAYS,
+	BY_FLUSH /* only for subtask_of(): a work item stands in for the task */
 };
 
 /* How the calls below split a job. Set it while none of them is in progress. */
@@ -39,6 +40,12 @@ extern enum way way;
 	TEST_IN_WAY(name, _by_future, BY_FUTURES) \
 	TEST_IN_WAY(name, _by_group, BY_GROUPS)   \
 	static void name(void)
+
+/* The same, and one for a flush. */
+#define TEST_WAITS_AND_FLUSH(name)             \
+	static void name(void);                \
+	TEST_IN_WAY(name, _by_flush, BY_FLUSH) \
+	TEST_WAITS(name)
 
 /* A task or a piece, and a done callback. */
 void nothing(void *unused);
@@ -69,10 +76,11 @@ int call_split(void *halves);
 void run_piece(void *job, size_t begin, size_t end);
 void hold_piece(void *job, size_t begin, size_t end);
 
-/* A task that has been submitted, with its future or its own group. */
+/* A task that has been submitted, with its future or its own group; or a queued work item. */
 struct subtask {
 	struct tide_future *future;
 	struct tide_group *group;
+	struct tide_work *work;
 };
 
 struct subtask subtask_of(struct tide_task task);
