@@ -40,7 +40,7 @@ static void serve(void *number)
 	CHECK_EQ(count, (uintptr_t)number + 1);
 }
 
-TEST_WAITS(a_backlog_of_requests_that_each_wait)
+TEST_WAITS_AND_FLUSH(a_backlog_of_requests_that_each_wait)
 {
 	open_with_busy_worker(TIDE_UNBOUNDED);
 	for (uintptr_t i = 0; i < TASKS; i++)
@@ -140,6 +140,33 @@ TEST(a_large_group_that_comes_after_another)
 	run_with_key(wait_for_second_stage, TASKS);
 }
 
+static struct tide_future *victims[TASKS];
+
+static void cancel_next_victim(void *unused)
+{
+	(void)unused;
+	withdraw(victims[count++]);
+}
+
+static void wait_while_members_are_cancelled(void *unused)
+{
+	struct tide_group *group = new_group();
+
+	(void)unused;
+	for (size_t i = 0; i < TASKS; i++) {
+		SUBMIT(BARE(.fn = cancel_next_victim, .group = group, .key = KEY));
+		victims[i] = future_of(TASK(&quick, .group = group, .key = KEY));
+	}
+	CHECK_OK(tide_group_wait(group, TIDE_FOREVER));
+	CHECK_EQ(tide_group_dropped(group), TASKS);
+	tide_group_release(group);
+}
+
+TEST(a_group_whose_parked_members_are_cancelled_one_by_one)
+{
+	run_with_key(wait_while_members_are_cancelled, TASKS);
+}
+
 /* Half are ready and half are parked. The newest go first, being the furthest from any head. */
 TEST(cancelling_many_groups_of_one_task)
 {
@@ -169,7 +196,7 @@ static void descend(void *unused)
 	CHECK_EQ(count, DEPTH);
 }
 
-TEST_WAITS(deeply_nested_waits)
+TEST_WAITS_AND_FLUSH(deeply_nested_waits)
 {
 	config.stack_size = DEPTH * STACK_PER_LEVEL;
 	run_with_key(descend, DEPTH);

@@ -168,6 +168,40 @@ TEST(a_waiter_needs_no_memory_to_run_a_whole_group)
 	tide_group_release(group);
 }
 
+#define STAGES 20
+
+static void wait_for_chain_with_no_memory(void *unused)
+{
+	struct tide_task task = task_for(&child);
+	struct subtask last;
+
+	(void)unused;
+	for (int i = 0; i < STAGES; i++) {
+		CHECK_OK(tide_group_create(&task.group));
+		submit_members(task, 1);
+		tide_group_release(task.after);
+		task.after = task.group;
+	}
+	task.group = NULL;
+	last = subtask_of(task);
+	tide_group_release(task.after);
+	fault_arm(&memory_fault, 0);
+	join(&last);
+}
+
+TEST_WAITS(a_waiter_follows_a_long_chain_once_there_is_memory_again)
+{
+	struct holdings before = holdings();
+
+	pool_open(1, 1, 2 * STAGES);
+	CHECK_OK(tide_submit(pool, wait_for_chain_with_no_memory, NULL));
+	AWAIT(peek(&memory_fault.strikes) >= 3);
+	fault_disarm(&memory_fault);
+	latch_wait(&child.finished, STAGES + 1);
+	pool_close();
+	check_nothing_leaked(before);
+}
+
 #define LEVELS 3
 
 /* Each level of a chain of waiters. What it would release after its wait is kept here. */
