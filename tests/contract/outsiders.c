@@ -213,7 +213,7 @@ static void run_as_inline_member(tide_fn *fn, void *arg)
 	await_blocked(1);
 	filler = future_of(task_for(&unrelated));
 	SUBMIT(BARE(.fn = make_room_then_call, .arg = arg, .group = group));
-	CHECK_EQ(stats().caller_ran, 1);
+	CHECK_EQ(stats().overflowed, 1);
 	CHECK_OK(tide_group_leave(group));
 	pool_wait_idle();
 	tide_group_release(group);
@@ -223,6 +223,14 @@ TEST_WAITS_AND_FLUSH(a_task_inside_its_submit_runs_its_subtask)
 {
 	run_as_inline_member(submit_and_join, &BARE(.fn = run, .arg = &quick));
 	CHECK_EQ(quick.ran_on, gettid());
+}
+
+TEST(such_a_subtask_does_not_count_as_run_inside_its_own_submit)
+{
+	way = BY_FUTURES;
+	run_as_inline_member(submit_and_join, &BARE(.fn = run, .arg = &quick));
+	CHECK_EQ(stats().completed, 3);
+	CHECK_EQ(stats().caller_ran, 1);
 }
 
 static void join_behind_others(void *unused)

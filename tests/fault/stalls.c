@@ -35,13 +35,13 @@ static void check_waiter_goes_on(void)
 {
 	CHECK_OK(tide_group_leave(follower.after));
 	latch_wait(&child.finished, 1);
-	latch_wait(&quick.finished, 1);
-	CHECK_EQ(child.ran_on, quick.ran_on);
 	tide_group_release(follower.after);
 }
 
 static void check_recursions_finish(void)
 {
+	latch_wait(&quick.finished, 1);
+	CHECK_EQ(child.ran_on, quick.ran_on);
 	AWAIT(stats().thread_failures >= 1);
 	for (way = 0; way < WAYS; way++)
 		run_in_pool(check_fibonacci, &(unsigned int){ 8 });

@@ -84,17 +84,30 @@ TEST_WAITS(a_task_that_a_waiter_has_found_does_not_start_after_a_pause)
 	check_child_ends_as(TIDE_COMPLETED);
 }
 
-static void release_subtask_at(const char *point)
+static struct tide_group *stage;
+
+static void open_with_subtask_held_back(unsigned int max, const char *point)
 {
 	struct tide_task task = task_for(&child);
 
-	CHECK_OK(tide_group_create(&task.after));
-	CHECK_OK(tide_group_enter(task.after));
-	open_with_frozen_waiter(1, point, task);
-	CHECK_OK(tide_group_leave(task.after));
+	CHECK_OK(tide_group_create(&stage));
+	CHECK_OK(tide_group_enter(stage));
+	task.after = stage;
+	open_with_frozen_waiter(max, point, task);
+}
+
+static void release_subtask_and_thaw(void)
+{
+	CHECK_OK(tide_group_leave(stage));
 	thaw();
 	check_child_ends_as(TIDE_COMPLETED);
-	tide_group_release(task.after);
+	tide_group_release(stage);
+}
+
+static void release_subtask_at(const char *point)
+{
+	open_with_subtask_held_back(1, point);
+	release_subtask_and_thaw();
 }
 
 TEST_WAITS(a_waiter_that_has_just_been_counted_notices_its_subtask)
@@ -110,11 +123,10 @@ TEST_WAITS(a_waiter_that_is_about_to_sleep_notices_its_subtask)
 
 TEST_WAITS(a_submit_replaces_a_waiter_that_has_yet_to_replace_itself)
 {
-	open_with_frozen_waiter(2, "blocked: counted, not replaced", task_for(&child));
+	open_with_subtask_held_back(2, "blocked: counted, not replaced");
 	CHECK_OK(submit_run(&quick));
 	latch_wait(&quick.finished, 1);
-	thaw();
-	check_child_ends_as(TIDE_COMPLETED);
+	release_subtask_and_thaw();
 }
 
 static _Thread_local bool is_waiting;
@@ -132,51 +144,60 @@ static void run_outside_a_wait(void *job)
 	run(job);
 }
 
-static void submit_member(struct tide_group *group, tide_fn *fn)
+static void submit_member(struct tide_group *group, struct tide_group *after)
 {
 	struct tide_task task = task_for(&child);
 
-	task.fn = fn;
+	task.fn = run_outside_a_wait;
 	task.group = group;
+	task.after = after;
 	CHECK_OK(tide_submit_task(pool, &task, NULL));
 }
 
-static int begin_next_batch(void *group)
+static unsigned int step;
+static struct latch refills;
+
+static int stir_then_refill(void *group)
 {
+	freeze_at_step(step);
+	submit_member(group, stage);
+	latch_wait(&refills, step);
+	CHECK_OK(tide_group_cancel(group));
 	CHECK_OK(tide_group_leave(group));
-	submit_member(group, run_outside_a_wait);
+	submit_member(group, NULL);
 	return 0;
 }
 
-/* An unrelated task sets the waiter searching, and its group is refilled at each step of that. */
+/* A parked member sets the waiter looking, and its group is refilled at each step of that. */
 TEST(a_waiter_runs_no_member_of_the_next_batch)
 {
 	struct tide_group *group;
 	struct call refiller;
-	unsigned int step = 0;
 	bool froze;
 
 	config.spin = TIDE_NOWAIT;
 	pool_open(1, 1, 10);
 	CHECK_OK(tide_group_create(&group));
-	submit_member(group, run);
+	CHECK_OK(tide_group_create(&stage));
+	CHECK_OK(tide_group_enter(stage));
 	do {
-		pool_wait_idle();
+		step++;
 		CHECK_OK(tide_group_enter(group));
 		CHECK_OK(tide_submit(pool, wait_for_group, group));
 		await_blocked(1);
-		freeze_at_step(++step);
-		CHECK_OK(submit_run(&quick));
+		call_start(&refiller, stir_then_refill, group);
 		froze = has_frozen_once_quiet();
-		call_start(&refiller, begin_next_batch, group);
+		latch_add(&refills, 1);
 		await_quiet();
 		if (froze)
 			thaw();
 		call_join(&refiller);
+		pool_wait_idle();
 	} while (froze);
-	pool_wait_idle();
 	CHECK_GE(step, 3);
-	CHECK_EQ(runs(&child), 1 + step);
+	CHECK_EQ(runs(&child), step);
+	CHECK_OK(tide_group_leave(stage));
+	tide_group_release(stage);
 	tide_group_release(group);
 }
 
