@@ -36,8 +36,8 @@ static bool check_request(int error)
 		hit(&pool_paths[WORK_TOO_LATE]);
 		return false;
 	}
-	CHECK_OK(error);
-	return true;
+	CHECK(!error || error == -ECANCELED);
+	return !error;
 }
 
 static bool queue(struct item *item)
