@@ -76,7 +76,7 @@ static void make_call(const struct node *parent, bool in_task)
 		.parent = parent,
 		.caller = pthread_self(),
 		.depth = parent ? parent->depth + 1 : 0,
-		.first = one_in(2) ? 0 : SIZE_MAX - CELLS,
+		.first = one_in(2) ? 0 : PTRDIFF_MAX - CELLS,
 		.grain = roll(5),
 		.length = one_in(2) ? 2 : roll(CELLS + 1),
 		.in_task = in_task,
