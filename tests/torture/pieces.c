@@ -29,6 +29,7 @@ static void run_piece(struct node *node, size_t from, size_t to)
 	bool is_helped = !pthread_equal(node->caller, pthread_self());
 	bool is_on_actor = !tide_worker_data();
 	bool is_taken_back = is_helped && is_on_actor; /* so a worker will wait for it */
+	bool invites_that = plan.uses[SUBTASKS] && !node->in_task && !is_on_actor;
 
 	CHECK(is_inside(node, waiting.call));
 	CHECK(node->in_task || !tide_should_stop());
@@ -37,9 +38,10 @@ static void run_piece(struct node *node, size_t from, size_t to)
 	while (from < to)
 		node->cells[from++]++;
 	dawdle();
-	if (one_in(24))
+	if (one_in(invites_that && node->depth ? 3 : 24))
 		sleep_for((int64_t)roll(TIDE_MS(0.2))); /* so that help comes, and waiters sleep */
-	if (node->depth < DEPTH && one_in(node->length == 2 ? 2 : 10))
+	if (node->depth < DEPTH &&
+	    one_in(node->length == 2 || (invites_that && !node->depth) ? 2 : 10))
 		make_call(node, node->in_task);
 	if (plan.uses[REGIONS] && one_in(64))
 		block_for_a_while();
