@@ -8,7 +8,7 @@
 
 #define FACTOR 10
 #define TRIES 5
-#define STACK_PER_TASK 4096
+#define STACK_PER_TASK 8192
 
 /* Only the one worker uses these while a shape runs. */
 static struct tide_pool *pool;

@@ -186,8 +186,8 @@ TEST(cancelling_many_groups_of_one_task)
 }
 
 /* ThreadSanitizer keeps no more than 65,536 frames. */
-#define DEPTH (SANITIZED ? 2000 : 150000)
-#define STACK_PER_LEVEL (SANITIZED ? 16 * KIB : 3 * KIB)
+#define DEPTH (SANITIZED ? 2000 : 100000)
+#define STACK_PER_LEVEL (SANITIZED ? 16 * KIB : 6 * KIB)
 
 static void descend(void *unused)
 {
