@@ -178,26 +178,46 @@ static int look_at_key(struct tide_dependencies *all, struct tide_dependency *de
 	return err;
 }
 
-/* Those that have come since the last look. They are of the right round, if that is still on. */
+/* Those that have come since the last look. */
+static int follow_new_members(struct tide_dependencies *all, struct tide_dependency *dependency,
+			      struct tide_list *parked)
+{
+	uint64_t seen = dependency->serial;
+	int err = 0;
+
+	dependency->serial = all->parking->admissions;
+	for (struct tide_list *link = parked->prev; !err && link != parked; link = link->prev) {
+		struct tide_large_job *large = tide_large_job_of(tide_job_of_member(link));
+
+		if (large->serial <= seen)
+			break;
+		err = follow_holds(all, large);
+	}
+	return err;
+}
+
+/* At first just the oldest, which mostly leads to something ready, and then the rest. */
 static int follow_parked_members(struct tide_dependencies *all, struct tide_dependency *dependency,
 				 struct tide_members *members)
 {
-	struct tide_parking *parking = all->parking;
+	struct tide_list *parked = &members->parked;
 	int err = 0;
 
-	tide_lock(&parking->lock);
-	if (!tide_group_has_emptied(dependency->group, dependency->round)) {
-		for (struct tide_list *link = members->parked.prev;
-		     !err && link != &members->parked; link = link->prev) {
-			struct tide_large_job *large = tide_large_job_of(tide_job_of_member(link));
+	tide_lock(&all->parking->lock);
+	if (tide_list_is_empty(parked) ||
+	    tide_group_has_emptied(dependency->group, dependency->round))
+		goto out;
+	if (dependency->serial) {
+		err = follow_new_members(all, dependency, parked);
+	} else {
+		struct tide_large_job *oldest = tide_large_job_of(tide_job_of_member(parked->next));
 
-			if (large->serial <= dependency->serial)
-				break;
-			err = follow_holds(all, large);
-		}
-		dependency->serial = parking->admissions;
+		dependency->serial = oldest->serial;
+		tide_watch_revisit(&dependency->watch);
+		err = follow_holds(all, oldest);
 	}
-	tide_unlock(&parking->lock);
+out:
+	tide_unlock(&all->parking->lock);
 	return err;
 }
 
@@ -249,18 +269,11 @@ static bool take_awaited_job(struct tide_dependencies *all, struct tide_job **jo
 	return true;
 }
 
-int tide_dependencies_next(struct tide_dependencies *all, struct tide_job **job)
+static int search(struct tide_dependencies *all, struct tide_job **job)
 {
 	struct tide_dependency *dependency;
 	int err = 0;
 
-	if (job)
-		*job = NULL;
-	if (take_awaited_job(all, job))
-		return 0;
-	/* A job that is dropped takes with it the reason to run what held it back. */
-	if (all->has_begun && all->drops_seen != atomic_load(&all->parking->drops))
-		tide_dependencies_forget(all);
 	if (!all->has_begun) {
 		err = begin_with_awaited(all);
 		/* Its release alerts only from now on. */
@@ -270,6 +283,28 @@ int tide_dependencies_next(struct tide_dependencies *all, struct tide_job **job)
 	while (!err && !(job && *job) &&
 	       (dependency = dependency_of(tide_watcher_next(&all->watcher))))
 		err = (dependency->key ? look_at_key : look_at_group)(all, dependency, job);
+	return err;
+}
+
+int tide_dependencies_next(struct tide_dependencies *all, struct tide_job **job)
+{
+	/* A job that is dropped takes with it the reason to care for what held it back. */
+	bool is_stale = all->has_begun && all->drops_seen != atomic_load(&all->parking->drops);
+	int err;
+
+	if (job)
+		*job = NULL;
+	if (take_awaited_job(all, job))
+		return 0;
+	err = search(all, job);
+	if (is_stale && (err || (job && *job))) {
+		if (!err) {
+			tide_job_put(*job);
+			*job = NULL;
+		}
+		tide_dependencies_forget(all);
+		err = search(all, job);
+	}
 	if (err || (job && *job) || !all->lacks_memory)
 		return err;
 	tide_dependencies_forget(all);

@@ -74,8 +74,8 @@ void tide_runner_start_abandoning(struct tide_runner *runner)
 
 void tide_runner_read_stats(struct tide_runner *runner, struct tide_stats *stats)
 {
-	stats->caller_ran = atomic_load(&runner->ended[TIDE_COMPLETED]);
-	stats->completed += stats->caller_ran;
+	stats->caller_ran = atomic_load(&runner->caller_ran);
+	stats->completed += atomic_load(&runner->ended[TIDE_COMPLETED]);
 	stats->discarded = atomic_load(&runner->ended[TIDE_DISCARDED]);
 	stats->cancelled = atomic_load(&runner->ended[TIDE_CANCELLED]);
 	stats->expired = atomic_load(&runner->ended[TIDE_EXPIRED]);
@@ -265,6 +265,7 @@ static void finish(struct tide_runner *runner, struct tide_context *context)
 		tide_own_add(&worker->completed, 1);
 	} else {
 		atomic_fetch_add(&runner->ended[TIDE_COMPLETED], 1);
+		atomic_fetch_add(&runner->caller_ran, !context->is_in_wait);
 	}
 
 	if (context->job) {

@@ -41,6 +41,7 @@ struct tide_runner {
 
 	/* Atomic, with no lock. Workers count what they complete for themselves. */
 	TIDE_OWN_LINE _Atomic uint64_t ended[TIDE_OUTCOMES];
+	_Atomic uint64_t caller_ran;
 };
 
 void tide_runner_init(struct tide_runner *runner, const struct tide_runner_setup *parts,
