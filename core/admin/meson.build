@@ -6,7 +6,10 @@ admin_modules = {
   'libcurl': ['7.68', 'libcurl4-openssl-dev'],
   'gnutls': ['3.6', 'libgnutls28-dev'],
 }
-admin_libraries = [meson.get_compiler('c').find_library('m')]
+admin_libraries = [
+  meson.get_compiler('c').find_library('m'),
+  meson.get_compiler('c').find_library('dl', required: false),
+]
 foreach module, needs : admin_modules
   library = dependency(module, version: '>=' + needs[0], required: false)
   admin = admin.require(library.found(),
@@ -104,7 +107,7 @@ if installing
   install_headers(admin_header, subdir: 'tidepool')
   install_data('prometheus-rules.yml', 'grafana-dashboard.json')
   # Plain flags, so that users of the shared library need none of the -dev packages.
-  admin_link_flags = ['-lmicrohttpd', '-ljansson', '-linih', '-lcurl', '-lgnutls', '-lm']
+  admin_link_flags = ['-lmicrohttpd', '-ljansson', '-linih', '-lcurl', '-lgnutls', '-lm', '-ldl']
   # A static link takes what those need in turn, as far as this system has it to link with.
   admin_static_flags = admin_link_flags
   pkg_config = find_program('pkg-config', required: false)

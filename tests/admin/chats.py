@@ -34,7 +34,7 @@ class Chat:
     quotas: list[tuple[int, float]]  # so many requests in so many seconds
     most_bytes = 20_000
     accepted: Answer
-    too_fast: Answer
+    too_fast: list[Answer]  # each way in which it says so
     shown_pool = POOL
 
     def __init__(self) -> None:
@@ -52,7 +52,7 @@ class Chat:
         self.times.append(now)
         if any(sum(now - then < span for then in self.times) > most for most, span in self.quotas):
             self.violations.append("too fast")
-            return self.too_fast
+            return self.too_fast[0]
         if self.next_answers:
             return self.next_answers.pop(0)
         if not content_type.startswith("application/json") or len(data) > self.most_bytes:
@@ -68,7 +68,7 @@ class Slack(Chat):
     name = "slack"
     quotas = [(1, 1)]
     accepted = (200, "ok")
-    too_fast = (429, "rate_limited")
+    too_fast = [(429, "rate_limited")]
 
     def read(self, query: dict[str, list[str]], body: Any) -> str | Answer:
         if query["access_token"] != ["t"]:
@@ -85,7 +85,11 @@ class DingTalk(Chat):
     name = "dingtalk"
     quotas = [(20, 60)]
     accepted = (200, {"errcode": 0, "errmsg": "ok"})
-    too_fast = (200, {"errcode": 410100, "errmsg": "send too fast"})
+    too_fast = [
+        (200, {"errcode": 410100, "errmsg": "send too fast"}),
+        (200, {"errcode": 130101, "errmsg": "send too fast, exceed 20 times per minute"}),
+        (200, {"errcode": 660026, "errmsg": "sending too many messages per minute"}),
+    ]
 
     def read(self, query: dict[str, list[str]], body: Any) -> str | Answer:
         [stamp] = query["timestamp"]
@@ -101,7 +105,12 @@ class Feishu(Chat):
     name = "feishu"
     quotas = [(5, 1), (100, 60)]
     accepted = (200, {"code": 0, "msg": "success", "data": {}})
-    too_fast = (200, {"code": 11232, "msg": "frequency limited"})
+    too_fast = [
+        (200, {"code": 11232, "msg": "frequency limited"}),
+        (200, {"code": 11233, "msg": "create message chat trigger rate limit"}),
+        (400, {"code": 9499, "msg": "too many request", "data": {}}),
+        (400, {"code": 11247, "msg": "internal send message trigger rate limit"}),
+    ]
     shown_pool = '＜!channel> & ＜at user_id="all">x＜/at> [a] (b) 订单'
 
     def read(self, query: dict[str, list[str]], body: Any) -> str | Answer:
@@ -158,11 +167,11 @@ def an_alarm_and_its_recovery_arrive(chat: Chat) -> None:
 
 
 def being_told_to_slow_down_loses_nothing(chat: Chat) -> None:
-    chat.next_answers = [chat.too_fast]
+    chat.next_answers = list(chat.too_fast)
     with talking_to(chat, "change") as served:
         change(served.url, POOL, high_reserve=1)
-        until(lambda: state(served)["sent"])
-    assert len(chat.lines) == 1 and len(chat.times) == 2, chat.lines
+        until(lambda: state(served)["sent"] or state(served)["lost"])
+    assert len(chat.lines) == 1 and len(chat.times) == len(chat.too_fast) + 1, chat.times
     assert not isinstance(chat, Slack) or chat.times[1] - chat.times[0] >= 2, chat.times
 
 
@@ -171,6 +180,14 @@ def a_refusal_is_seen_and_not_repeated(chat: Chat) -> None:
         change(served.url, POOL, high_reserve=1)
         until(lambda: state(served)["lost"])
         assert re.search("invalid_token|310000|19021", state(served)["error"])
+    assert not chat.lines and len(chat.times) == 1
+
+
+def a_bad_request_is_no_rate_limit_though_it_has_the_same_code(chat: Feishu) -> None:
+    chat.next_answers = [(400, {"code": 9499, "msg": "Bad Request", "data": {}})]
+    with talking_to(chat, "change") as served:
+        change(served.url, POOL, high_reserve=1)
+        until(lambda: state(served)["sent"] or state(served)["lost"])
     assert not chat.lines and len(chat.times) == 1
 
 
@@ -196,6 +213,7 @@ def main() -> None:
         for done in [lanes.submit(check, chat())
                      for check in checks for chat in (Slack, DingTalk, Feishu)]:
             done.result()
+    a_bad_request_is_no_rate_limit_though_it_has_the_same_code(Feishu())
 
 
 if __name__ == "__main__":

@@ -31,6 +31,12 @@ endforeach
 # These try the shared library from outside, where a sanitizer would add only time.
 if get_option('b_sanitize') == 'none'
   named = executable('named', 'named.c', dependencies: tidepool_admin_dep)
+  if not static_only
+    unloaded = executable('unloaded', 'unloaded.c', export_dynamic: true,
+      include_directories: [admin_include, public_include], dependencies: [threads, dl])
+    test('admin/unloaded', unloaded, suite: 'admin', timeout: 0,
+         args: library_kind == 'both' ? tidepool_admin.get_shared_lib() : tidepool_admin)
+  endif
   # Debian's Python packages are not seen by another python3 that comes first on the PATH.
   system_python = find_program('/usr/bin/python3', 'python3')
   # Each script, and the program that it needs.

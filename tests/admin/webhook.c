@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The key "webhook" under [admin], against a receiver that the case plays itself. */
+#include <arpa/inet.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -110,6 +112,32 @@ TEST(what_waits_still_goes_where_it_was_posted_to)
 	CHECK_OK(tide_admin_apply(admin, "[admin]\nwebhook = off"));
 	close(fd);
 	CHECK_TEXT(json_at(receive_and_answer(&receiver, "200 OK", ""), "kind"), "recovery");
+}
+
+/* The descriptor of this process that is connected to the receiver. */
+static int find_connection(void)
+{
+	for (int fd = 0;; fd++) {
+		struct sockaddr_in peer = { 0 };
+		socklen_t size = sizeof(peer);
+
+		CHECK(fd < 1024);
+		if (!getpeername(fd, (struct sockaddr *)&peer, &size) &&
+		    peer.sin_family == AF_INET && ntohs(peer.sin_port) == receiver.port)
+			return fd;
+	}
+}
+
+TEST(a_child_of_the_program_does_not_get_the_connection)
+{
+	int fd;
+
+	open_with_webhook("1h");
+	receiver_listen(&receiver);
+	occupy(1);
+	fd = receive(&receiver);
+	CHECK_EQ(fcntl(find_connection(), F_GETFD), FD_CLOEXEC);
+	close(fd);
 }
 
 /* The lookup never returns, so this would hang if anything waited for it. */

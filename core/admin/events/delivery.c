@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "events/delivery.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #define LONGEST_RETRY_AFTER 3600 /* seconds */
 
@@ -53,6 +55,14 @@ static bool add_headers(struct tide_delivery *delivery)
 	return typed || add_header(delivery, "Content-Type", "application/json");
 }
 
+/* Older versions of libcurl would leave the connection to any child of the program's. */
+static curl_socket_t open_socket(void *unused, curlsocktype purpose, struct curl_sockaddr *address)
+{
+	(void)unused;
+	(void)purpose;
+	return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
 static bool set_options(struct tide_delivery *delivery, const char *url, const char *body)
 {
 	CURL *curl = delivery->curl;
@@ -61,6 +71,7 @@ static bool set_options(struct tide_delivery *delivery, const char *url, const c
 	curl_easy_setopt(curl, CURLOPT_USERAGENT, "tidepool-admin");
 	curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)(delivery->timeout / TIDE_MS(1)));
 	curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+	curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, open_socket);
 	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, hear);
 	curl_easy_setopt(curl, CURLOPT_WRITEDATA, delivery);
 	curl_easy_setopt(curl, CURLOPT_PRIVATE, delivery);
@@ -133,6 +144,29 @@ static void judge(CURL *curl, CURLcode result)
 			TIDE_SEC(seconds < LONGEST_RETRY_AFTER ? seconds : LONGEST_RETRY_AFTER);
 	answer.body = delivery->answer;
 	conclude(delivery, tide_formats[delivery->hook->format].judge(&answer));
+}
+
+void tide_deliveries_pin_libcurl(void)
+{
+	Dl_info libcurl;
+	void *handle;
+
+	/* The address of a function could be that of a stub in the program, but a text is its own. */
+	if (dladdr(curl_easy_strerror(CURLE_OK), &libcurl) &&
+	    (handle = dlopen(libcurl.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)))
+		dlclose(handle);
+}
+
+CURLM *tide_deliveries_new(void)
+{
+	CURLM *multi = curl_multi_init();
+
+#if LIBCURL_VERSION_NUM >= 0x081400
+	/* From 8.20 on the resolver's threads are the multi handle's, whose cleanup would join them. */
+	if (multi)
+		curl_multi_setopt(multi, CURLMOPT_QUICK_EXIT, 1L);
+#endif
+	return multi;
 }
 
 void tide_deliveries_run(CURLM *multi, int64_t timeout)

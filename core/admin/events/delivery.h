@@ -25,6 +25,15 @@ struct tide_delivery {
 	char answer[1024];
 };
 
+/*
+ * Keep libcurl loaded for good, since a name lookup that was given up still runs in its code. This
+ * takes the loader's lock, so call it on a thread of the program's, which a dlclose() cannot await.
+ */
+void tide_deliveries_pin_libcurl(void);
+
+/* A handle for deliveries to run in, to curl_multi_cleanup(); or NULL. */
+CURLM *tide_deliveries_new(void);
+
 /* If it cannot begin, it is over at once. */
 void tide_delivery_begin(struct tide_delivery *delivery, CURLM *multi);
 

@@ -113,10 +113,28 @@ static enum tide_verdict judge_status(const struct tide_answer *answer)
 	return status >= 500 || status == 408 || status == 429 ? TIDE_TRY_AGAIN : TIDE_REFUSED;
 }
 
+/*
+ * Each service has more codes for a rate limit than it lists for robots, and Feishu's 9499 stands
+ * for a bad request too. The words tell.
+ */
+static bool speaks_of_a_rate(const char *body)
+{
+	static const char *const phrases[] = {
+		"too many request", "too many message", "too fast", "rate limit", "frequency limit",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(phrases); i++) {
+		if (strcasestr(body, phrases[i]))
+			return true;
+	}
+	return false;
+}
+
 /* For a service that reports a failure as a number in its JSON, mostly under the status 200. */
 static enum tide_verdict judge_code(const struct tide_answer *answer, const char *field,
 				    const struct code *codes)
 {
+	static const struct code too_fast = { 0, TIDE_TOO_FAST, "too many messages" };
 	json_t *json = tide_json_read(answer->body, strlen(answer->body));
 	bool has_code = json_is_integer(json_object_get(json, field));
 	json_int_t number = json_integer_value(json_object_get(json, field));
@@ -129,6 +147,8 @@ static enum tide_verdict judge_code(const struct tide_answer *answer, const char
 		return verdict;
 	while (codes->number && codes->number != number)
 		codes++;
+	if (!codes->number && speaks_of_a_rate(answer->body))
+		codes = &too_fast;
 	return tide_fail(codes->verdict, "answered %s %" JSON_INTEGER_FORMAT "%s%s", field, number,
 			 codes->meaning ? ": " : "", codes->meaning ? codes->meaning : "");
 }
@@ -203,6 +223,7 @@ static enum tide_verdict judge_dingtalk(const struct tide_answer *answer)
 		{ -1, TIDE_TRY_AGAIN, "the service is busy" },
 		{ 130101, TIDE_TOO_FAST, "too many messages" },
 		{ 410100, TIDE_TOO_FAST, "too many messages" },
+		{ 660026, TIDE_TOO_FAST, "too many messages" },
 		{ 400013, TIDE_REFUSED, "the group has been dissolved" },
 		{ 400101, TIDE_REFUSED, "the access token is unknown" },
 		{ 400102, TIDE_REFUSED, "the robot is disabled" },
@@ -237,6 +258,7 @@ static enum tide_verdict judge_feishu(const struct tide_answer *answer)
 {
 	static const struct code codes[] = {
 		{ 11232, TIDE_TRY_AGAIN, "too many messages" },
+		{ 11233, TIDE_TRY_AGAIN, "too many messages" },
 		{ 99991400, TIDE_TRY_AGAIN, "too many messages" },
 		{ 19021, TIDE_REFUSED, "check the secret and the clock" },
 		{ 19022, TIDE_REFUSED, "this IP address is not allowed" },

@@ -171,7 +171,7 @@ static void rouse(struct tide_notifier *notifier)
 		return;
 	}
 	if (!notifier->multi)
-		notifier->multi = curl_multi_init();
+		notifier->multi = tide_deliveries_new();
 	notifier->sending = notifier->multi && !tide_submit(notifier->thread, send_all, notifier);
 }
 
@@ -197,6 +197,7 @@ int tide_notifier_open(struct tide_notifier *notifier, struct tide_admin_lock *l
 		.context = context,
 		.deadline = TIDE_FOREVER,
 	};
+	tide_deliveries_pin_libcurl();
 	config.name = "tide-webhook";
 	config.max_threads = 1;
 	return tide_pool_create(&notifier->thread, &config);
