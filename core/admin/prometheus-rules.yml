@@ -3,8 +3,11 @@
 groups:
   - name: tidepool
     rules:
+      # At the pool's own alarm.queue_usage.
       - alert: TidepoolQueueNearlyFull
-        expr: tidepool_queue_usage_ratio >= 0.8
+        expr: >
+          tidepool_queue_usage_ratio
+          and ignoring (alarm) tidepool_alarm_firing{alarm="queue_usage"} == 1
         for: 1m
         labels:
           severity: warning
@@ -33,11 +36,12 @@ groups:
         annotations:
           summary: Tasks of {{ $labels.pool }} end as {{ $labels.outcome }} without running.
 
+      # Tasks grow old in a pause and none finishes, so wait until it is out of the window.
       - alert: TidepoolStalled
         expr: >
           tidepool_oldest_queued_seconds > 60
           and increase(tidepool_task_run_seconds_count[2m]) == 0
-          unless tidepool_paused == 1
+          unless max_over_time(tidepool_paused[3m]) == 1
         labels:
           severity: critical
         annotations:
@@ -58,10 +62,10 @@ groups:
         annotations:
           summary: Workers of {{ $labels.pool }} fail to start.
 
-      # The pool's own thresholds. The first rule covers queue_usage.
+      # The pool's own thresholds. The first rule covers queue_usage. An overflow may show in only
+      # one sample, so there is no "for" here: set the pool's alarm.for instead.
       - alert: TidepoolAlarm
         expr: tidepool_alarm_firing{alarm!="queue_usage"} == 1
-        for: 1m
         labels:
           severity: warning
         annotations:

@@ -104,7 +104,68 @@ TEST(overflows_count_under_any_policy_and_end_by_themselves)
 	check_silent();
 	submit_many(run, &quick, 1);
 	CHECK_EQ(await_alarm("overflows", 1)->stats.overflowed, 1);
+	set("alarm.hold = 20ms");
+	CHECK_HAS(await_recovery("overflows")->message, "has recovered, at 0");
+}
+
+#define OVERFLOWS_FIRE "tidepool_alarm_firing{pool=\"orders\",alarm=\"overflows\"}"
+
+static void overflow_once(void)
+{
+	submit_many(run, &quick, 1);
+	await_checks(3);
+}
+
+static void open_full(void)
+{
+	admin_open(1, 1, 0);
+	set("overflow = caller_runs\nalarm.overflows = 1\nalarm.queue_usage = off");
+	occupy(1);
+}
+
+TEST(overflows_with_gaps_between_them_are_one_alarm)
+{
+	open_full();
+	set("alarm.hold = 1h\nalarm.quiet = 1h");
+	overflow_once();
+	overflow_once();
+	CHECK_EQ(metric(OVERFLOWS_FIRE), 1);
+	CHECK_EQ(count_events(TIDE_EVENT_ALARM, NULL), 1);
+
+	/* The second is told when the quiet time ends, and then there is nothing new to tell. */
+	set("alarm.quiet = 0s");
+	CHECK_HAS(await_alarm("overflows", 2)->message, "is 1, at or over 1 (1 held back)");
+	await_checks(3);
+	CHECK_EQ(count_events(TIDE_EVENT_ALARM, NULL), 2);
+	CHECK_EQ(count_events(TIDE_EVENT_RECOVERY, NULL), 0);
+	set("alarm.overflows = 2");
 	await_recovery("overflows");
+}
+
+TEST(what_starts_in_the_quiet_time_is_on_record_at_once_and_told_at_its_end)
+{
+	open_full();
+	admin_listen();
+	set("alarm.hold = 0s\nalarm.quiet = 1h");
+	overflow_once();
+	await_recovery("overflows");
+	set("alarm.hold = 1h");
+	overflow_once();
+	CHECK_EQ(get("/pools/orders/events?limit=1"), 200);
+	CHECK_TEXT(field("events/0/kind"), "alarm");
+	CHECK_TEXT(field("events/0/quiet"), "true");
+	CHECK_EQ(count_events(TIDE_EVENT_ALARM, NULL), 1);
+	set("alarm.quiet = 0s");
+	CHECK_TEXT(json_at(await_alarm("overflows", 2)->json, "since"), field("events/0/since"));
+}
+
+/* It still fires when nothing more has happened, until the hold is over. */
+static void check_held(const char *name)
+{
+	await_checks(3);
+	CHECK_EQ(count_events(TIDE_EVENT_RECOVERY, name), 0);
+	set("alarm.hold = 0s");
+	await_recovery(name);
 }
 
 TEST(run_time_fires_while_the_task_still_runs)
@@ -172,6 +233,10 @@ TEST(flapping_is_no_louder_than_firing)
 	}
 	CHECK_EQ(count_events(TIDE_EVENT_ALARM, NULL), 1);
 	CHECK_EQ(count_events(TIDE_EVENT_RECOVERY, NULL), 1);
+	admin_listen();
+	CHECK_EQ(get("/pools/orders/events?limit=1"), 200);
+	CHECK_TEXT(field("events/0/kind"), "recovery");
+	CHECK_TEXT(field("events/0/quiet"), "true");
 }
 
 TEST(an_alarm_ends_when_turned_off_or_when_its_pool_leaves)
@@ -271,7 +336,7 @@ TEST(slow_tasks_sees_a_task_that_began_and_ended_between_two_checks)
 	run_in_pool(nap, NULL);
 	CHECK_OK(tide_admin_apply(admin, "[admin]\ninterval = 10ms"));
 	CHECK_HAS(await_alarm("slow_tasks", 1)->message, "a task ran for at least ");
-	await_recovery("slow_tasks");
+	check_held("slow_tasks");
 }
 
 static atomic_bool starts_fail = true;
@@ -293,7 +358,8 @@ TEST(a_failed_start_is_an_event_and_can_be_an_alarm)
 	set("alarm.thread_failures = 1");
 	CHECK_GE(await_alarm("thread_failures", 1)->stats.thread_failures, 2);
 	starts_fail = false;
-	await_recovery("thread_failures");
+	latch_wait(&quick.finished, 1);
+	check_held("thread_failures");
 	CHECK_EQ(count_events(TIDE_EVENT_THREAD_ERROR, NULL), 1);
 }
 

@@ -47,6 +47,7 @@ if get_option('b_sanitize') == 'none'
   foreach script, needs : scripts
     if find_program(needs, dirs: '/usr/sbin', required: false).found()
       test('admin' / script, system_python, suite: 'admin', timeout: 600,
+           priority: script == 'alertmanager' ? 1 : 0,  # it sleeps for half a minute
            args: ['-B', files(script + '.py'), script == 'scrape' ? demo : [], named])
     endif
   endforeach

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * An admin with a full pool for each name: named [-c INI_FILE] [-s STORE] [-t TOKEN] NAME...
- * It prints its address, as the demo does.
+ * An admin with a full pool for each name: named [-o] [-c INI_FILE] [-s STORE] [-t TOKEN] NAME...
+ * It prints its address, as the demo does. With -o, each pool overflows once.
  */
 #include <err.h>
 #include <stdio.h>
@@ -21,11 +21,15 @@ int main(int argc, char **argv)
 	const char *ini = NULL, *store = NULL, *token = NULL;
 	struct tide_pool *pools[argc];
 	struct tide_admin *admin;
+	bool overflow = false;
 
-	for (int option; (option = getopt(argc, argv, "+c:s:t:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "+oc:s:t:")) != -1;) {
 		if (option == '?')
 			return 2;
-		*(option == 'c' ? &ini : option == 's' ? &store : &token) = optarg;
+		if (option == 'o')
+			overflow = true;
+		else
+			*(option == 'c' ? &ini : option == 's' ? &store : &token) = optarg;
 	}
 	config.max_threads = 1;
 	config.queue_capacity = 0;
@@ -42,6 +46,8 @@ int main(int argc, char **argv)
 	for (int i = optind; i < argc; i++) {
 		if (tide_pool_prestart(pools[i]) || tide_submit(pools[i], stay, NULL))
 			errx(EXIT_FAILURE, "%s refuses its task", argv[i]);
+		while (overflow && !tide_submit(pools[i], stay, NULL))
+			;
 	}
 	if (tide_admin_listen(admin, "127.0.0.1:0", token))
 		errx(EXIT_FAILURE, "%s", tide_last_error());

@@ -4,20 +4,24 @@ rule_files:
   - ../../core/admin/prometheus-rules.yml
 
 tests:
-  - name: a queue that stays full, not a brief peak
+  - name: a queue that stays over its pool's own threshold, not a brief peak
     interval: 1m
     input_series:
       - series: tidepool_queue_usage_ratio{pool="orders"}
-        values: 0.1 0.85x5
+        values: 0.1 0.35x5
+      - series: tidepool_alarm_firing{pool="orders",alarm="queue_usage"}
+        values: 0 1x5
       - series: tidepool_queue_usage_ratio{pool="mail"}
-        values: 0.1 0.79 1 0.79x3
+        values: 0.1 0.9 1 0.9x3
+      - series: tidepool_alarm_firing{pool="mail",alarm="queue_usage"}
+        values: 0 0 1 0x3
     alert_rule_test:
       - alertname: TidepoolQueueNearlyFull
         eval_time: 2m
         exp_alerts:
           - exp_labels: {pool: orders, severity: warning}
             exp_annotations:
-              summary: The queue of orders is 85% full.
+              summary: The queue of orders is 35% full.
 
   - name: workers that stay busy
     interval: 1m
@@ -93,6 +97,31 @@ tests:
             exp_annotations:
               summary: Tasks wait in orders, and its workers have finished none.
 
+  - name: a stall that outlasts a pause, not a pool that has just been resumed
+    interval: 1m
+    input_series:
+      - series: tidepool_paused{pool="orders"}
+        values: 1x4 0x5
+      - series: tidepool_oldest_queued_seconds{pool="orders"}
+        values: 0+60x10
+      - series: tidepool_task_run_seconds_count{pool="orders"}
+        values: 9x10
+      - series: tidepool_paused{pool="mail"}
+        values: 1x4 0x5
+      - series: tidepool_oldest_queued_seconds{pool="mail"}
+        values: 0+60x10
+      - series: tidepool_task_run_seconds_count{pool="mail"}
+        values: 9x5 10+1x4
+    alert_rule_test:
+      - alertname: TidepoolStalled
+        eval_time: 5m
+      - alertname: TidepoolStalled
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {pool: orders, severity: critical}
+            exp_annotations:
+              summary: Tasks wait in orders, and its workers have finished none.
+
   - name: new failures to start
     interval: 1m
     input_series:
@@ -108,11 +137,11 @@ tests:
             exp_annotations:
               summary: Workers of orders fail to start.
 
-  - name: a pool's own alarms, but queue_usage not twice
+  - name: a pool's own alarms, even in a single sample, but queue_usage not twice
     interval: 1m
     input_series:
-      - series: tidepool_alarm_firing{pool="orders",alarm="run_time"}
-        values: 1x2
+      - series: tidepool_alarm_firing{pool="orders",alarm="overflows"}
+        values: 0 0 1 0
       - series: tidepool_alarm_firing{pool="orders",alarm="activity"}
         values: 0x2
       - series: tidepool_alarm_firing{pool="orders",alarm="queue_usage"}
@@ -121,9 +150,9 @@ tests:
       - alertname: TidepoolAlarm
         eval_time: 2m
         exp_alerts:
-          - exp_labels: {pool: orders, alarm: run_time, severity: warning}
+          - exp_labels: {pool: orders, alarm: overflows, severity: warning}
             exp_annotations:
-              summary: The run_time alarm of orders is firing.
+              summary: The overflows alarm of orders is firing.
 
   - name: a file that is not mended at once
     interval: 1m

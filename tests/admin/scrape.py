@@ -18,6 +18,7 @@ from programs import ROOT, WATCHDOG, demo_in_a_peak, serving, until
 
 RULES = ROOT / "core/admin/prometheus-rules.yml"
 DASHBOARD = ROOT / "core/admin/grafana-dashboard.json"
+MANUAL = ROOT / "docs/admin.md"
 ODD_NAME = 'a "b" \\n\n{c}=\u00e9'
 
 
@@ -34,18 +35,52 @@ def check_with_promtool(*urls: str) -> None:
                        check=True)
 
 
+def config_of_the_manual() -> str:
+    [config] = re.findall(r"```yaml\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    return str(config)
+
+
+def seconds(duration: str) -> int:
+    return int(duration[:-1]) * {"s": 1, "m": 60}[duration[-1]]
+
+
+def dashboard_targets() -> list[Any]:
+    panels = json.loads(DASHBOARD.read_text())["panels"]
+    return [target for panel in panels for target in panel["targets"]]
+
+
+def check_dashboard_at_the_manuals_pace(url: str) -> None:
+    """In promtool's simulated time, every query has a result between two scrapes."""
+    pace = re.search(r"scrape_interval: (\w+)", config_of_the_manual())
+    lines = [line for line in fetch(url + "metrics").splitlines() if not line.startswith("#")]
+    queries = []
+    for target in dashboard_targets():
+        # Grafana takes four times the query's least step, which is 15 s unless it is set.
+        window = 4 * seconds(target.get("interval", "15s"))
+        queries.append(Template(target["expr"]).substitute(
+            job=".*", instance=".*", pool="orders", __rate_interval=f"{window}s"))
+    with tempfile.NamedTemporaryFile("w") as test:
+        json.dump({"tests": [{
+            "interval": pace[1] if pace else "1m",
+            "input_series": [{"series": line.rpartition(" ")[0], "values": "1+1x60"}
+                             for line in lines],
+            "promql_expr_test": [{"expr": f"count({query}) > bool 0", "eval_time": "10m20s",
+                                  "exp_samples": [{"labels": "{}", "value": 1}]}
+                                 for query in queries],
+        }]}, test)
+        test.flush()
+        subprocess.run(["promtool", "test", "rules", test.name], check=True)
+
+
 @contextmanager
 def prometheus(*urls: str) -> Iterator[str]:
+    """As the manual sets it up, but faster."""
     with tempfile.TemporaryDirectory() as folder:
         config, log = Path(folder, "prometheus.yml"), Path(folder, "log")
-        config.write_text(json.dumps({
-            "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
-            "rule_files": [str(RULES)],
-            "scrape_configs": [{
-                "job_name": "tidepool",
-                "static_configs": [{"targets": [urlsplit(url).netloc for url in urls]}],
-            }],
-        }))
+        targets = ", ".join(f'"{urlsplit(url).netloc}"' for url in urls)
+        config.write_text("global: {scrape_interval: 1s, evaluation_interval: 1s}\n" + (
+            config_of_the_manual().replace("/usr/local/share/tidepool", str(RULES.parent))
+            .replace('"127.0.0.1:9180"', targets)))
         command = ["prometheus", f"--config.file={config}", f"--storage.tsdb.path={folder}/data",
                    "--web.listen-address=127.0.0.1:0"]
         with log.open("w") as output, subprocess.Popen(command, stderr=output) as process:
@@ -64,7 +99,7 @@ def query(address: str, expression: str) -> list[Any]:
 
 
 def check_scrapes(address: str) -> None:
-    query(address, 'count(up{job="tidepool"} == 1) == 2')
+    query(address, 'count(up{job="shop"} == 1) == 2')
     names = {series["metric"]["pool"] for series in query(address, "tidepool_threads")}
     assert names == {"orders", "mail", ODD_NAME}, names
     # An order sleeps for 100 ms.
@@ -86,7 +121,7 @@ def check_dashboard(address: str) -> None:
         assert call, variable
         found = query(address, Template(call[1]).substitute(chosen) + ' and {pool="orders"}')
         chosen[variable["name"]] = found[0]["metric"][call[2]]
-    targets = [target for panel in dashboard["panels"] for target in panel["targets"]]
+    targets = dashboard_targets()
     assert targets
     for target in targets:
         print(target["expr"], flush=True)
@@ -101,6 +136,7 @@ def main() -> None:
             check_with_promtool(demo.url, named.url)
             check_scrapes(address)
             check_dashboard(address)
+        check_dashboard_at_the_manuals_pace(demo.url)
 
 
 if __name__ == "__main__":

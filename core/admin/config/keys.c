@@ -123,6 +123,10 @@ const struct tide_key tide_keys[TIDE_KEYS] = {
 	[TIDE_KEY_ALARM_FOR] = {
 		KEPT("alarm.for", 0), NUMBER(DURATION, 0, TIDE_FOREVER, no_words),
 		.help = "How long a condition must last before its alarm fires" },
+	/* Prometheus samples once a minute, and Alertmanager drops what ends within 30 s. */
+	[TIDE_KEY_ALARM_HOLD] = {
+		KEPT("alarm.hold", TIDE_SEC(90)), NUMBER(DURATION, 0, TIDE_FOREVER, no_words),
+		.help = "How long overflows, slow tasks or failed starts keep their alarm firing" },
 	[TIDE_KEY_ALARM_QUIET] = {
 		KEPT("alarm.quiet", TIDE_SEC(60)), NUMBER(DURATION, 0, TIDE_FOREVER, no_words),
 		.help = "The least time between two reports of one alarm" },

@@ -169,12 +169,13 @@ void tide_events_post(struct tide_events *events, const struct tide_report *repo
 		.json = text,
 	};
 
-	if (events->fn)
+	if (events->fn && !report->quiet)
 		pass_to_callback(events, &event, report->sample);
-	tide_notifier_post(
-		&events->notifier,
-		&(struct tide_notice){ report->kind, pool, event.subject, event.message, text },
-		json_string_value(json_object_get(json, "webhook")));
+	if (!report->quiet)
+		tide_notifier_post(&events->notifier,
+				   &(struct tide_notice){ report->kind, pool, event.subject,
+							  event.message, text },
+				   json_string_value(json_object_get(json, "webhook")));
 	if (text)
 		tide_journal_add(&events->journal, events->last_id, report->kind, pool ? pool : "",
 				 text);

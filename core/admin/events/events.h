@@ -30,7 +30,8 @@ struct tide_report {
 	const char *subject;
 	const char *message;		  /* the pool's name is put before it */
 	const struct tide_sample *sample; /* or NULL */
-	json_t *details;		  /* more fields for the event's JSON; posting frees them */
+	bool quiet;	 /* it is only for the journal, and goes to no callback or webhook */
+	json_t *details; /* more fields for the event's JSON; posting frees them */
 };
 
 struct tide_events_lost {

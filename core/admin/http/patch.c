@@ -11,11 +11,11 @@
 #define NOTE_MAX 200
 
 /* The keys that every release has shown, and so all that an older client may know of. */
-#define FIRST_KEYS                                                               \
-	((TIDE_KEY_BIT(TIDE_POOL_KEYS) - 1) &                                    \
-	 ~(TIDE_KEY_BIT(TIDE_KEY_HIGH_RESERVE) | TIDE_KEY_BIT(TIDE_KEY_PAUSED) | \
-	   TIDE_KEY_BIT(TIDE_KEY_EXPIRE_ON_TIME) | TIDE_KEY_BIT(TIDE_KEY_SPIN) | \
-	   TIDE_KEY_BIT(TIDE_KEY_ALARM_SLOW_TASKS) |                             \
+#define FIRST_KEYS                                                                       \
+	((TIDE_KEY_BIT(TIDE_POOL_KEYS) - 1) &                                            \
+	 ~(TIDE_KEY_BIT(TIDE_KEY_HIGH_RESERVE) | TIDE_KEY_BIT(TIDE_KEY_PAUSED) |         \
+	   TIDE_KEY_BIT(TIDE_KEY_EXPIRE_ON_TIME) | TIDE_KEY_BIT(TIDE_KEY_SPIN) |         \
+	   TIDE_KEY_BIT(TIDE_KEY_ALARM_SLOW_TASKS) | TIDE_KEY_BIT(TIDE_KEY_ALARM_HOLD) | \
 	   TIDE_KEY_BIT(TIDE_KEY_ALARM_THREAD_FAILURES)))
 
 struct patch {

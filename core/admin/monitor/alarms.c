@@ -95,19 +95,23 @@ static const struct {
 	double scale; /* divides a value into a ratio, a count or seconds */
 	/* If set, the alarm fires while this returns a cause, whatever the value is. */
 	const char *(*find_cause)(const struct tide_tuner *tuner);
+	bool momentary; /* it measures what happened since the last check, and not a state */
 } rules[TIDE_ALARMS] = {
 	[TIDE_ALARM_QUEUE_USAGE] = { "queue_usage", TIDE_KEY_ALARM_QUEUE_USAGE, queue_usage,
-				     TIDE_WHOLE, NULL },
-	[TIDE_ALARM_ACTIVITY] = { "activity", TIDE_KEY_ALARM_ACTIVITY, activity, TIDE_WHOLE, NULL },
-	[TIDE_ALARM_OVERFLOWS] = { "overflows", TIDE_KEY_ALARM_OVERFLOWS, overflows, 1, NULL },
-	[TIDE_ALARM_RUN_TIME] = { "run_time", TIDE_KEY_ALARM_RUN_TIME, run_time, 1e9, NULL },
-	[TIDE_ALARM_QUEUE_AGE] = { "queue_age", TIDE_KEY_ALARM_QUEUE_AGE, queue_age, 1e9, NULL },
+				     TIDE_WHOLE, NULL, false },
+	[TIDE_ALARM_ACTIVITY] = { "activity", TIDE_KEY_ALARM_ACTIVITY, activity, TIDE_WHOLE, NULL,
+				  false },
+	[TIDE_ALARM_OVERFLOWS] = { "overflows", TIDE_KEY_ALARM_OVERFLOWS, overflows, 1, NULL,
+				   true },
+	[TIDE_ALARM_RUN_TIME] = { "run_time", TIDE_KEY_ALARM_RUN_TIME, run_time, 1e9, NULL, false },
+	[TIDE_ALARM_QUEUE_AGE] = { "queue_age", TIDE_KEY_ALARM_QUEUE_AGE, queue_age, 1e9, NULL,
+				   false },
 	[TIDE_ALARM_TARGET_WAIT] = { "target_wait", TIDE_KEY_TUNE_TARGET_WAIT, recent_wait, 1e9,
-				     tide_tuner_obstacle },
-	[TIDE_ALARM_SLOW_TASKS] = { "slow_tasks", TIDE_KEY_ALARM_SLOW_TASKS, slow_tasks, 1e9,
-				    NULL },
+				     tide_tuner_obstacle, false },
+	[TIDE_ALARM_SLOW_TASKS] = { "slow_tasks", TIDE_KEY_ALARM_SLOW_TASKS, slow_tasks, 1e9, NULL,
+				    true },
 	[TIDE_ALARM_THREAD_FAILURES] = { "thread_failures", TIDE_KEY_ALARM_THREAD_FAILURES,
-					 thread_failures, 1, NULL },
+					 thread_failures, 1, NULL, true },
 };
 
 const char *tide_alarm_name(int id)
@@ -209,6 +213,7 @@ static json_t *alarm_json(const struct tide_alarm *alarm, int id, json_t *sample
 			 (json_int_t)alarm->held_back, "sample", sample);
 }
 
+/* What is not told goes into the journal all the same, so that the page shows every start and end. */
 static void report(struct tide_alarms *alarms, int id, enum tide_event_kind kind,
 		   const char *message)
 {
@@ -219,12 +224,15 @@ static void report(struct tide_alarms *alarms, int id, enum tide_event_kind kind
 		.subject = rules[id].name,
 		.message = message,
 		.sample = &alarms->checks->latest,
+		.quiet = !alarm->told,
 		.details = alarm_json(alarm, id, latest_json(alarms)),
 	};
 
+	if (report.quiet)
+		tide_json_put(&report.details, "quiet", json_true());
+	else
+		alarm->held_back = 0;
 	tide_events_post(alarms->events, &report);
-	alarm->held_back = 0;
-	alarm->owes_recovery = kind == TIDE_EVENT_ALARM;
 }
 
 /* A recovery does not reset the quiet period, or an alarm that flaps would report each time. */
@@ -234,6 +242,7 @@ static void fire(struct tide_alarms *alarms, int id)
 	int64_t quiet = alarms->member->settings.of[TIDE_KEY_ALARM_QUIET];
 	struct tide_alarm *alarm = &alarms->of[id];
 	char message[TIDE_MESSAGE_SIZE];
+	bool starts = !alarm->firing;
 	json_t *task;
 
 	alarm->firing = true;
@@ -246,10 +255,18 @@ static void fire(struct tide_alarms *alarms, int id)
 		alarm->task = task;
 	}
 	if (alarm->reported_at && now - alarm->reported_at < quiet) {
-		alarm->held_back++;
+		if (starts) {
+			describe_firing(message, alarm, id, 0);
+			report(alarms, id, TIDE_EVENT_ALARM, message);
+		}
+		alarm->held_back += alarm->measured_at == now;
 		return;
 	}
+	/* A value that is only being held is no news. */
+	if (alarm->measured_at != now && !alarm->held_back)
+		return;
 	alarm->reported_at = now;
+	alarm->told = true;
 	describe_firing(message, alarm, id, alarm->held_back);
 	report(alarms, id, TIDE_EVENT_ALARM, message);
 }
@@ -260,7 +277,7 @@ static void reset(struct tide_alarm *alarm)
 	json_decref(alarm->sample);
 	json_decref(alarm->task);
 	alarm->since = alarm->sample = alarm->task = NULL;
-	alarm->firing = false;
+	alarm->firing = alarm->told = false;
 	alarm->holds_since = 0;
 }
 
@@ -275,7 +292,7 @@ static void end(struct tide_alarms *alarms, int id, const char *how)
 	struct tide_alarm *alarm = &alarms->of[id];
 	char message[TIDE_MESSAGE_SIZE], value[TIDE_NUMBER_SIZE];
 
-	if (alarm->owes_recovery) {
+	if (alarm->firing) {
 		bool known = alarm->value != UNKNOWN && !is_left_out(alarms, id);
 
 		snprintf(message, sizeof(message), "%s %s%s%s", rules[id].name, how,
@@ -326,6 +343,21 @@ static bool holds(const struct tide_alarm *alarm, int id, int64_t threshold)
 	return alarm->value == UNKNOWN ? alarm->firing : alarm->value >= threshold;
 }
 
+/* A moment is too short for Prometheus or Alertmanager to notice, so its value is held a while. */
+static void measure(struct tide_alarms *alarms, int id, int64_t threshold)
+{
+	int64_t now = alarms->checks->latest.at, value = rules[id].measure(alarms);
+	struct tide_alarm *alarm = &alarms->of[id];
+
+	if (rules[id].momentary && alarm->firing && value < threshold &&
+	    alarm->value >= threshold &&
+	    now - alarm->measured_at < alarms->member->settings.of[TIDE_KEY_ALARM_HOLD])
+		return;
+	alarm->value = value;
+	alarm->measured_at = now;
+	alarm->cause = rules[id].find_cause ? rules[id].find_cause(alarms->tuner) : NULL;
+}
+
 void tide_alarms_check(struct tide_alarms *alarms)
 {
 	const int64_t *settings = alarms->member->settings.of;
@@ -337,8 +369,7 @@ void tide_alarms_check(struct tide_alarms *alarms)
 		struct tide_alarm *alarm = &alarms->of[id];
 		int64_t threshold = settings[rules[id].key];
 
-		alarm->value = rules[id].measure(alarms);
-		alarm->cause = rules[id].find_cause ? rules[id].find_cause(alarms->tuner) : NULL;
+		measure(alarms, id, threshold);
 		if (!holds(alarm, id, threshold)) {
 			end(alarms, id, how_it_ended(alarms, id));
 			continue;

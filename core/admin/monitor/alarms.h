@@ -19,7 +19,8 @@ enum tide_alarm_id {
 };
 
 struct tide_alarm {
-	int64_t value;	     /* at the latest check; negative if it cannot be known */
+	int64_t value; /* at the latest check, or the one that alarm.hold keeps; negative if unknown */
+	int64_t measured_at; /* the check that gave it */
 	int64_t threshold;   /* the one in force when the condition last held */
 	int64_t holds_since; /* 0 while the condition does not hold */
 	int64_t reported_at; /* 0 if never */
@@ -27,7 +28,7 @@ struct tide_alarm {
 	const char *cause;   /* why the condition holds, for a rule that can tell */
 	json_t *task;	     /* while it fires: the task to blame, for a rule that can tell */
 	bool firing;
-	bool owes_recovery; /* its firing was reported, so its end must be too */
+	bool told; /* while it fires: the callback and the webhooks know, so they must hear of its end */
 	json_t *since,
 		*sample; /* while it fires: the time and figures of the check that raised it */
 };
