@@ -191,19 +191,26 @@ int tide_admin_apply(struct tide_admin *admin, const char *ini_text)
 {
 	struct last_error saved = save_last_error();
 	struct tide_section *document;
+	bool deleted = false;
 	int err;
 
 	if (!ini_text)
 		return tide_fail(-EINVAL, "ini_text is NULL");
-	err = tide_document_parse(&document, ini_text, length_of(ini_text));
+	err = tide_document_parse(&document, ini_text, length_of(ini_text), TIDE_PROGRAM_TEXT);
 	if (!err)
 		err = tide_document_find_secrets(document, NULL);
 	if (!err)
 		err = enter(admin);
 	if (!err) {
+		size_t stored = tide_registry_count_stored(&admin->registry);
+
 		err = tide_apply_program(&admin->registry, &document);
+		deleted = tide_registry_count_stored(&admin->registry) < stored;
 		leave(admin);
 	}
+	/* It has ended a tuner's pause. No other text needs to wait for the disk. */
+	if (deleted)
+		tide_store_save(&admin->store);
 	tide_document_free(document);
 	return finish(&saved, err);
 }
@@ -216,7 +223,7 @@ int tide_admin_limit(struct tide_admin *admin, const char *ini_text)
 
 	if (!ini_text)
 		return tide_fail(-EINVAL, "ini_text is NULL");
-	err = tide_document_parse_limits(&limits, ini_text, length_of(ini_text));
+	err = tide_document_parse(&limits, ini_text, length_of(ini_text), TIDE_LIMITS_TEXT);
 	if (!err)
 		err = enter(admin);
 	if (err) {

@@ -23,6 +23,7 @@ endif
 
 admin_sources = files(
   'admin.c',
+  'common/claim.c',
   'common/file.c',
   'common/loop.c',
   'common/sample.c',
@@ -35,6 +36,7 @@ admin_sources = files(
   'config/keys.c',
   'config/limits.c',
   'config/member.c',
+  'config/record.c',
   'config/registry.c',
   'config/reloader.c',
   'config/section.c',

@@ -2,10 +2,9 @@
 /* Every source of change at once, for the sanitizers, and to see that the store keeps up. */
 #include <stdio.h>
 
-#include "folder.h"
 #include "receiver.h"
+#include "stored.h"
 
-#define STORE "changes.ini"
 #define CHANGES 150
 
 static struct receiver down;
@@ -67,7 +66,7 @@ TEST(no_acknowledged_change_is_missing_from_the_store)
 		status = send_with("PATCH /pools/mail", AUTHORIZED, body);
 		CHECK(status == 200 || status == 400 || status == 404);
 		snprintf(line, sizeof(line), HEAD "high_reserve = %d\n", i);
-		CHECK_HAS(read_file(STORE), line);
+		CHECK_HAS(values_in(STORE), line);
 	}
 	over = true;
 	CHECK_OK(call_join(&editor));

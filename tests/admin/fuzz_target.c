@@ -93,16 +93,23 @@ static void try_limit(int id, const char *text)
 /* What the store writes for a pool, it must read back, whatever the name is. */
 static void try_storing(const char *text, const struct tide_values *values)
 {
+	struct tide_record record = { .covers = *values };
+	int id = tide_next_key(values->given, 0);
 	struct tide_section *again;
 	char *stored = NULL;
 	size_t length;
 	FILE *out = open_memstream(&stored, &length);
 
-	REQUIRE(out && !tide_section_write(out, text, values) && !fclose(out));
-	REQUIRE(!tide_document_parse(&again, stored, length));
+	if (id < TIDE_KEYS)
+		record.remarks[id] = json_pack("{si so*}", "time", 1, "note", json_string(text));
+	REQUIRE(out && !tide_section_write(out, text, values, &record) && !fclose(out));
+	REQUIRE(!tide_document_parse(&again, stored, length, TIDE_STORE_TEXT));
 	REQUIRE(strcmp(again->name, text) == 0 && !again->next);
 	REQUIRE(again->values.given == values->given &&
 		!tide_values_changed(&again->values, values));
+	REQUIRE(!tide_values_changed(values, &again->record.covers));
+	REQUIRE(id == TIDE_KEYS || json_equal(again->record.remarks[id], record.remarks[id]));
+	tide_record_set(&record, NULL);
 	tide_document_free(again);
 	free(stored);
 }
@@ -142,10 +149,12 @@ static void try_document(const char *text, size_t size)
 {
 	struct tide_section *document;
 
-	if (tide_document_parse_limits(&document, text, size))
-		REQUIRE(tide_after(tide_last_error(), "line ") || strlen(text) < size);
-	tide_document_free(document);
-	if (tide_document_parse(&document, text, size)) {
+	for (enum tide_text kind = TIDE_FILE_TEXT; kind <= TIDE_STORE_TEXT; kind++) {
+		if (tide_document_parse(&document, text, size, kind))
+			REQUIRE(tide_after(tide_last_error(), "line ") || strlen(text) < size);
+		tide_document_free(document);
+	}
+	if (tide_document_parse(&document, text, size, TIDE_PROGRAM_TEXT)) {
 		REQUIRE(!document);
 		REQUIRE(tide_after(tide_last_error(), "line ") || strlen(text) < size);
 		return;

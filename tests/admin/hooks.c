@@ -299,7 +299,7 @@ TEST(no_route_or_event_shows_a_secret)
 TEST(an_error_names_its_line_and_quotes_nothing)
 {
 	static const char *const errors[][2] = {
-		{ "hush", "line 3: it is not of the form" },
+		{ "hush", "line 3: (hidden) is not of the form" },
 		{ "hush==", "line 3: a webhook's key must be url, url_file," },
 		{ "format = hush", "line 3: format must be json, slack," },
 		{ "events = alarm hush", "line 3: events must be all, or a list" },
@@ -319,9 +319,9 @@ TEST(an_error_names_its_line_and_quotes_nothing)
 		{ "[webhook b]\nurl_file = one", "the url_file must hold an http://" },
 		{ "[webhook b]", "line 3: a webhook needs either" },
 		{ "[webhook http://hush/]", "line 3: a webhook's name must be" },
-		{ "[admin]\nwebhook = http://a/\n hush", "line 5: it is not of the form" },
-		{ "[admin]\nwebhook = http://a/\n hush?b=c", "line 5: it is not of the form" },
-		{ "[admin]\nwebhook a/hush", "line 4: it is not of the form" },
+		{ "[admin]\nwebhook = http://a/\n hush", "line 5: (hidden) is not of the form" },
+		{ "[admin]\nwebhook = http://a/\n hush?b=c", "line 5: unknown key (hidden)" },
+		{ "[admin]\nwebhook a/hush", "line 4: (hidden) is not of the form" },
 		{ "[webhook OPS]", "line 3: this section repeats" },
 	};
 

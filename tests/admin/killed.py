@@ -9,6 +9,7 @@ import argparse
 import itertools
 import os
 import random
+import subprocess
 import tempfile
 import threading
 import time
@@ -16,7 +17,7 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.error import HTTPError
 
-from programs import TOKEN, Served, ask, change, serving
+from programs import TOKEN, WATCHDOG, Served, ask, change, serving
 
 KILLS = 100
 POOLS = ("orders", "mail")
@@ -51,12 +52,28 @@ def change_until_killed(served: Served, possible: dict[str, set[int]], moment: f
     return done
 
 
+def only_a_living_program_keeps_others_from_its_store(named: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = ["-s", f"{folder}/changes.ini", "-t", TOKEN, "orders"]
+        with serving(named, "-f", *arguments) as first:
+            second = subprocess.run([named, *arguments], capture_output=True, text=True,
+                                    timeout=WATCHDOG)
+            assert second.returncode and "is in use by another program" in second.stderr, second
+            change(first.url, "orders", queue_capacity=7, high_reserve=7)
+            first.process.kill()
+            first.process.wait()
+            # Its child lives on.
+            with serving(named, *arguments) as third:
+                assert number_of(third, "orders") == 7
+
+
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("named")
     parser.add_argument("--seed", type=int, default=random.randrange(1 << 32))
     options, _ = parser.parse_known_args()
     print("--seed", options.seed, flush=True)
+    only_a_living_program_keeps_others_from_its_store(options.named)
     chance = random.Random(options.seed)
     possible = {pool: {0} for pool in POOLS}
     acknowledged = unfinished = 0
@@ -71,7 +88,7 @@ def main() -> None:
                     possible[pool] = {found}
                 if start < KILLS:
                     acknowledged += change_until_killed(served, possible, chance.uniform(0, 1.5))
-            assert set(os.listdir(folder)) <= {"changes.ini", "changes.ini.new"}
+            assert set(os.listdir(folder)) <= {"changes.ini", "changes.ini.new", "changes.ini.lock"}
             unfinished += Path(folder, "changes.ini.new").exists()
     print(f"{acknowledged} changes were acknowledged, and {unfinished} kills cut a write short")
 

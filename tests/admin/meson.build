@@ -1,11 +1,12 @@
 # The backend makes no difference to the second list, so one will do.
 topics = ['members', 'alarms', 'routes', 'access']
 topics_of_one = [
-  'ini', 'reload', 'limits', 'changes', 'store', 'many', 'webhook', 'hooks', 'churn', 'fuzz',
+  'ini', 'reload', 'limits', 'changes', 'store', 'record', 'earlier', 'many', 'webhook', 'hooks',
+  'churn', 'fuzz',
 ]
 
 sources = [
-  'client.c', 'folder.c', 'fuzz_target.c', 'receiver.c', 'system.c', 'watched.c',
+  'client.c', 'folder.c', 'fuzz_target.c', 'receiver.c', 'stored.c', 'system.c', 'watched.c',
   '../harness/fixture.c',
 ]
 foreach topic : topics + topics_of_one

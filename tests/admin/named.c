@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * An admin with a full pool for each name: named [-o] [-c INI_FILE] [-s STORE] [-t TOKEN] NAME...
- * It prints its address, as the demo does. With -o, each pool overflows once.
+ * An admin with a full pool for each name: named [-f] [-o] [-c INI_FILE] [-s STORE] [-t TOKEN] NAME...
+ * It prints its address, as the demo does. With -o, each pool overflows once. With -f, it forks
+ * a child that lives until its standard input ends.
  */
 #include <err.h>
 #include <stdio.h>
@@ -21,13 +22,15 @@ int main(int argc, char **argv)
 	const char *ini = NULL, *store = NULL, *token = NULL;
 	struct tide_pool *pools[argc];
 	struct tide_admin *admin;
-	bool overflow = false;
+	bool overflow = false, forks = false;
 
-	for (int option; (option = getopt(argc, argv, "+oc:s:t:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "+foc:s:t:")) != -1;) {
 		if (option == '?')
 			return 2;
 		if (option == 'o')
 			overflow = true;
+		else if (option == 'f')
+			forks = true;
 		else
 			*(option == 'c' ? &ini : option == 's' ? &store : &token) = optarg;
 	}
@@ -51,6 +54,8 @@ int main(int argc, char **argv)
 	}
 	if (tide_admin_listen(admin, "127.0.0.1:0", token))
 		errx(EXIT_FAILURE, "%s", tide_last_error());
+	if (forks && !fork())
+		_exit(getchar() == EOF);
 	printf("Open http://127.0.0.1:%d/\n", tide_admin_port(admin));
 	fflush(stdout);
 	pause();

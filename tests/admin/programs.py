@@ -46,7 +46,8 @@ def until(find: Callable[[], T | None]) -> T:
 
 @contextmanager
 def serving(*command: str) -> Iterator[Served]:
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          text=True) as process:
         try:
             assert process.stdout
             yield Served(process.stdout.readline().split()[1], process)

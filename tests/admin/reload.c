@@ -95,6 +95,29 @@ TEST(a_refused_file_changes_nothing_until_it_is_mended)
 	CHECK_EQ(count_events(TIDE_EVENT_FILE_ERROR, NULL), 1);
 }
 
+TEST(an_error_quotes_nothing_that_could_be_a_secret)
+{
+	static const char *const errors[][2] = {
+		{ "[admin]\nwebhook_timeout = https://a/hush\n",
+		  "2: webhook_timeout is (hidden), but" },
+		{ "[admin]\nwebhook = http://a/?\nhush=1\n", "3: unknown key (hidden)" },
+		{ "# webhook = http://a/\nhush\n", "2: (hidden) is not of the form" },
+		{ "hush=1\n", "1: (hidden) needs a heading" },
+		{ HEAD "\"hush\"/hush?a=b\n", "2: unknown key (hidden)" },
+		{ HEAD "growth = https://a/\"hush\n", "2: growth is (hidden), but must be" },
+		{ HEAD "keep_alive = 60\n", "2: keep_alive is \"60\", but must be" },
+	};
+
+	watch(HEAD);
+	admin_listen();
+	for (unsigned int i = 0; i < ARRAY_SIZE(errors); i++) {
+		replace(errors[i][0]);
+		CHECK_HAS(await_error(i + 1), errors[i][1]);
+		CHECK(get("/pools") == 200 && !strstr(answer(), "hush"));
+		CHECK(get("/events") == 200 && !strstr(answer(), "hush"));
+	}
+}
+
 TEST(an_empty_or_missing_file_resets_nothing)
 {
 	watch(HEAD "max_threads = 2\n");

@@ -6,34 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "folder.h"
+#include "stored.h"
 #include "system.h"
-
-#define STORE "changes.ini"
-
-static void serve_stored(void)
-{
-	CHECK_OK(tide_admin_persist(admin, STORE));
-	admin_listen();
-}
-
-/* A new admin, and "orders" with the settings that it was made with; but not yet added. */
-static void restart_bare(void)
-{
-	admin_close();
-	CHECK_OK(tide_pool_configure(pool, &config, TIDE_SET_KEEP_ALIVE | TIDE_SET_GROWTH));
-	CHECK_OK(tide_pool_resize(pool, 1, 1, 1));
-	CHECK_OK(tide_admin_create(&admin));
-	CHECK_OK(tide_admin_apply(admin, "[admin]\ninterval = 10ms\nunknown_pools = wait"));
-}
-
-static void restart(void)
-{
-	restart_bare();
-	CHECK_OK(tide_admin_add(admin, pool));
-	CHECK_OK(tide_admin_watch(admin, PATH));
-	serve_stored();
-}
 
 TEST(a_change_is_written_before_the_answer_and_comes_back)
 {
@@ -41,7 +15,7 @@ TEST(a_change_is_written_before_the_answer_and_comes_back)
 	serve_stored();
 	CHECK_EQ(access(STORE, F_OK), -1);
 	CHECK_EQ(patch("{\"max_threads\": 8, \"keep_alive\": \"1.5s\"}"), 200);
-	CHECK_HAS(read_file(STORE), HEAD "max_threads = 8\nkeep_alive = 1500ms\n");
+	CHECK_HAS(values_in(STORE), HEAD "max_threads = 8\nkeep_alive = 1500ms\n");
 	CHECK_EQ(send_with("PATCH /pools/orders?dry_run=1", AUTHORIZED, "{\"paused\": 1}"), 200);
 	CHECK_EQ(patch("{\"keep_alive\": null}"), 200);
 	restart();
@@ -95,7 +69,7 @@ TEST(the_ranks_are_the_same_in_every_order_of_the_calls)
 		CHECK_EQ(got.queue_timeout, TIDE_SEC(1));
 		CHECK_EQ(got.high_reserve, 0);
 	}
-	CHECK_HAS(read_file(STORE), "high_reserve = 9");
+	CHECK_HAS(values_in(STORE), "high_reserve = 9");
 }
 
 TEST(a_later_edit_of_the_file_deletes_the_stored_value)
@@ -106,8 +80,12 @@ TEST(a_later_edit_of_the_file_deletes_the_stored_value)
 	CHECK_EQ(patch("{\"max_threads\": 8, \"queue_capacity\": 9, \"keep_alive\": \"9s\"}"), 200);
 	replace("[admin]\nunknown_pools = wait\n" HEAD "max_threads = 3\n"
 		"[defaults]\nkeep_alive = 3s\n[pool mail]\nmax_threads = 2\n");
-	AWAIT(!strstr(read_file(STORE), "max_threads"));
-	CHECK_HAS(read_file(STORE), HEAD "queue_capacity = 9\n\n[pool mail]\npaused = true\n");
+	AWAIT(!strstr(values_in(STORE), "max_threads"));
+	CHECK_HAS(values_in(STORE), HEAD "queue_capacity = 9\n\n[pool mail]\npaused = true\n");
+	CHECK_TEXT(await_event(TIDE_EVENT_STORE_ERROR, "max_threads", 1)->message,
+		   "orders: max_threads = 8, set over HTTP, is deleted: "
+		   "the config file has a new value for it");
+	CHECK_TEXT(await_event(TIDE_EVENT_STORE_ERROR, "max_threads", 2)->pool, "mail");
 	restart();
 	CHECK_EQ(stats().max_threads, 3);
 	CHECK_EQ(stats().queue_capacity, 9);
@@ -127,7 +105,7 @@ TEST(a_value_that_no_longer_fits_is_reported_and_skipped)
 	CHECK_HAS(OF_ORDERS("http/overflow/skipped"), "on_overflow is NULL");
 	CHECK_TEXT(field("sources/max_threads"), "file");
 	CHECK_EQ(patch("{\"overflow\": null}"), 200);
-	CHECK(!strstr(read_file(STORE), "overflow"));
+	CHECK(!strstr(values_in(STORE), "overflow"));
 }
 
 TEST(a_skipped_value_does_not_take_a_later_change_with_it)
@@ -180,7 +158,7 @@ static void check_refused_for_room(void)
 	CHECK_EQ(patch("{\"max_threads\": 9}"), 507);
 	CHECK_HAS(field("error"), "nothing was changed: cannot write ");
 	CHECK_EQ(stats().max_threads, 8);
-	CHECK_HAS(read_file(STORE), "max_threads = 8\n");
+	CHECK_HAS(values_in(STORE), "max_threads = 8\n");
 	CHECK_EQ(metric("tidepool_store_ok"), 0);
 }
 
@@ -216,10 +194,64 @@ TEST(a_deletion_that_found_the_disk_full_is_written_later)
 	CHECK_EQ(patch("{\"max_threads\": 8}"), 200);
 	disk_error = ENOSPC;
 	replace(HEAD "max_threads = 3\n");
-	await_event(TIDE_EVENT_STORE_ERROR, NULL, 1);
+	AWAIT(metric("tidepool_store_ok") == 0);
 	CHECK_EQ(stats().max_threads, 3);
 	disk_error = 0;
-	AWAIT(!strstr(read_file(STORE), "max_threads"));
+	AWAIT(!strstr(values_in(STORE), "max_threads"));
+	AWAIT(metric("tidepool_store_ok") == 1);
+}
+
+TEST(room_for_the_old_text_is_no_sign_that_a_change_can_be_written)
+{
+	struct rlimit usual;
+
+	watch(HEAD);
+	serve_stored();
+	CHECK_EQ(patch("{\"max_threads\": 8}"), 200);
+	signal(SIGXFSZ, SIG_IGN);
+	CHECK_OK(getrlimit(RLIMIT_FSIZE, &usual));
+	CHECK_OK(setrlimit(RLIMIT_FSIZE,
+			   &(struct rlimit){ strlen(read_file(STORE)), usual.rlim_max }));
+	CHECK_EQ(patch("{\"queue_capacity\": 9}"), 507);
+	CHECK_OK(setrlimit(RLIMIT_FSIZE, &usual));
+	/* The file's thread saves the store after each of these. */
+	for (unsigned int reserve = 1; reserve <= 2; reserve++) {
+		replace(reserve == 1 ? HEAD "high_reserve = 1\n" : HEAD "high_reserve = 2\n");
+		AWAIT(config_of(pool).high_reserve == reserve);
+	}
+	CHECK_EQ(metric("tidepool_store_ok"), 0);
+	CHECK_EQ(patch("{}"), 200);
+	CHECK_EQ(metric("tidepool_store_ok"), 1);
+}
+
+TEST(a_store_that_was_deleted_is_written_again)
+{
+	enter_folder();
+	serve_stored();
+	CHECK_EQ(patch("{\"max_threads\": 8}"), 200);
+	CHECK_OK(unlink(STORE));
+	CHECK_EQ(patch("{\"max_threads\": 8}"), 200);
+	CHECK_HAS(values_in(STORE), HEAD "max_threads = 8\n");
+}
+
+TEST(a_store_has_one_admin_at_a_time)
+{
+	struct tide_admin *second;
+
+	enter_folder();
+	serve_stored();
+	CHECK_OK(tide_admin_create(&second));
+	CHECK_OK(symlink(STORE, "alias"));
+	CHECK_FAILS(tide_admin_persist(second, "alias"), -EBUSY, STORE " is in use by another");
+	CHECK_EQ(patch("{\"max_threads\": 8}"), 200);
+
+	/* With the lock's file deleted the second gets in, and then the first must stay out. */
+	CHECK_OK(unlink(STORE ".lock"));
+	CHECK_OK(tide_admin_persist(second, STORE));
+	CHECK_EQ(patch("{\"max_threads\": 9}"), 500);
+	CHECK_HAS(field("error"), "is in use by another");
+	tide_admin_destroy(second);
+	CHECK_EQ(patch("{\"max_threads\": 9}"), 200);
 }
 
 static int patch_core(void *unused)
@@ -248,7 +280,7 @@ TEST(a_slow_disk_holds_no_lock_and_a_change_that_is_overtaken_is_not_kept)
 	set("max_threads = 2");
 	release(&disk, 1);
 	CHECK_EQ(call_join(&call), 400);
-	CHECK(!strstr(read_file(STORE), "core_threads"));
+	CHECK(!strstr(values_in(STORE), "core_threads"));
 }
 
 TEST(a_pool_may_leave_while_its_change_is_written)
@@ -259,7 +291,7 @@ TEST(a_pool_may_leave_while_its_change_is_written)
 	CHECK_OK(tide_admin_remove(admin, pool));
 	release(&disk, 1);
 	CHECK_EQ(call_join(&call), 404);
-	CHECK(!strstr(read_file(STORE), "core_threads"));
+	CHECK(!strstr(values_in(STORE), "core_threads"));
 }
 
 TEST(changes_from_before_the_call_are_stored_through_a_symlink)
@@ -273,7 +305,7 @@ TEST(changes_from_before_the_call_are_stored_through_a_symlink)
 	CHECK_OK(chmod("real", 0640) || symlink("real", STORE));
 	CHECK_EQ(patch("{\"max_threads\": 8}"), 200);
 	CHECK_OK(tide_admin_persist(admin, STORE));
-	CHECK_HAS(read_file("real"), HEAD "max_threads = 8\nqueue_capacity = 7\n");
+	CHECK_HAS(values_in("real"), HEAD "max_threads = 8\nqueue_capacity = 7\n");
 	CHECK_OK(stat("real", &status));
 	CHECK_EQ(status.st_mode & 0777, 0640);
 }
@@ -292,7 +324,7 @@ TEST(a_symlink_is_followed_to_a_file_that_does_not_exist_yet)
 	CHECK_EQ(patch("{\"max_threads\": 8}"), 200);
 	CHECK_OK(lstat(STORE, &status));
 	CHECK(S_ISLNK(status.st_mode));
-	CHECK_HAS(read_file("volume/real"), HEAD "max_threads = 8\n");
+	CHECK_HAS(values_in("volume/real"), HEAD "max_threads = 8\n");
 }
 
 TEST(a_failed_call_says_why_and_leaves_the_file)
@@ -305,7 +337,7 @@ TEST(a_failed_call_says_why_and_leaves_the_file)
 	CHECK_FAILS(tide_admin_persist(admin, "./" PATH), -EINVAL, "cannot be both");
 	write_file(STORE, HEAD "max_threads = 2\ncolour = 1\n");
 	CHECK_FAILS(tide_admin_persist(admin, STORE), -EINVAL, STORE ": line 3: unknown key");
-	CHECK_HAS(read_file(STORE), "colour");
+	CHECK_HAS(values_in(STORE), "colour");
 	write_file(STORE, HEAD "max_threads = 2\n[admin]\n");
 	CHECK_FAILS(tide_admin_persist(admin, STORE), -EINVAL, "line 3: a store has only");
 	CHECK_EQ(stats().max_threads, 1);

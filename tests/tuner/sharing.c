@@ -121,6 +121,34 @@ TEST(turning_it_off_or_to_advice_hands_the_threads_back)
 	CHECK_THREADS(4, 4);
 }
 
+TEST(a_pause_does_not_outlast_being_turned_off)
+{
+	open_tuned();
+	CHECK_EQ(patch("{\"tune.paused\": true}"), 200);
+	CHECK_EQ(patch("{\"tune.target_wait\": \"off\"}"), 200);
+	CHECK_TEXT(field("settings/tune.paused"), "false");
+	CHECK_EQ(patch("{\"tune.target_wait\": \"1ms\"}"), 200);
+	check_resumes();
+
+	for (int asked = 0; asked < 2; asked++) {
+		set(asked ? "tune.paused = true" : "core_threads = 3");
+		check_mode("paused");
+		set("tune.target_wait = off");
+		set(TUNED);
+		check_resumes();
+	}
+}
+
+TEST(nor_does_that_get_round_a_limit)
+{
+	open_tuned();
+	set("tune.paused = true");
+	CHECK_OK(tide_admin_limit(admin, HEAD "tune.paused = fixed"));
+	CHECK_EQ(patch("{\"tune.target_wait\": \"off\"}"), 200);
+	CHECK_EQ(patch("{\"tune.target_wait\": \"1ms\"}"), 200);
+	check_mode("paused");
+}
+
 static char path[] = P_tmpdir "/tidepool-tuner-XXXXXX";
 
 static void save(const char *text)

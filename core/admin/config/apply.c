@@ -118,48 +118,103 @@ static uint64_t differences(const struct tide_values *one, const struct tide_val
 	return tide_values_changed(one, other) | (other->given & ~one->given);
 }
 
-/* The keys of a pool that someone has edited in the file, which then wins over HTTP. */
-static uint64_t edited_keys(const struct tide_registry *registry,
-			    const struct tide_section *document, const char *name)
+static uint64_t default_keys(const struct tide_section *document)
+{
+	const struct tide_section *section =
+		tide_document_find(document, TIDE_DEFAULTS_SECTION, "");
+
+	return section ? section->values.given : 0;
+}
+
+/* The keys that @one gives a pool on a line that @other lacks. */
+static uint64_t further_lines(const struct tide_section *one, const struct tide_section *other,
+			      const char *name)
+{
+	uint64_t own = keys_under_name(one, name);
+
+	return (own & ~keys_under_name(other, name)) |
+	       (default_keys(one) & ~default_keys(other) & ~own);
+}
+
+/*
+ * The keys of a pool in which an edit of the file wins over HTTP. With no store every edit does, as
+ * the latest change. A stored value gives way only to a new value, since a slip in a heading removes
+ * lines and its mending adds them. Those that go are noted in @record.
+ */
+static uint64_t take_edits(const struct tide_registry *registry,
+			   const struct tide_section *document, const char *name,
+			   struct tide_record *record)
 {
 	struct tide_values now = tide_document_values(document, name);
 	struct tide_values before = tide_document_values(registry->file, name);
+	uint64_t added = further_lines(document, registry->file, name);
+	uint64_t removed = further_lines(registry->file, document, name) & ~added;
+	uint64_t returned = added & ~tide_values_changed(&now, &record->covers);
+	uint64_t edited = tide_values_changed(&now, &before) & ~removed & ~returned;
 
+	if (!registry->persists)
+		return differences(&now, &before);
 	/* Reading it for the first time is no edit, to a value that has outlasted a restart. */
-	return registry->persists && !registry->has_file ? 0 : differences(&now, &before);
+	if (!registry->has_file)
+		return 0;
+	tide_values_take(&record->covers, &before, removed);
+	record->held.given &= ~edited;
+	return edited;
+}
+
+/* The file is held to the limits even where a stored value covers it. */
+static int check_beneath(struct tide_change *change, uint64_t keys)
+{
+	struct tide_change trial = *change;
+	struct tide_values beneath;
+
+	tide_change_pick(&trial, keys, TIDE_BY_FILE);
+	beneath = tide_change_outcome(&trial);
+	if (!tide_member_excesses(change->member, &beneath,
+				  keys & change->layers.of[TIDE_BY_FILE].given))
+		return 0;
+	change->values = trial.values; /* by which the line at fault is found */
+	return -EINVAL;
 }
 
 static int plan_file(struct tide_registry *registry, struct tide_change *change,
 		     const struct tide_section *document)
 {
-	const struct tide_member *member = change->member;
-	struct tide_values written = tide_document_values(document, member->name), beneath;
-	uint64_t keys = differences(&written, &member->layers.of[TIDE_BY_FILE]);
-	uint64_t edited = edited_keys(registry, document, member->name);
+	struct tide_layers *layers = &change->layers;
+	const char *name = change->member->name;
+	struct tide_values written = tide_document_values(document, name);
+	uint64_t edited = take_edits(registry, document, name, &layers->record);
+	uint64_t replaced = edited & layers->of[TIDE_BY_HTTP].given;
+	uint64_t keys = differences(&written, &layers->of[TIDE_BY_FILE]) | replaced;
+	bool came_or_went =
+		!keys_under_name(document, name) != !keys_under_name(registry->file, name);
 
-	change->layers.of[TIDE_BY_FILE] = written;
-	change->layers.of[TIDE_BY_HTTP].given &= ~edited;
-	change->layers.skipped &= ~edited;
-	keys |= edited & member->layers.of[TIDE_BY_HTTP].given;
-
-	/* The file is held to the limits even where a stored value covers it. */
-	tide_change_pick(change, keys, TIDE_BY_FILE);
-	beneath = tide_change_outcome(change);
-	if (tide_member_excesses(member, &beneath, keys & written.given))
+	layers->of[TIDE_BY_FILE] = written;
+	layers->of[TIDE_BY_HTTP].given &= ~edited;
+	layers->skipped &= ~edited;
+	change->replaced = registry->persists ? replaced : 0;
+	if (check_beneath(change, keys))
 		return -EINVAL;
-	change->restores = registry->persists && !registry->has_file;
+	/* A section that is lost or found again leaves the pool as a start with that text would. */
+	change->restores = registry->persists && (!registry->has_file || (came_or_went && !edited));
 	if (change->restores)
 		return tide_change_fit(change, keys);
-	tide_change_pick(change, keys, TIDE_BY_HTTP);
+	tide_change_pick(change, keys & (~layers->of[TIDE_BY_HTTP].given | layers->skipped),
+			 TIDE_BY_FILE);
 	return 0;
 }
 
+/* The same edits, for the pools that are not here. */
 static void drop_edited(struct tide_registry *registry, const struct tide_section *document)
 {
 	for (struct tide_section *section = registry->stored, *next; section; section = next) {
+		uint64_t edited = take_edits(registry, document, section->name, &section->record);
+
 		next = section->next;
-		section->values.given &= ~edited_keys(registry, document, section->name);
-		if (!section->values.given)
+		tide_report_replaced(registry->admin.events, section->name, &section->values,
+				     edited);
+		section->values.given &= ~edited;
+		if (!(section->values.given | section->record.held.given))
 			tide_document_free(tide_document_take(&registry->stored, TIDE_POOL_SECTION,
 							      section->name));
 	}
@@ -214,4 +269,20 @@ int tide_file_check_alone(struct tide_registry *registry)
 			return tide_locate_refusal(&change, registry->file);
 	}
 	return 0;
+}
+
+bool tide_file_loses_sections(struct tide_registry *registry, const struct tide_section *document)
+{
+	const struct tide_section *section;
+	bool loses = false;
+
+	tide_for_each_section(section, registry->file) {
+		if (!section->had_pool || !section->values.given ||
+		    tide_document_find(document, TIDE_POOL_SECTION, section->name))
+			continue;
+		tide_explain("%s [pool %s]", loses ? tide_last_error() : "it no longer has",
+			     section->name);
+		loses = true;
+	}
+	return loses;
 }

@@ -18,6 +18,9 @@ int tide_apply_file(struct tide_registry *registry, struct tide_section *documen
 /* Whether @document lacks a key that the file's last text set. */
 bool tide_file_would_unset(struct tide_registry *registry, const struct tide_section *document);
 
+/* Whether it lacks the whole section of a pool that has been here. tide_last_error() names those. */
+bool tide_file_loses_sections(struct tide_registry *registry, const struct tide_section *document);
+
 /* Whether the file's last text would be taken with nothing but the program's values beneath it. */
 int tide_file_check_alone(struct tide_registry *registry);
 

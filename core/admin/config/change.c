@@ -25,6 +25,18 @@ void tide_change_pick(struct tide_change *change, uint64_t keys, enum tide_sourc
 	change->implied &= ~keys;
 }
 
+void tide_change_resume(struct tide_change *change, int id)
+{
+	change->layers.of[TIDE_BY_HTTP].given &= ~TIDE_KEY_BIT(id);
+	change->layers.skipped &= ~TIDE_KEY_BIT(id);
+	if (change->author == TIDE_BY_PROGRAM)
+		change->layers.of[TIDE_BY_PROGRAM].of[id] = false;
+	tide_change_pick(change, TIDE_KEY_BIT(id), TIDE_BY_FILE);
+	if (change->values.of[id])
+		change->set_by[id] = change->author;
+	change->values.of[id] = false;
+}
+
 struct tide_values tide_change_outcome(const struct tide_change *change)
 {
 	struct tide_values outcome = change->member->settings;
@@ -115,6 +127,7 @@ int tide_change_fit(struct tide_change *change, uint64_t keys)
 	uint64_t was_skipped = change->layers.skipped, skipped = 0;
 	int err;
 
+	change->by_rank = true;
 	while ((err = try_skipping(change, keys, was_skipped, skipped))) {
 		/* One that is being tried again is the first suspect, and then one in force. */
 		int id = tide_key_at_fault(was_skipped & ~skipped);
@@ -149,24 +162,33 @@ void tide_member_explain_skip(struct tide_member *member, int id)
 		tide_explain("it did not fit the settings at the start");
 }
 
-static void report_skip(struct tide_member *member, int id)
+/* @fate befell a value from HTTP, for the reason in tide_last_error(). */
+static void report_stored(struct tide_events *events, const char *pool, int id, int64_t value,
+			  const char *fate)
 {
-	char message[TIDE_MESSAGE_SIZE], value[TIDE_NUMBER_SIZE];
+	char message[TIDE_MESSAGE_SIZE], text[TIDE_NUMBER_SIZE];
 	const char *key = tide_keys[id].name;
 	struct tide_report report = {
 		.kind = TIDE_EVENT_STORE_ERROR,
-		.pool = member->name,
+		.pool = pool,
 		.subject = key,
 		.message = message,
 	};
 
-	tide_member_explain_skip(member, id);
-	snprintf(message, sizeof(message), "%s = %s, set over HTTP, is skipped: %.400s", key,
-		 tide_value_format(value, id, member->layers.of[TIDE_BY_HTTP].of[id]),
-		 tide_last_error());
+	snprintf(message, sizeof(message), "%s = %s, set over HTTP, is %s: %.400s", key,
+		 tide_value_format(text, id, value), fate, tide_last_error());
 	report.details =
 		json_pack("{ss so}", "key", key, "error", tide_json_line(tide_last_error()));
-	tide_events_post(member->events, &report);
+	tide_events_post(events, &report);
+}
+
+void tide_report_replaced(struct tide_events *events, const char *pool,
+			  const struct tide_values *stored, uint64_t keys)
+{
+	tide_for_each_key(id, stored->given & keys) {
+		tide_explain("the config file has a new value for it");
+		report_stored(events, pool, id, stored->of[id], "deleted");
+	}
 }
 
 /* Such as "(http), an undo, from ::1: the peak is over". */
@@ -180,13 +202,13 @@ static void describe_author(char *text, size_t size, const char *source, const j
 		 client ? client : "", note ? ": " : "", note ? note : "");
 }
 
-static void report_change(const struct tide_change *change, int id)
+static void report_change(const struct tide_change *change, int id, int64_t old,
+			  enum tide_source by, const json_t *remark)
 {
 	char message[TIDE_MESSAGE_SIZE], old_text[TIDE_NUMBER_SIZE], new_text[TIDE_NUMBER_SIZE];
 	const struct tide_member *member = change->member;
-	const char *source =
-		tide_source_name(change->restores ? change->set_by[id] : change->author);
-	int64_t old = member->settings.of[id], new = change->values.of[id];
+	const char *source = tide_source_name(by);
+	int64_t new = change->values.of[id];
 	const char *key = tide_keys[id].name;
 	struct tide_report report = {
 		.kind = TIDE_EVENT_CHANGE,
@@ -200,12 +222,39 @@ static void report_change(const struct tide_change *change, int id)
 					 tide_value_format(old_text, id, old),
 					 tide_value_format(new_text, id, new));
 
-	if (change->remark)
-		json_object_update(report.details, (json_t *)change->remark);
+	if (remark)
+		json_object_update_missing(report.details, (json_t *)remark);
 	if (change->undone & TIDE_KEY_BIT(id))
 		tide_json_put(&report.details, "undo", json_true());
 	describe_author(message + length, sizeof(message) - length, source, report.details);
 	tide_events_post(member->events, &report);
+}
+
+static uint64_t keys_from_http(const struct tide_layers *layers)
+{
+	return layers->of[TIDE_BY_HTTP].given & ~layers->skipped;
+}
+
+/* A stored value that comes back into force has the event that it had when it was set. */
+static void report_changes(const struct tide_change *change, uint64_t changed)
+{
+	const struct tide_member *member = change->member;
+	uint64_t back = keys_from_http(&change->layers) & ~keys_from_http(&member->layers);
+
+	tide_for_each_key(id, change->values.given) {
+		const json_t *remark = change->layers.record.remarks[id];
+		bool differs = changed & TIDE_KEY_BIT(id);
+		int64_t old = member->settings.of[id];
+
+		if (change->by_rank && (back & TIDE_KEY_BIT(id))) {
+			if (tide_remark_old(remark, id, &old) || differs)
+				report_change(change, id, old, TIDE_BY_HTTP, remark);
+		} else if (differs) {
+			report_change(change, id, old,
+				      change->restores ? change->set_by[id] : change->author,
+				      change->remark);
+		}
+	}
 }
 
 /* Bring the member up to date with a change that its pool has already taken. */
@@ -215,16 +264,21 @@ static void record(const struct tide_change *change)
 	uint64_t changed = tide_values_changed(&change->values, &member->settings);
 	uint64_t newly_skipped = change->layers.skipped & ~member->layers.skipped;
 
-	tide_for_each_key(id, changed)
-		report_change(change, id);
+	report_changes(change, changed);
+	tide_report_replaced(member->events, member->name, &member->layers.of[TIDE_BY_HTTP],
+			     change->replaced);
 	tide_values_take(&member->settings, &change->values, changed);
+	tide_record_set(&member->layers.record, &change->layers.record);
 	member->layers = change->layers;
 	memcpy(member->set_by, change->set_by, sizeof(member->set_by));
 	member->tuned = (member->tuned & ~change->values.given) | change->tuned;
 	member->version += change->values.given != 0;
 	member->observer.applied(member->observer.context, change, changed);
-	tide_for_each_key(id, newly_skipped)
-		report_skip(member, id);
+	tide_for_each_key(id, newly_skipped) {
+		tide_member_explain_skip(member, id);
+		report_stored(member->events, member->name, id,
+			      member->layers.of[TIDE_BY_HTTP].of[id], "skipped");
+	}
 }
 
 void tide_member_sync(struct tide_member *member)
@@ -243,6 +297,7 @@ void tide_member_sync(struct tide_member *member)
 	tide_change_begin(&change, member, TIDE_BY_PROGRAM);
 	tide_values_take(&change.layers.of[TIDE_BY_PROGRAM], &values, changed);
 	tide_change_pick(&change, changed, TIDE_BY_PROGRAM);
+	change.layers.record.held.given &= ~changed;
 	record(&change);
 }
 

@@ -16,9 +16,11 @@ struct tide_change {
 	struct tide_values values; /* to put in force */
 	enum tide_source set_by[TIDE_KEYS];
 	uint64_t undone;      /* keys whose value from HTTP is being removed */
+	uint64_t replaced;    /* keys whose stored value gives way to a new one of the file's */
 	const json_t *remark; /* more fields for its events, or NULL */
 	/* It brings back what was set earlier: events name each value's layer, and no tuner pauses. */
 	bool restores;
+	bool by_rank; /* tide_change_fit() picked its values, so being the latest gives them no right */
 
 	/* The observer sets these three in its vet. */
 	uint64_t implied; /* keys that nobody asked for, but that keep core <= max */
@@ -39,6 +41,12 @@ void tide_change_begin(struct tide_change *change, struct tide_member *member,
 void tide_change_pick(struct tide_change *change, uint64_t keys, enum tide_source top);
 
 /*
+ * Set paused or tune.paused to false, and keep no value from HTTP for it. A false that was kept
+ * would overrule every pause that the file asks for later.
+ */
+void tide_change_resume(struct tide_change *change, int id);
+
+/*
  * Pick @keys by rank, and check the result. Values from HTTP that do not fit it are skipped, and
  * those skipped earlier that now fit come back. So the order of the calls at a start does not matter.
  */
@@ -55,6 +63,10 @@ int tide_changes_make(struct tide_change *changes, size_t count);
 
 /* Configure the pool with no event and no observer, for a tuner that reports its choice itself. */
 int tide_member_steer(struct tide_member *member, const struct tide_values *values, uint64_t tuned);
+
+/* Post that a new value in the file has deleted those of @keys that @stored has. */
+void tide_report_replaced(struct tide_events *events, const char *pool,
+			  const struct tide_values *stored, uint64_t keys);
 
 /* Say in tide_last_error() why a value that is skipped does not fit. */
 void tide_member_explain_skip(struct tide_member *member, int id);

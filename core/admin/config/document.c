@@ -21,12 +21,20 @@
 /* The heading of a pool whose name is percent-encoded, as one with a line break has to be. */
 #define ENCODED_POOL "pool-encoded"
 
+/* What starts the keys of a pool's record in the store. */
+#define COVERS "covers."
+#define HELD "held."
+
+#define HARMLESS_BYTES 12
+
 _Static_assert((int)TIDE_HOOK_KEYS <= (int)TIDE_KEYS, "line_of has room for a webhook's keys");
 
 struct reader {
-	bool of_limits;
+	enum tide_text kind;
 	char *rest;
-	char *value; /* of the setting that inih has been given */
+	char *value;	     /* of the setting that inih has been given */
+	const char *comment; /* what follows the # on its line, or NULL */
+	bool harmless; /* all that an error could quote of this line is too short for a secret */
 	unsigned int line, sections;
 	struct tide_section *first, *last;
 	int err;
@@ -35,7 +43,8 @@ struct reader {
 static int add_section(struct reader *reader, enum tide_heading heading, const char *name)
 {
 	const struct tide_section *twin = tide_document_find(reader->first, heading, name);
-	bool of_hook = heading == TIDE_WEBHOOK_SECTION;
+	bool of_hook = heading == TIDE_WEBHOOK_SECTION,
+	     of_limits = reader->kind == TIDE_LIMITS_TEXT;
 	struct tide_section *section;
 
 	if (twin)
@@ -51,10 +60,9 @@ static int add_section(struct reader *reader, enum tide_heading heading, const c
 	section->line = reader->line;
 	*(reader->last ? &reader->last->next : &reader->first) = section;
 	reader->last = section;
-	if (of_hook && !reader->of_limits && !(section->hook = tide_hook_new(name)))
+	if (of_hook && !of_limits && !(section->hook = tide_hook_new(name)))
 		return tide_no_memory();
-	if (!of_hook && reader->of_limits &&
-	    !(section->limits = calloc(1, sizeof(*section->limits))))
+	if (!of_hook && of_limits && !(section->limits = calloc(1, sizeof(*section->limits))))
 		return tide_no_memory();
 	return 0;
 }
@@ -163,21 +171,13 @@ static char *next_line(struct reader *reader)
 	return tide_strip(line);
 }
 
-/* Whether it is no setting, and could be a secret or part of a URL, as when an editor wraps one. */
-static bool may_be_secret(const struct tide_section *section, const char *line, size_t key_length)
-{
-	if (!section ||
-	    (section->heading != TIDE_WEBHOOK_SECTION && section->heading != TIDE_ADMIN_SECTION))
-		return false;
-	return !line[key_length] ||
-	       (section->heading == TIDE_ADMIN_SECTION && strcspn(line, "/?&") < key_length);
-}
-
 static int pass_setting(struct reader *reader, char *line, char *buffer, int size)
 {
 	bool of_hook = reader->last && reader->last->hook && *reader->last->name;
+	const char *mark = strchr(line, '#');
 	size_t key_length;
 
+	reader->comment = mark ? mark + 1 : NULL;
 	if (of_hook)
 		cut_hook_comment(line);
 	else
@@ -188,8 +188,6 @@ static int pass_setting(struct reader *reader, char *line, char *buffer, int siz
 		return 0;
 	if (strstr(line, NO_BREAK_SPACE))
 		return tide_fail(-EINVAL, "it holds a no-break space; type a plain one");
-	if (may_be_secret(reader->last, line, key_length))
-		return tide_fail(-EINVAL, "it is not of the form key = value");
 	if (!line[key_length])
 		return tide_fail(-EINVAL, "\"%.*s\" is not of the form key = value",
 				 TIDE_EXCERPT(line));
@@ -212,6 +210,7 @@ static char *read_line(char *buffer, int size, void *stream)
 		return NULL;
 	line = next_line(reader);
 	*buffer = '\0';
+	reader->harmless = false;
 	reader->err = *line == '[' ? read_heading(reader, line)
 				   : pass_setting(reader, line, buffer, size);
 	return reader->err ? NULL : buffer;
@@ -245,7 +244,7 @@ static int add_hook_setting(struct reader *reader, const char *key, char *value)
 	if (id == TIDE_HOOK_HEADER || id == TIDE_HOOK_LABEL)
 		section->line_of[id] = 0;
 	err = note_line(reader, id, tide_hook_key_name(id));
-	if (err || !reader->of_limits)
+	if (err || reader->kind != TIDE_LIMITS_TEXT)
 		return err ? err : tide_hook_parse(section->hook, id, key, value);
 	if (tide_same_word(value, "fixed"))
 		section->fixed |= TIDE_HOOK_KEY_BIT(id);
@@ -267,9 +266,18 @@ static int add_admin_hook(struct tide_section *section, const char *url)
 	return 0;
 }
 
+/* @name is what follows COVERS or HELD. */
+static int add_to_record(struct tide_values *values, const char *name, const char *value)
+{
+	int id = tide_key_find(name, true);
+
+	return id < 0 ? id : tide_value_parse(values, id, value);
+}
+
 static int add_setting(struct reader *reader, const char *key, char *value)
 {
 	struct tide_section *section = reader->last;
+	bool stored = reader->kind == TIDE_STORE_TEXT;
 	int id, err;
 
 	if (!section)
@@ -277,10 +285,18 @@ static int add_setting(struct reader *reader, const char *key, char *value)
 				 TIDE_EXCERPT(key));
 	if (section->heading == TIDE_WEBHOOK_SECTION)
 		return add_hook_setting(reader, key, value);
+	if (stored && tide_after(key, COVERS))
+		return add_to_record(&section->record.covers, key + strlen(COVERS), value);
+	if (stored &&
+	    (tide_same_word(key, HELD "core_threads") || tide_same_word(key, HELD "max_threads")))
+		return add_to_record(&section->record.held, key + strlen(HELD), value);
 	id = tide_key_find(key, section->heading != TIDE_ADMIN_SECTION);
+	reader->harmless = id >= 0 && strlen(value) <= HARMLESS_BYTES;
 	err = id < 0 ? id : note_line(reader, id, tide_keys[id].name);
-	if (err || reader->of_limits)
+	if (err || reader->kind == TIDE_LIMITS_TEXT)
 		return err ? err : tide_limit_parse(section->limits, id, value);
+	if (stored && reader->comment)
+		section->record.remarks[id] = tide_remark_read(reader->comment);
 	err = tide_value_parse(&section->values, id, value);
 	return !err && id == TIDE_KEY_WEBHOOK ? add_admin_hook(section, value) : err;
 }
@@ -313,9 +329,33 @@ static int check_hooks(const struct tide_section *document)
 	return 0;
 }
 
-static int parse(struct tide_section **document, const char *text, size_t length, bool of_limits)
+/*
+ * A line that makes no sense may be a misplaced secret, or the tail of a URL that an editor has
+ * wrapped. Near a webhook that is likely, and in the watched file it would be shown to anyone.
+ */
+static bool may_be_secret(const struct reader *reader)
 {
-	struct reader reader = { .of_limits = of_limits };
+	const struct tide_section *section = reader->last;
+
+	return !reader->harmless && (reader->kind == TIDE_FILE_TEXT ||
+				     (section && (section->heading == TIDE_ADMIN_SECTION ||
+						  section->heading == TIDE_WEBHOOK_SECTION)));
+}
+
+/* An error has at most one piece of the text, and no quotation marks but those around it. */
+static void hide_quotation(void)
+{
+	const char *error = tide_last_error(), *first = strchr(error, '"');
+
+	if (first)
+		tide_explain("%.*s" TIDE_HIDDEN "%s", (int)(first - error), error,
+			     strrchr(error, '"') + 1);
+}
+
+int tide_document_parse(struct tide_section **document, const char *text, size_t length,
+			enum tide_text kind)
+{
+	struct reader reader = { .kind = kind };
 	int bad_line;
 	char *copy;
 
@@ -331,6 +371,8 @@ static int parse(struct tide_section **document, const char *text, size_t length
 	bad_line = ini_parse_stream(read_line, &reader, take_setting, &reader);
 	free(copy);
 
+	if (reader.err && may_be_secret(&reader))
+		hide_quotation();
 	if (reader.err)
 		tide_fail_at(reader.err, reader.line);
 	else if (bad_line < 0)
@@ -344,16 +386,6 @@ static int parse(struct tide_section **document, const char *text, size_t length
 	else
 		*document = reader.first;
 	return reader.err;
-}
-
-int tide_document_parse(struct tide_section **document, const char *text, size_t length)
-{
-	return parse(document, text, length, false);
-}
-
-int tide_document_parse_limits(struct tide_section **document, const char *text, size_t length)
-{
-	return parse(document, text, length, true);
 }
 
 static int anchor(struct tide_secret *secret, const char *beside)
@@ -400,16 +432,37 @@ static bool can_be_typed(const char *name)
 	       name[strlen(name) - 1] != ' ';
 }
 
-int tide_section_write(FILE *out, const char *name, const struct tide_values *values)
+static int write_values(FILE *out, const char *prefix, const struct tide_values *values,
+			uint64_t keys, json_t *const *remarks)
 {
-	char text[TIDE_NUMBER_SIZE], *encoded = NULL;
+	char text[TIDE_NUMBER_SIZE];
+
+	tide_for_each_key(id, values->given & keys) {
+		char *remark = NULL;
+
+		if (remarks && remarks[id] && !(remark = tide_json_write(remarks[id])))
+			return tide_no_memory();
+		fprintf(out, "%s%s = %s%s%s\n", prefix, tide_keys[id].name,
+			tide_value_format(text, id, values->of[id]), remark ? " # " : "",
+			remark ? remark : "");
+		free(remark);
+	}
+	return 0;
+}
+
+int tide_section_write(FILE *out, const char *name, const struct tide_values *values,
+		       const struct tide_record *record)
+{
+	uint64_t keys = values->given | record->held.given;
+	char *encoded = NULL;
+	int err;
 
 	if (!can_be_typed(name) && !(encoded = curl_easy_escape(NULL, name, 0)))
 		return tide_no_memory();
 	fprintf(out, "\n[%s %s]\n", encoded ? ENCODED_POOL : "pool", encoded ? encoded : name);
 	curl_free(encoded);
-	tide_for_each_key(id, values->given)
-		fprintf(out, "%s = %s\n", tide_keys[id].name,
-			tide_value_format(text, id, values->of[id]));
-	return 0;
+	err = write_values(out, "", values, keys, record->remarks);
+	write_values(out, HELD, &record->held, keys, NULL);
+	write_values(out, COVERS, &record->covers, keys, NULL);
+	return err;
 }

@@ -9,6 +9,7 @@
 
 #include "common/sample.h"
 #include "config/limits.h"
+#include "config/record.h"
 #include "events/events.h"
 
 /* The first three each have a layer, and rank in this order from the lowest. */
@@ -21,8 +22,9 @@ enum tide_source {
 
 struct tide_layers {
 	struct tide_values of[TIDE_BY_TUNER]; /* the program's has every key */
-	uint64_t
-		skipped; /* keys whose value from HTTP is kept, but not in force as it does not fit */
+	uint64_t skipped; /* keys whose value from HTTP is kept, but does not fit */
+	struct tide_record
+		record; /* a member holds references to the remarks; a change borrows them */
 };
 
 struct tide_change;

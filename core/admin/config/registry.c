@@ -63,12 +63,13 @@ void tide_registry_add(struct tide_registry *registry, struct tide_member *membe
 static void shelve(struct tide_registry *registry, struct tide_member *member)
 {
 	const struct tide_values *values = &member->layers.of[TIDE_BY_HTTP];
-	struct tide_section *section = values->given ? member->shelf : NULL;
+	struct tide_section *section = member->shelf;
 
-	if (!section)
+	if (!section || !(values->given | member->layers.record.held.given))
 		return;
 	member->shelf = NULL;
 	section->values = *values;
+	tide_record_set(&section->record, &member->layers.record);
 	tide_document_merge(&registry->stored, section);
 }
 
@@ -79,6 +80,7 @@ void tide_registry_remove(struct tide_registry *registry, struct tide_member *me
 	if (registry->persists)
 		shelve(registry, member);
 	tide_document_free(member->shelf);
+	tide_record_set(&member->layers.record, NULL);
 }
 
 int tide_locate_refusal(const struct tide_change *change, const struct tide_section *document)
@@ -101,13 +103,24 @@ static void begin_restoring(struct tide_change *change, struct tide_member *memb
 			    const struct tide_section *stored)
 {
 	struct tide_values *http = &change->layers.of[TIDE_BY_HTTP];
-	struct tide_values values = tide_document_values(stored, member->name);
+	const struct tide_section *section =
+		tide_document_find(stored, TIDE_POOL_SECTION, member->name);
+	struct tide_record *record = &change->layers.record;
+	uint64_t keys;
 
 	tide_member_sync(member);
 	tide_change_begin(change, member, TIDE_BY_FILE);
 	change->restores = true;
-	change->layers.skipped |= values.given & ~http->given;
-	tide_values_take(http, &values, ~http->given);
+	if (!section)
+		return;
+	keys = section->values.given & ~http->given;
+	change->layers.skipped |= keys;
+	tide_values_take(http, &section->values, keys);
+	tide_for_each_key(id, keys)
+		record->remarks[id] = section->record.remarks[id];
+	tide_values_take(&record->covers, &section->record.covers, ~record->covers.given);
+	if (!record->held.given)
+		record->held = section->record.held;
 }
 
 static int make_fitting(struct tide_change *change, uint64_t keys)
@@ -268,6 +281,18 @@ uint64_t tide_registry_version(struct tide_registry *registry)
 	for_each_member(member, registry)
 		version += member->version;
 	return version;
+}
+
+size_t tide_registry_count_stored(struct tide_registry *registry)
+{
+	struct tide_member *member;
+	size_t count = 0;
+
+	for_each_member(member, registry) {
+		count += (size_t)__builtin_popcountll(member->layers.of[TIDE_BY_HTTP].given);
+		count += (size_t)__builtin_popcountll(member->layers.record.held.given);
+	}
+	return count;
 }
 
 static void list_waiting(json_t **list, struct tide_registry *registry,

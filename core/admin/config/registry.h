@@ -63,6 +63,9 @@ int64_t tide_registry_beat(const struct tide_registry *registry);
 /* It rises whenever something happens that could change the verdict on a text. */
 uint64_t tide_registry_version(struct tide_registry *registry);
 
+/* How many values from HTTP and thread counts of paused tuners the members have for a store. */
+size_t tide_registry_count_stored(struct tide_registry *registry);
+
 /* The sections whose pools are not here. */
 json_t *tide_registry_waiting_json(struct tide_registry *registry);
 

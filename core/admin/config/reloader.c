@@ -28,8 +28,8 @@ struct tide_file {
 	struct tide_section *applied;	/* L: the last text that was; the registry refers to it */
 	struct tide_section *pending;	/* L: the present text, if it parses and is not applied */
 	char error[TIDE_MESSAGE_SIZE];	/* L: why the present text was refused, or "" */
-	char warning
-		[TIDE_MESSAGE_SIZE]; /* L: why the applied one would not start by itself, or "" */
+	/* L: two warnings, each "" or: why the applied text would not start, and what it has lost */
+	char warning[TIDE_MESSAGE_SIZE], loss[TIDE_MESSAGE_SIZE];
 	/* Once the loop has started, only its thread touches the rest. */
 	struct tide_writers writers;
 	struct tide_contents last;
@@ -55,16 +55,18 @@ static int parse(const struct tide_file *file, struct tide_section **document, b
 
 	*document = NULL;
 	if (!err)
-		err = tide_document_parse(document, file->last.text, file->last.length);
+		err = tide_document_parse(document, file->last.text, file->last.length,
+					  TIDE_FILE_TEXT);
 	*lasting = err && err != -ENOMEM;
 	return err ? err : tide_document_find_secrets(*document, file->path);
 }
 
 static json_t *file_json(const struct tide_file *file)
 {
-	return json_pack("{so so so}", "path", tide_json_line(file->path), "error",
+	return json_pack("{so so so sb}", "path", tide_json_line(file->path), "error",
 			 tide_json_line_or_null(file->error), "warning",
-			 tide_json_line_or_null(file->warning));
+			 tide_json_line_or_null(*file->warning ? file->warning : file->loss),
+			 "starts", !*file->error && !*file->warning);
 }
 
 /* Keep tide_last_error() in @kept and report it, unless that is what the operator was told last. */
@@ -95,16 +97,25 @@ static void complain(struct tide_file *file)
 static int adopt(struct tide_file *file)
 {
 	struct tide_registry *registry = file->reloader->registry;
-	int err = tide_apply_file(registry, file->pending ? file->pending : file->applied);
+	bool loses = file->pending && tide_file_loses_sections(registry, file->pending);
+	char loss[TIDE_MESSAGE_SIZE];
+	int err;
 
+	snprintf(loss, sizeof(loss), "%s", tide_last_error());
+	err = tide_apply_file(registry, file->pending ? file->pending : file->applied);
 	if (err)
 		return err;
 	if (file->pending) {
 		tide_document_free(file->applied);
 		file->applied = file->pending;
 		file->pending = NULL;
+		file->loss[0] = '\0';
 	}
 	file->error[0] = '\0';
+	if (loses) {
+		tide_explain("%s", loss);
+		tell(file, file->loss, "is applied, with a warning");
+	}
 	return 0;
 }
 

@@ -51,6 +51,7 @@ struct tide_section *tide_document_take(struct tide_section **document, enum tid
 static void merge_section(struct tide_section *to, struct tide_section *from)
 {
 	tide_values_take(&to->values, &from->values, from->values.given);
+	tide_record_set(&to->record, &from->record);
 	if (from->hook) {
 		tide_hook_put(to->hook);
 		to->hook = tide_hook_get(from->hook);
@@ -122,6 +123,7 @@ void tide_document_free(struct tide_section *document)
 		struct tide_section *next = document->next;
 
 		tide_hook_put(document->hook);
+		tide_record_set(&document->record, NULL);
 		free(document->limits);
 		free(document);
 		document = next;

@@ -5,6 +5,7 @@
 
 #include "config/hook_keys.h"
 #include "config/limits.h"
+#include "config/record.h"
 
 #define TIDE_SECTIONS_MAX 1024
 
@@ -25,6 +26,7 @@ struct tide_section {
 	/* In a text of settings: */
 	struct tide_values values;
 	struct tide_hook *hook; /* a webhook's; under [admin], that of the key "webhook"; or NULL */
+	struct tide_record record; /* empty but in the store */
 	/* In a text of limits: */
 	struct tide_limits *limits; /* NULL for a webhook */
 	unsigned int fixed;	    /* a webhook's keys */

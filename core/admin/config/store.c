@@ -20,6 +20,7 @@ void tide_store_init(struct tide_store *store, struct tide_admin_lock *lock,
 void tide_store_free(struct tide_store *store)
 {
 	pthread_mutex_destroy(&store->writing);
+	tide_claim_drop(&store->claim, store->path);
 	free(store->path);
 	free(store->on_disk);
 }
@@ -34,17 +35,19 @@ static int write_sections(FILE *out, struct tide_registry *registry,
 
 	for_each_member(member, registry) {
 		bool changes = change && change->member == member;
-		const struct tide_values *values =
-			&(changes ? &change->layers : &member->layers)->of[TIDE_BY_HTTP];
+		const struct tide_layers *layers = changes ? &change->layers : &member->layers;
+		const struct tide_values *values = &layers->of[TIDE_BY_HTTP];
 
-		if (!err && values->given) {
-			err = tide_section_write(out, member->name, values);
+		if (!err && (values->given | layers->record.held.given)) {
+			err = tide_section_write(out, member->name, values, &layers->record);
 			count++;
 		}
 	}
 	tide_for_each_section(section, registry->stored) {
-		if (!err && section->values.given && !tide_registry_find(registry, section->name)) {
-			err = tide_section_write(out, section->name, &section->values);
+		if (!err && (section->values.given | section->record.held.given) &&
+		    !tide_registry_find(registry, section->name)) {
+			err = tide_section_write(out, section->name, &section->values,
+						 &section->record);
 			count++;
 		}
 	}
@@ -68,12 +71,17 @@ static int compose(struct tide_store *store, const struct tide_change *change, c
 	return tide_memstream_close(out, text) ? -ENOMEM : err;
 }
 
+static bool is_on_disk(const struct tide_store *store, const char *text)
+{
+	return store->on_disk && strcmp(store->on_disk, text) == 0;
+}
+
 /* Takes @text over. */
 static int write_file(struct tide_store *store, char *text)
 {
-	int err = 0;
+	int err = tide_claim_take(&store->claim, store->path);
 
-	if (!store->on_disk || strcmp(store->on_disk, text) != 0)
+	if (!err)
 		err = tide_file_replace(store->path, text);
 	free(store->on_disk);
 	/* A failure may have come before the rename or after it. */
@@ -116,11 +124,12 @@ static int save(struct tide_store *store)
 	pthread_mutex_lock(&store->lock->mutex);
 	err = compose(store, NULL, &text);
 	pthread_mutex_unlock(&store->lock->mutex);
-	if (err)
+	if (err || is_on_disk(store, text))
 		free(text);
 	else
 		err = write_file(store, text);
-	note_outcome(store, err);
+	if (!store->refuses)
+		note_outcome(store, err);
 	return err;
 }
 
@@ -134,9 +143,9 @@ int tide_store_save(struct tide_store *store)
 	return err;
 }
 
-/* Needs W. With no store, or one that has the change already, *@text stays NULL and it is made. */
-static int make_if_saved(struct tide_store *store, tide_plan_fn *plan, void *context, char **text,
-			 bool *unsaved)
+/* Needs W. With no store, or once the text is @written, *@text stays NULL and the change is made. */
+static int make_if_saved(struct tide_store *store, tide_plan_fn *plan, void *context, bool written,
+			 char **text, bool *unsaved)
 {
 	struct tide_change change;
 	int err;
@@ -147,7 +156,7 @@ static int make_if_saved(struct tide_store *store, tide_plan_fn *plan, void *con
 		err = compose(store, &change, text);
 		*unsaved = err;
 	}
-	if (err || (*text && store->on_disk && strcmp(*text, store->on_disk) == 0)) {
+	if (err || (written && is_on_disk(store, *text))) {
 		free(*text);
 		*text = NULL;
 	}
@@ -158,6 +167,7 @@ static int make_if_saved(struct tide_store *store, tide_plan_fn *plan, void *con
 }
 
 /*
+ * Every change is written, even one that the file should have already: it may have been deleted.
  * The lock is free while the disk works, so the change is planned again afterwards. If the settings
  * have moved meanwhile, so that its text is another, that is written in turn.
  */
@@ -169,21 +179,23 @@ int tide_store_change(struct tide_store *store, tide_plan_fn *plan, void *contex
 
 	*unsaved = false;
 	pthread_mutex_lock(&store->writing);
-	while (!(err = make_if_saved(store, plan, context, &text, unsaved)) && text) {
+	while (!(err = make_if_saved(store, plan, context, wrote, &text, unsaved)) && text) {
 		wrote = true;
 		err = write_file(store, text);
 		text = NULL;
-		note_outcome(store, err);
 		*unsaved = err;
 		if (err)
 			break;
 	}
-	/* The file may have a change that was not made. */
-	if (err && wrote) {
-		snprintf(reason, sizeof(reason), "%s", tide_last_error());
-		save(store);
-		tide_explain("%s", reason);
+	snprintf(reason, sizeof(reason), "%s", tide_last_error());
+	if (wrote || *unsaved) {
+		store->refuses = *unsaved;
+		note_outcome(store, *unsaved ? err : 0);
 	}
+	/* The file may have a change that was not made. */
+	if (err && wrote)
+		save(store);
+	tide_explain("%s", reason);
 	pthread_mutex_unlock(&store->writing);
 	return err;
 }
@@ -208,6 +220,14 @@ static int find_file(char **found, const char *path)
 	return err;
 }
 
+/* A full disk must not stop a start. Each write claims the file again, and fails if it cannot. */
+static int claim_file(struct tide_store *store, const char *path)
+{
+	int err = tide_claim_take(&store->claim, path);
+
+	return err == -ENOSPC || err == -EDQUOT ? 0 : err;
+}
+
 static int read_file(const char *path, struct tide_section **document)
 {
 	struct tide_contents contents = tide_file_read(path, path);
@@ -216,7 +236,8 @@ static int read_file(const char *path, struct tide_section **document)
 
 	*document = NULL;
 	if (!err)
-		err = tide_document_parse(document, contents.text, contents.length);
+		err = tide_document_parse(document, contents.text, contents.length,
+					  TIDE_STORE_TEXT);
 	free(contents.text);
 	tide_for_each_section(section, *document) {
 		if (!err && section->heading != TIDE_POOL_SECTION)
@@ -232,12 +253,10 @@ static int read_file(const char *path, struct tide_section **document)
 static void adopt(struct tide_store *store, char *path, struct tide_section *document)
 {
 	struct tide_registry *registry = store->registry;
-	struct tide_member *member;
-	bool has_unsaved = false;
+	bool has_unsaved;
 
 	pthread_mutex_lock(&store->lock->mutex);
-	for_each_member(member, registry)
-		has_unsaved = has_unsaved || member->layers.of[TIDE_BY_HTTP].given;
+	has_unsaved = tide_registry_count_stored(registry);
 	store->path = path;
 	tide_registry_restore(registry, document);
 	/* A start writes nothing, unless it has to: the disk may be full. */
@@ -259,7 +278,9 @@ int tide_store_open(struct tide_store *store, const char *path)
 	err = store->path ? tide_fail(-EALREADY, "the admin already stores in %s", store->path)
 			  : find_file(&found, path);
 	if (!err)
-		err = read_file(found, &document);
+		err = claim_file(store, found);
+	if (!err && (err = read_file(found, &document)))
+		tide_claim_drop(&store->claim, found);
 	if (err) {
 		tide_document_free(document);
 		free(found);

@@ -3,6 +3,7 @@
 #ifndef TIDE_ADMIN_STORE_H
 #define TIDE_ADMIN_STORE_H
 
+#include "common/claim.h"
 #include "common/lock.h"
 #include "config/registry.h"
 
@@ -15,9 +16,11 @@ struct tide_store {
 	 * in order. It is taken before the admin's lock, which is not held while they do.
 	 */
 	pthread_mutex_t writing;
-	char *path;    /* W and L, either to read: NULL while there is no store */
-	char *on_disk; /* W: the text as we would write it; NULL if that is unknown */
+	char *path;		 /* W and L, either to read: NULL while there is no store */
+	char *on_disk;		 /* W: the text as we would write it; NULL if that is unknown */
+	struct tide_claim claim; /* W */
 	char error[TIDE_MESSAGE_SIZE]; /* L: why the last write failed, or "" */
+	bool refuses; /* W: that write was for a change, so only another can show that all is well */
 };
 
 /* Sets *@change, with the lock held. It may be called several times, and makes no change itself. */

@@ -9,6 +9,7 @@
 #include "http/views.h"
 
 #define NOTE_MAX 200
+#define PAUSE_KEYS (TIDE_KEY_BIT(TIDE_KEY_PAUSED) | TIDE_KEY_BIT(TIDE_KEY_TUNE_PAUSED))
 
 /* The keys that every release has shown, and so all that an older client may know of. */
 #define FIRST_KEYS                                                                       \
@@ -22,6 +23,7 @@ struct patch {
 	struct tide_call call;
 	bool dry_run;
 	json_t *remark;
+	struct tide_record record; /* L: holds the remarks that the latest plan has made */
 	struct tide_values values;
 	uint64_t nulls;
 	uint64_t wrong;	     /* keys that are among the errors */
@@ -55,7 +57,8 @@ static int read_query(struct patch *patch)
 		return -EINVAL;
 	if (!tide_is_utf8(text))
 		return tide_fail(-EINVAL, "note must be UTF-8");
-	patch->remark = json_pack("{so so*}", "client", client_json(request->connection), "note",
+	patch->remark = json_pack("{so so so*}", "time", tide_json_now(), "client",
+				  client_json(request->connection), "note",
 				  *text ? json_string(text) : NULL);
 	/* Each proxy adds to the end, which is therefore the part that the client cannot make up. */
 	if (forwarded && strlen(forwarded) > NOTE_MAX)
@@ -145,6 +148,10 @@ static void fill_in(struct tide_change *change, const struct patch *patch)
 			keys |= TIDE_KEY_BIT(id);
 	}
 	tide_change_pick(change, keys, TIDE_BY_HTTP);
+	tide_for_each_key(id, keys & PAUSE_KEYS & patch->values.given) {
+		if (!patch->values.of[id])
+			tide_change_resume(change, id);
+	}
 }
 
 static int64_t ranking_value(const struct tide_layers *layers, int id)
@@ -173,6 +180,32 @@ static void keep_companions(struct tide_change *change)
 		change->set_by[id] = TIDE_BY_HTTP;
 }
 
+/* Record who set each value that is new, and when and why. A repeat leaves the first one's remark. */
+static void keep_remarks(struct tide_change *change, struct patch *patch)
+{
+	const struct tide_member *member = change->member;
+	const struct tide_values *http = &change->layers.of[TIDE_BY_HTTP],
+				 *earlier = &member->layers.of[TIDE_BY_HTTP];
+	uint64_t moved = tide_values_changed(&change->values, &member->settings);
+	struct tide_record *record = &change->layers.record;
+	char text[TIDE_NUMBER_SIZE];
+
+	if (change->pauses_tuner)
+		moved |= TIDE_KEY_BIT(TIDE_KEY_TUNE_PAUSED);
+	tide_record_set(&patch->record, NULL);
+	tide_for_each_key(id, tide_values_changed(http, earlier) | (moved & http->given)) {
+		json_t *remark = json_deep_copy(patch->remark);
+
+		if (moved & TIDE_KEY_BIT(id))
+			tide_json_put(
+				&remark, "old",
+				json_string(tide_value_format(text, id, member->settings.of[id])));
+		record->remarks[id] = patch->record.remarks[id] = remark;
+	}
+	tide_values_take(&record->covers, &change->layers.of[TIDE_BY_FILE],
+			 http->given & ~earlier->given);
+}
+
 /* Check again without each key that is refused, so that one answer can name them all. */
 static int plan(void *context, struct tide_change *change)
 {
@@ -195,6 +228,7 @@ static int plan(void *context, struct tide_change *change)
 	if (!patch->errors || json_array_size(patch->errors))
 		return -EINVAL;
 	keep_companions(change);
+	keep_remarks(change, patch);
 	return 0;
 }
 
@@ -282,6 +316,9 @@ struct tide_reply tide_patch_answer(const struct tide_call *call)
 		reply = tide_reply_error(MHD_HTTP_BAD_REQUEST);
 	else
 		reply = patch.dry_run ? rehearse(&patch) : perform(&patch);
+	pthread_mutex_lock(&call->context->lock->mutex);
+	tide_record_set(&patch.record, NULL);
+	pthread_mutex_unlock(&call->context->lock->mutex);
 	json_decref(patch.errors);
 	json_decref(patch.remark);
 	return reply;

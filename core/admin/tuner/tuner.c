@@ -57,6 +57,58 @@ static bool is_interrupted(const struct tide_tuner *tuner, const struct tide_cha
 	return (asked & TIDE_KEY_BIT(TIDE_KEY_TUNE_PAUSED) ? changed : asked) & TIDE_THREAD_KEYS;
 }
 
+/* If core exceeds max only because of a value that the tuner chose, move that value. */
+static void keep_core_within_max(const struct tide_tuner *tuner, struct tide_change *change,
+				 const struct tide_values *after)
+{
+	const int64_t *of = after->of;
+
+	if (!tide_core_exceeds(of[CORE], of[MAX]))
+		return;
+	if (!tide_values_have(&change->values, CORE) && of[CORE] != tuner->manual_core) {
+		imply(change, CORE, of[MAX]);
+		change->tuned |= TIDE_KEY_BIT(CORE);
+	} else if (!tide_values_have(&change->values, MAX) &&
+		   !tide_core_exceeds(of[CORE], tuner->manual_max)) {
+		imply(change, MAX, tuner->manual_max);
+	}
+}
+
+/* Turning a tuner off ends its pause, unless the same text asks for one or a limit keeps it. */
+static void end_pause(struct tide_change *change, struct tide_values after)
+{
+	const struct tide_values *file = &change->layers.of[TIDE_BY_FILE];
+	const int id = TIDE_KEY_TUNE_PAUSED;
+
+	if (change->restores || tide_values_have(&change->values, id) ||
+	    (change->author == TIDE_BY_FILE && tide_values_have(file, id) && file->of[id]))
+		return;
+	after.of[id] = false;
+	if (change->author != TIDE_BY_PROGRAM &&
+	    tide_member_excesses(change->member, &after, TIDE_KEY_BIT(id)))
+		return;
+	tide_change_resume(change, id);
+	change->implied |= TIDE_KEY_BIT(id);
+}
+
+/*
+ * Put the tuner's sizes on record while it is paused. Those from the store must survive a start, in
+ * which the tuner may be off or running until all of its settings have come in.
+ */
+static void note_held_threads(const struct tide_tuner *tuner, struct tide_change *change)
+{
+	struct tide_values after = tide_change_outcome(change), *held = &change->layers.record.held;
+	bool paused = mode_of(&after) == TIDE_TUNER_PAUSED || change->pauses_tuner;
+	uint64_t tuned = (tuner->member->tuned & ~change->values.given) | change->tuned;
+
+	if (change->restores || change->author == TIDE_BY_TUNER || tuner->mode == TIDE_TUNER_OFF)
+		return;
+	if (paused == tide_tuner_is_paused(tuner) && (change->by_rank || !change->values.given))
+		return;
+	held->given = 0;
+	tide_values_take(held, &after, paused ? tuned & TIDE_THREAD_KEYS : 0);
+}
+
 /* Refuse a change that the tuner could not work with, and keep its sizes from barring one. */
 static int vet_change(void *context, struct tide_change *change)
 {
@@ -76,17 +128,10 @@ static int vet_change(void *context, struct tide_change *change)
 
 	change->pauses_tuner = is_interrupted(
 		tuner, change, &after, tide_values_changed(values, &tuner->member->settings));
-
-	/* If core exceeds max only because of a value that the tuner chose, move that value. */
-	if (!tide_core_exceeds(of[CORE], of[MAX]))
-		return 0;
-	if (!tide_values_have(values, CORE) && of[CORE] != tuner->manual_core) {
-		imply(change, CORE, of[MAX]);
-		change->tuned |= TIDE_KEY_BIT(CORE);
-	} else if (!tide_values_have(values, MAX) &&
-		   !tide_core_exceeds(of[CORE], tuner->manual_max)) {
-		imply(change, MAX, tuner->manual_max);
-	}
+	keep_core_within_max(tuner, change, &after);
+	if (tuner->mode == TIDE_TUNER_PAUSED && mode_of(&after) == TIDE_TUNER_OFF)
+		end_pause(change, after);
+	note_held_threads(tuner, change);
 	return 0;
 }
 
@@ -161,6 +206,25 @@ static void restore_manual_threads(struct tide_tuner *tuner)
 	tide_changes_make(&change, 1);
 }
 
+/* Give a paused pool the sizes that are on record, as far as the limits still allow them. */
+static void restore_held_threads(struct tide_tuner *tuner)
+{
+	struct tide_member *member = tuner->member;
+	struct tide_change change;
+	struct tide_values after;
+
+	tide_change_begin(&change, member, TIDE_BY_TUNER);
+	change.values = member->layers.record.held;
+	change.tuned = change.values.given;
+	after = tide_change_outcome(&change);
+	if (tide_member_excesses(member, &after, change.tuned)) {
+		if (member->tuned & change.tuned)
+			restore_manual_threads(tuner);
+	} else if (tide_values_changed(&change.values, &member->settings)) {
+		tide_changes_make(&change, 1);
+	}
+}
+
 static void note_manual_threads(struct tide_tuner *tuner, const struct tide_change *change)
 {
 	const struct tide_values *values = &change->values;
@@ -201,6 +265,8 @@ static void follow_change(void *context, const struct tide_change *change, uint6
 		follow_pool_pause(tuner);
 
 	tuner->mode = mode_of(settings);
+	if (tuner->mode == TIDE_TUNER_PAUSED)
+		restore_held_threads(tuner);
 	if (tuner->mode == before)
 		return;
 	tuner->decision = (struct tide_decision){ 0 };

@@ -15,10 +15,10 @@ struct tide_admin;
  * @TIDE_EVENT_ALARM: an alarm has started to fire, or still fires after a quiet period
  * @TIDE_EVENT_RECOVERY: an alarm that was reported has stopped firing
  * @TIDE_EVENT_CHANGE: a setting has changed
- * @TIDE_EVENT_FILE_ERROR: the watched file was not applied, or would not be at the next start
+ * @TIDE_EVENT_FILE_ERROR: the watched file was not applied, or was with a warning
  * @TIDE_EVENT_WEBHOOK_ERROR: a webhook has started to fail
  * @TIDE_EVENT_DECISION: the tuner has chosen or advised a size, or has paused
- * @TIDE_EVENT_STORE_ERROR: the store could not be written, or a value in it was skipped
+ * @TIDE_EVENT_STORE_ERROR: the store could not be written, or a value in it was skipped or deleted
  * @TIDE_EVENT_THREAD_ERROR: a worker failed to start; at most one for a pool in each alarm.quiet
  */
 enum tide_event_kind {
@@ -169,6 +169,7 @@ TIDE_API int tide_admin_limit(struct tide_admin *admin, const char *ini_text);
  * a failure nothing has changed, and the file is left as it is.
  * * -EINVAL - an argument is NULL, or it is the watched file, or tide_last_error() names a line
  * * -EALREADY - the admin already has a store
+ * * -EBUSY - another program or admin has that file as its store
  * * -ENOMEM - no memory
  * * -ECHILD - the admin was made before a fork(), and this is the child
  */
