@@ -48,7 +48,7 @@ export interface Overview {
 	version: string;
 	backend: string;
 	writable: boolean;
-	file: { path: string; error: string | null; warning: string | null } | null;
+	file: { path: string; error: string | null; warning: string | null; starts: boolean } | null;
 	store: { path: string; error: string | null } | null;
 	waiting: { pool: string; from: string }[];
 	admin: Record<string, Value>;

@@ -40,7 +40,8 @@ export function noticesOf({ file, store, webhooks }) {
 	const all = [
 		["file-error", "bad", file?.error && `${file.path} was not applied: ${file.error}`],
 		["file-warning", "warn",
-			file?.warning && `${file.path} was applied, but would fail at the next start: ${file.warning}`],
+			file?.warning && `${file.path} was applied, but ${
+				file.starts ? "" : "would fail at the next start: "}${file.warning}`],
 		["store-error", "bad", store?.error && `The stored changes: ${store.error}`],
 		["webhook-error", "bad", describeFailing(webhooks.filter(isFailing))],
 	];

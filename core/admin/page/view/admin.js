@@ -33,7 +33,8 @@ const badge = (tone, word) => h("span", { class: `badge ${tone}` }, word);
 /** @param {Overview} status */
 function files({ file, store }) {
 	const verdict = file?.error ? badge("bad", "refused") :
-		file?.warning ? badge("warn", "would not start") : badge("good", "applied");
+		file?.warning ? badge("warn", file.starts ? "lost a section" : "would not start") :
+		badge("good", "applied");
 
 	return [
 		file ? fact("Config file", verdict, " ", h("code", {}, file.path),
