@@ -16,24 +16,28 @@ static void stay(void *unused)
 	pause();
 }
 
-int main(int argc, char **argv)
-{
-	struct tide_config config = TIDE_CONFIG_INIT;
-	const char *ini = NULL, *store = NULL, *token = NULL;
-	struct tide_pool *pools[argc];
-	struct tide_admin *admin;
-	bool overflow = false, forks = false;
+static const char *ini, *store, *token;
+static bool overflow, forks;
 
+static void read_options(int argc, char **argv)
+{
 	for (int option; (option = getopt(argc, argv, "+foc:s:t:")) != -1;) {
 		if (option == '?')
-			return 2;
-		if (option == 'o')
-			overflow = true;
-		else if (option == 'f')
-			forks = true;
+			exit(2);
+		if (option == 'f' || option == 'o')
+			*(option == 'f' ? &forks : &overflow) = true;
 		else
 			*(option == 'c' ? &ini : option == 's' ? &store : &token) = optarg;
 	}
+}
+
+int main(int argc, char **argv)
+{
+	struct tide_config config = TIDE_CONFIG_INIT;
+	struct tide_pool *pools[argc];
+	struct tide_admin *admin;
+
+	read_options(argc, argv);
 	config.max_threads = 1;
 	config.queue_capacity = 0;
 	if (tide_admin_create(&admin))

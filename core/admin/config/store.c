@@ -156,7 +156,7 @@ static int make_if_saved(struct tide_store *store, tide_plan_fn *plan, void *con
 		err = compose(store, &change, text);
 		*unsaved = err;
 	}
-	if (err || (written && is_on_disk(store, *text))) {
+	if (err || (*text && written && is_on_disk(store, *text))) {
 		free(*text);
 		*text = NULL;
 	}

@@ -95,24 +95,27 @@ static const struct {
 	double scale; /* divides a value into a ratio, a count or seconds */
 	/* If set, the alarm fires while this returns a cause, whatever the value is. */
 	const char *(*find_cause)(const struct tide_tuner *tuner);
-	bool momentary; /* it measures what happened since the last check, and not a state */
 } rules[TIDE_ALARMS] = {
 	[TIDE_ALARM_QUEUE_USAGE] = { "queue_usage", TIDE_KEY_ALARM_QUEUE_USAGE, queue_usage,
-				     TIDE_WHOLE, NULL, false },
-	[TIDE_ALARM_ACTIVITY] = { "activity", TIDE_KEY_ALARM_ACTIVITY, activity, TIDE_WHOLE, NULL,
-				  false },
-	[TIDE_ALARM_OVERFLOWS] = { "overflows", TIDE_KEY_ALARM_OVERFLOWS, overflows, 1, NULL,
-				   true },
-	[TIDE_ALARM_RUN_TIME] = { "run_time", TIDE_KEY_ALARM_RUN_TIME, run_time, 1e9, NULL, false },
-	[TIDE_ALARM_QUEUE_AGE] = { "queue_age", TIDE_KEY_ALARM_QUEUE_AGE, queue_age, 1e9, NULL,
-				   false },
+				     TIDE_WHOLE, NULL },
+	[TIDE_ALARM_ACTIVITY] = { "activity", TIDE_KEY_ALARM_ACTIVITY, activity, TIDE_WHOLE, NULL },
+	[TIDE_ALARM_OVERFLOWS] = { "overflows", TIDE_KEY_ALARM_OVERFLOWS, overflows, 1, NULL },
+	[TIDE_ALARM_RUN_TIME] = { "run_time", TIDE_KEY_ALARM_RUN_TIME, run_time, 1e9, NULL },
+	[TIDE_ALARM_QUEUE_AGE] = { "queue_age", TIDE_KEY_ALARM_QUEUE_AGE, queue_age, 1e9, NULL },
 	[TIDE_ALARM_TARGET_WAIT] = { "target_wait", TIDE_KEY_TUNE_TARGET_WAIT, recent_wait, 1e9,
-				     tide_tuner_obstacle, false },
-	[TIDE_ALARM_SLOW_TASKS] = { "slow_tasks", TIDE_KEY_ALARM_SLOW_TASKS, slow_tasks, 1e9, NULL,
-				    true },
+				     tide_tuner_obstacle },
+	[TIDE_ALARM_SLOW_TASKS] = { "slow_tasks", TIDE_KEY_ALARM_SLOW_TASKS, slow_tasks, 1e9,
+				    NULL },
 	[TIDE_ALARM_THREAD_FAILURES] = { "thread_failures", TIDE_KEY_ALARM_THREAD_FAILURES,
-					 thread_failures, 1, NULL, true },
+					 thread_failures, 1, NULL },
 };
+
+/* Whether it measures what has happened since the last check, and not a state. */
+static bool is_momentary(int id)
+{
+	return id == TIDE_ALARM_OVERFLOWS || id == TIDE_ALARM_SLOW_TASKS ||
+	       id == TIDE_ALARM_THREAD_FAILURES;
+}
 
 const char *tide_alarm_name(int id)
 {
@@ -349,8 +352,7 @@ static void measure(struct tide_alarms *alarms, int id, int64_t threshold)
 	int64_t now = alarms->checks->latest.at, value = rules[id].measure(alarms);
 	struct tide_alarm *alarm = &alarms->of[id];
 
-	if (rules[id].momentary && alarm->firing && value < threshold &&
-	    alarm->value >= threshold &&
+	if (is_momentary(id) && alarm->firing && value < threshold && alarm->value >= threshold &&
 	    now - alarm->measured_at < alarms->member->settings.of[TIDE_KEY_ALARM_HOLD])
 		return;
 	alarm->value = value;
