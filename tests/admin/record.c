@@ -48,6 +48,7 @@ TEST(any_other_comment_in_the_store_is_just_a_comment)
 {
 	enter_folder();
 	write_file(STORE, HEAD "max_threads = 2 # why not\n"
+			       "keep_alive = 1s # {\"time\": 1, \"note\": \"kept\"} ; and more\n"
 			       "queue_capacity = 3 # {\"time\": 1e300}\n"
 			       "high_reserve = 4 # {\"time\": 1, \"kind\": \"alarm\"}\n");
 	serve_stored();
@@ -55,6 +56,7 @@ TEST(any_other_comment_in_the_store_is_just_a_comment)
 	CHECK_TEXT(NEWEST("kind"), "change");
 	CHECK_EQ(get("/events"), 200);
 	CHECK(!strstr(answer(), "e300"));
+	CHECK_HAS(answer(), "to 1s (http): kept");
 	CHECK_FAILS(tide_admin_apply(admin, HEAD "held.max_threads = 2"), -EINVAL, "unknown key");
 }
 

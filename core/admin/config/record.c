@@ -21,7 +21,8 @@ void tide_record_set(struct tide_record *to, const struct tide_record *from)
 /* Its fields go into an event, so it may have no others, and none of another type. */
 json_t *tide_remark_read(const char *comment)
 {
-	json_t *remark = tide_json_read(comment, strlen(comment));
+	const char *end = strrchr(comment, '}'); /* someone may have added words after it */
+	json_t *remark = end ? tide_json_read(comment, (size_t)(end + 1 - comment)) : NULL;
 	const char *text;
 	double time;
 
