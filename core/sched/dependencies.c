@@ -60,7 +60,7 @@ static struct tide_dependency *find_or_add(struct tide_dependencies *all, struct
 		all->lacks_memory = true;
 		return NULL;
 	}
-	*dependency = (struct tide_dependency){ .serial = 0 };
+	*dependency = (struct tide_dependency){ .step = 1 };
 	tide_watch_begin(&dependency->watch, watches, &all->watcher);
 	return dependency;
 }
@@ -196,27 +196,35 @@ static int follow_new_members(struct tide_dependencies *all, struct tide_depende
 	return err;
 }
 
-/* At first just the oldest, which mostly leads to something ready, and then the rest. */
+/* In growing steps, since the oldest mostly lead to something ready, and a drop may undo it all. */
+static int follow_old_members(struct tide_dependencies *all, struct tide_dependency *dependency,
+			      struct tide_list *parked)
+{
+	struct tide_list *link = parked->next;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < dependency->step && link != parked; i++, link = link->next) {
+		struct tide_large_job *large = tide_large_job_of(tide_job_of_member(link));
+
+		err = follow_holds(all, large);
+		dependency->serial = large->serial;
+	}
+	dependency->step = link == parked ? 0 : 2 * dependency->step;
+	return err;
+}
+
 static int follow_parked_members(struct tide_dependencies *all, struct tide_dependency *dependency,
 				 struct tide_members *members)
 {
-	struct tide_list *parked = &members->parked;
 	int err = 0;
 
-	tide_lock(&all->parking->lock);
-	if (tide_list_is_empty(parked) ||
-	    tide_group_has_emptied(dependency->group, dependency->round))
-		goto out;
-	if (dependency->serial) {
-		err = follow_new_members(all, dependency, parked);
-	} else {
-		struct tide_large_job *oldest = tide_large_job_of(tide_job_of_member(parked->next));
-
-		dependency->serial = oldest->serial;
+	/* First, so that what the step leads to is looked at before the next step. */
+	if (dependency->step)
 		tide_watch_revisit(&dependency->watch);
-		err = follow_holds(all, oldest);
-	}
-out:
+	tide_lock(&all->parking->lock);
+	if (!tide_group_has_emptied(dependency->group, dependency->round))
+		err = (dependency->step ? follow_old_members
+					: follow_new_members)(all, dependency, &members->parked);
 	tide_unlock(&all->parking->lock);
 	return err;
 }

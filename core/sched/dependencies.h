@@ -30,6 +30,7 @@ struct tide_dependency {
 	uint64_t round; /* of the group: later ones do not matter */
 	uint64_t
 		serial; /* of the group's last parked member seen; of the key's last job that matters */
+	size_t step; /* how many of the group's oldest parked members to see next; 0 once all have been */
 };
 
 /* The waiter's, but for the watcher. */
