@@ -141,6 +141,15 @@ int64_t tide_longest_at_least(const struct tide_histogram *before,
 	return rest > (double)low && rest <= (double)high && rest < 0x1p62 ? (int64_t)rest : low;
 }
 
+int64_t tide_percentile_to_show(const struct tide_histogram *before,
+				const struct tide_histogram *after, unsigned int percent)
+{
+	int64_t time = tide_percentile(before, after, percent);
+	int64_t longest = tide_longest_at_least(before, after);
+
+	return time < longest ? time : longest;
+}
+
 static json_t *stats_json(const struct tide_sample *sample)
 {
 	static const char *const states[] = { "running", "stopping", "terminated" };
@@ -169,7 +178,7 @@ static json_t *histogram_json(const struct tide_histogram *all, const struct tid
 				 (double)all->sum / 1e9);
 
 	for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++) {
-		int64_t time = tide_percentile(before, after, percentiles[i].percent);
+		int64_t time = tide_percentile_to_show(before, after, percentiles[i].percent);
 
 		tide_json_put(&json, percentiles[i].name,
 			      time < 0 ? json_null() : tide_json_seconds(time));

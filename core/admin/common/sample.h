@@ -31,6 +31,13 @@ int64_t tide_percentile(const struct tide_histogram *before, const struct tide_h
 int64_t tide_longest_at_least(const struct tide_histogram *before,
 			      const struct tide_histogram *after);
 
+/*
+ * A percentile for people to read. A histogram only knows that tasks of 101 ms took 100 to 125, so
+ * tide_percentile() gives 124 for their p95. This one is never above the longest of the times.
+ */
+int64_t tide_percentile_to_show(const struct tide_histogram *before,
+				const struct tide_histogram *after, unsigned int percent);
+
 /* "stats" and "timing" of @sample, with the percentiles of the time between the two @checks. */
 json_t *tide_sample_json(const struct tide_sample *sample, const struct tide_sample_pair *checks);
 
