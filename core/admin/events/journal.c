@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "events/journal.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,6 +96,19 @@ static bool matches(const struct tide_entry *entry, const struct tide_journal_qu
 	return !query->pool || tide_same_word(entry->pool, query->pool);
 }
 
+/* How many events there have been for @query's pool, whether or not they are still kept. */
+static uint64_t total_of(const struct tide_journal *journal, const struct tide_journal_query *query)
+{
+	const struct tide_pool_past *past = journal->pasts;
+	uint64_t total = 0;
+
+	while (query->pool && past && !tide_same_word(past->name, query->pool))
+		past = past->next;
+	for (size_t kind = 0; kind < TIDE_KINDS; kind++)
+		total += !query->pool ? journal->count[kind] : past ? past->count[kind] : 0;
+	return total;
+}
+
 char *tide_journal_write(const struct tide_journal *journal, const struct tide_journal_query *query)
 {
 	const struct tide_entry *first = NULL, *entry = journal->newest;
@@ -116,7 +130,7 @@ char *tide_journal_write(const struct tide_journal *journal, const struct tide_j
 		if (matches(entry, query))
 			fprintf(out, "%s%s", entry == first ? "" : ",", entry->json);
 	}
-	fputs("]}", out);
+	fprintf(out, "],\"total\":%" PRIu64 "}", total_of(journal, query));
 	tide_memstream_close(out, &text);
 	return text;
 }

@@ -34,7 +34,7 @@ void tide_journal_add(struct tide_journal *journal, uint64_t id, enum tide_event
 /* The pool is gone: its events stay only while they are among the last of their kind. */
 void tide_journal_forget(struct tide_journal *journal, const char *pool);
 
-/* {"events": [...]}, to free(); or NULL. */
+/* {"events": [...], "total": N}, to free(); or NULL. */
 char *tide_journal_write(const struct tide_journal *journal,
 			 const struct tide_journal_query *query);
 
