@@ -92,7 +92,7 @@ const struct tide_key tide_keys[TIDE_KEYS] = {
 		.help = "Further places that only tasks of high priority may take" },
 	[TIDE_KEY_PAUSED] = {
 		FIELD(paused, PAUSED), WORD(BOOLEAN, booleans),
-		.help = "Start no task, but go on accepting them" },
+		.help = "Start no task; new ones are queued while there is room" },
 	[TIDE_KEY_EXPIRE_ON_TIME] = {
 		FIELD(expire_on_time, EXPIRE_ON_TIME), WORD(BOOLEAN, booleans),
 		.help = "Expire a task at its deadline, and not when a worker reaches it" },
