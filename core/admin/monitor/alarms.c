@@ -402,6 +402,15 @@ bool tide_alarm_is_firing(const struct tide_alarms *alarms, int id)
 	return alarms->of[id].firing;
 }
 
+unsigned int tide_alarms_firing(const struct tide_alarms *alarms)
+{
+	unsigned int firing = 0;
+
+	for (int id = 0; id < TIDE_ALARMS; id++)
+		firing |= (unsigned int)tide_alarm_is_firing(alarms, id) << id;
+	return firing;
+}
+
 void tide_alarms_list(const struct tide_alarms *alarms, json_t **list)
 {
 	char message[TIDE_MESSAGE_SIZE];

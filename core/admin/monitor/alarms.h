@@ -61,6 +61,9 @@ void tide_alarms_free(struct tide_alarms *alarms);
 
 bool tide_alarm_is_firing(const struct tide_alarms *alarms, int id);
 
+/* Those that fire, with the bit 1 << id for each. */
+unsigned int tide_alarms_firing(const struct tide_alarms *alarms);
+
 /* Append those that fire to *@list, as tide_json_push() does. */
 void tide_alarms_list(const struct tide_alarms *alarms, json_t **list);
 
