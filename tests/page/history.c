@@ -3,20 +3,29 @@
 #include "monitor/history.h"
 
 #include "client.h"
+#include "monitor/alarms.h"
 
 static struct tide_history history;
 static struct tide_sample sample;
+static struct tide_sample_pair checks;
+static struct tide_values settings;
+static unsigned int firing;
 
 static void begin(void)
 {
 	sample.at = TIDE_SEC(1000);
+	checks.latest = sample;
+	tide_values_preset(&settings);
+	settings.of[TIDE_KEY_TIMING] = true;
 	tide_history_init(&history, &sample);
 }
 
 static void check_after(int64_t interval)
 {
 	sample.at += interval;
-	tide_history_add(&history, &sample, true);
+	checks.previous = checks.latest;
+	checks.latest = sample;
+	tide_history_add(&history, &checks, &settings, interval, firing);
 }
 
 static const char *value_in(json_t *json, const char *path)
@@ -113,6 +122,71 @@ TEST(a_trend_has_the_peaks_of_the_last_two_minutes)
 	CHECK_TEXT(value_in(tide_history_trend(&history), "29"), "1000");
 }
 
+TEST(a_point_has_every_alarm_that_fired_during_it)
+{
+	begin();
+	for (int check = 0; check < 20; check++) {
+		firing = (check == 2) << TIDE_ALARM_OVERFLOWS | (check == 5) << TIDE_ALARM_ACTIVITY;
+		check_after(TIDE_MS(100));
+	}
+	CHECK_TEXT(since(NULL, "points/alarms"), "[[\"activity\",\"overflows\"],[]]");
+}
+
+TEST(a_long_interval_is_no_gap_but_a_late_check_is)
+{
+	begin();
+	check_after(TIDE_SEC(16));
+	sample.at += TIDE_SEC(14);
+	check_after(TIDE_SEC(2));
+	CHECK_TEXT(since(NULL, "points/span"), "[16.0,16.0]");
+	CHECK_TEXT(since(NULL, "points/late"), "[0.0,14.0]");
+}
+
+TEST(no_percentile_is_above_the_longest_task)
+{
+	struct tide_histogram *run = &sample.timing.run;
+	size_t bucket = 0;
+
+	begin();
+	while (tide_histogram_bound(bucket) < TIDE_SEC(101))
+		bucket++;
+	run->count = run->buckets[bucket] = 40;
+	run->sum = 40 * TIDE_SEC(101);
+	check_after(TIDE_SEC(1));
+	CHECK_EQ(strtod(since(NULL, "points/run_p95/0"), NULL) + 0.5, 101);
+	CHECK_EQ(strtod(since(NULL, "points/run_max/0"), NULL) + 0.5, 101);
+}
+
+static bool next_check_finds_trouble(void)
+{
+	check_after(TIDE_SEC(1));
+	return history.troubled_at == sample.at;
+}
+
+TEST(each_kind_of_trouble_is_remembered)
+{
+	uint64_t *losses[] = { &sample.stats.rejected, &sample.stats.discarded,
+			       &sample.stats.expired, &sample.stats.thread_failures };
+
+	begin();
+	for (size_t i = 0; i < ARRAY_SIZE(losses); i++) {
+		++*losses[i];
+		CHECK(next_check_finds_trouble());
+		CHECK(!next_check_finds_trouble());
+	}
+	sample.timing.oldest_queued = TIDE_SEC(49);
+	CHECK(!next_check_finds_trouble());
+	settings.of[TIDE_KEY_TUNE_TARGET_WAIT] = TIDE_MS(50);
+	CHECK(next_check_finds_trouble());
+	sample.timing.oldest_queued = TIDE_MS(50);
+	CHECK(!next_check_finds_trouble());
+	firing = 1;
+	CHECK(next_check_finds_trouble());
+	firing = 0;
+	settings.of[TIDE_KEY_PAUSED] = true;
+	CHECK(next_check_finds_trouble());
+}
+
 TEST(tasks_that_were_not_timed_have_no_age)
 {
 	begin();
@@ -122,10 +196,10 @@ TEST(tasks_that_were_not_timed_have_no_age)
 	sample.timing.oldest_queued = TIDE_SEC(2);
 	check_after(TIDE_SEC(1));
 	/* Once timing is off, a task that was timed before keeps its age. */
+	settings.of[TIDE_KEY_TIMING] = false;
 	for (int age = 3; age >= 0; age -= 3) {
-		sample.at += TIDE_SEC(1);
 		sample.timing.oldest_queued = TIDE_SEC(age);
-		tide_history_add(&history, &sample, false);
+		check_after(TIDE_SEC(1));
 	}
 	CHECK_TEXT(since(NULL, "points/oldest_queued"), "[0.0,null,2.0,3.0,null]");
 }

@@ -32,15 +32,6 @@ static int check_positions(const char *list)
 	return 0;
 }
 
-static bool is_firing(const struct tide_monitored_pool *monitored)
-{
-	for (int id = 0; id < TIDE_ALARMS; id++) {
-		if (tide_alarm_is_firing(&monitored->alarms, id))
-			return true;
-	}
-	return false;
-}
-
 /* Without the samples that raised them, each of which is larger than a row. */
 static json_t *alarms_json(const struct tide_monitored_pool *monitored)
 {
@@ -74,18 +65,12 @@ static bool is_watched(const struct tide_monitored_pool *monitored, const struct
 		of[TIDE_KEY_ALARM_OVERFLOWS] != TIDE_OFF);
 }
 
-/* A stalled pool starts no task and so has no percentile, which the oldest task makes up for. */
 static json_t *wait_json(const struct tide_monitored_pool *monitored, const struct tide_sample *now)
 {
-	const struct tide_sample_pair *checks = &monitored->checks;
-	int64_t p95 =
-		tide_percentile(&checks->previous.timing.wait, &checks->latest.timing.wait, 95);
-	int64_t oldest = now->timing.oldest_queued;
-
 	if (!tide_history_knows_age(&monitored->history, now,
 				    monitored->member.settings.of[TIDE_KEY_TIMING]))
 		return json_null();
-	return tide_json_seconds(p95 > oldest ? p95 : oldest);
+	return tide_json_seconds(tide_history_wait(&monitored->checks, now));
 }
 
 static const char *state_of(const struct tide_member *member, const struct tide_stats *stats)
@@ -120,6 +105,8 @@ static json_t *row_json(struct tide_monitored_pool *monitored, bool with_trend)
 		"{ss ss so so sb sb}", "name", member->name, "state", state_of(member, stats),
 		"alarms", alarms_json(monitored), "wait", wait_json(monitored, &now), "timing",
 		member->settings.of[TIDE_KEY_TIMING] != 0, "watched", is_watched(monitored, stats));
+	tide_json_put(&row, "tuner", tide_tuner_json(&monitored->tuner));
+	tide_json_put(&row, "troubled_at", tide_history_last_trouble(history));
 	tide_json_put(&row, "threads", count_json(stats->threads));
 	tide_json_put(&row, "active", count_json(stats->active));
 	tide_json_put(&row, "max_threads", count_json(stats->max_threads));
@@ -157,7 +144,7 @@ int tide_overview_add(json_t **answer, const struct tide_monitor *monitor, const
 			if (position++ == wanted)
 				wanted = next_position(&list);
 		}
-		firing += is_firing(each);
+		firing += tide_alarms_firing(&each->alarms) != 0;
 	}
 	tide_json_put(answer, "firing", count_json(firing));
 	tide_json_put(answer, "rows", rows);

@@ -3,8 +3,10 @@
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 #include "common/loop.h"
+#include "monitor/alarms.h"
 
 #define TREND_STEP 4
 #define TREND_STEPS 30
@@ -22,6 +24,7 @@ static const struct {
 	[TIDE_SERIES_QUEUE_CAPACITY] = { "queue_capacity", false },
 	[TIDE_SERIES_OLDEST_QUEUED] = { "oldest_queued", true },
 	[TIDE_SERIES_LONGEST_RUNNING] = { "longest_running", true },
+	[TIDE_SERIES_LATE] = { "late", true },
 	[TIDE_SERIES_SPAN] = { "span", true },
 	[TIDE_SERIES_ACCEPTED] = { "accepted", false },
 	[TIDE_SERIES_COMPLETED] = { "completed", false },
@@ -32,11 +35,13 @@ static const struct {
 	[TIDE_SERIES_WAIT_P50] = { "wait_p50", true },
 	[TIDE_SERIES_WAIT_P95] = { "wait_p95", true },
 	[TIDE_SERIES_RUN_P95] = { "run_p95", true },
+	[TIDE_SERIES_RUN_MAX] = { "run_max", true },
 };
 
 static void open_point(struct tide_history *history, const struct tide_sample *start)
 {
 	history->start = *start;
+	history->open.firing = 0;
 	for (int series = 0; series < TIDE_SERIES; series++)
 		history->open.of[series] = NAN;
 }
@@ -88,7 +93,7 @@ static void note_levels(struct tide_history *history, const struct tide_sample *
 static float percentile(const struct tide_histogram *before, const struct tide_histogram *after,
 			unsigned int percent)
 {
-	int64_t time = tide_percentile(before, after, percent);
+	int64_t time = tide_percentile_to_show(before, after, percent);
 
 	return time < 0 ? NAN : (float)time;
 }
@@ -111,11 +116,44 @@ static void note_amounts(struct tide_point *point, const struct tide_sample *sta
 	of[TIDE_SERIES_WAIT_P50] = percentile(&start->timing.wait, &end->timing.wait, 50);
 	of[TIDE_SERIES_WAIT_P95] = percentile(&start->timing.wait, &end->timing.wait, 95);
 	of[TIDE_SERIES_RUN_P95] = percentile(&start->timing.run, &end->timing.run, 95);
+	of[TIDE_SERIES_RUN_MAX] = percentile(&start->timing.run, &end->timing.run, 100);
 }
 
-void tide_history_add(struct tide_history *history, const struct tide_sample *sample, bool timing)
+/* A stalled pool starts no task and so has no percentile, which the oldest task makes up for. */
+int64_t tide_history_wait(const struct tide_sample_pair *checks, const struct tide_sample *now)
 {
-	note_levels(history, sample, timing);
+	int64_t p95 = tide_percentile_to_show(&checks->previous.timing.wait,
+					      &checks->latest.timing.wait, 95);
+
+	return p95 > now->timing.oldest_queued ? p95 : now->timing.oldest_queued;
+}
+
+static uint64_t losses(const struct tide_stats *stats)
+{
+	return stats->rejected + stats->discarded + stats->expired + stats->thread_failures;
+}
+
+static bool is_in_trouble(const struct tide_sample_pair *checks, const struct tide_values *settings)
+{
+	const struct tide_sample *latest = &checks->latest;
+	int64_t target = settings->of[TIDE_KEY_TUNE_TARGET_WAIT];
+
+	return settings->of[TIDE_KEY_PAUSED] || latest->stats.state != TIDE_RUNNING ||
+	       losses(&latest->stats) != losses(&checks->previous.stats) ||
+	       (target != TIDE_OFF && tide_history_wait(checks, latest) > target);
+}
+
+void tide_history_add(struct tide_history *history, const struct tide_sample_pair *checks,
+		      const struct tide_values *settings, int64_t interval, unsigned int firing)
+{
+	const struct tide_sample *sample = &checks->latest;
+	int64_t late = sample->at - checks->previous.at - interval;
+
+	if (firing || is_in_trouble(checks, settings))
+		history->troubled_at = sample->at;
+	history->open.firing |= firing;
+	raise_to(&history->open, TIDE_SERIES_LATE, late > 0 ? (float)late : 0);
+	note_levels(history, sample, settings->of[TIDE_KEY_TIMING]);
 	history->had_untimed = has_untimed(sample);
 	if (sample->at - history->start.at < TIDE_POINT_SPAN)
 		return;
@@ -205,23 +243,55 @@ static json_t *series_json(const struct tide_history *history, enum tide_series 
 	return values;
 }
 
+/* When tide_uptime() was 0, in seconds since 1970. */
+static double boot_time(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return (double)(TIDE_SEC(now.tv_sec) + now.tv_nsec - tide_uptime()) / 1e9;
+}
+
+json_t *tide_history_last_trouble(const struct tide_history *history)
+{
+	if (!history->troubled_at)
+		return json_null();
+	return json_real(boot_time() + (double)history->troubled_at / 1e9);
+}
+
 static json_t *times_json(const struct tide_history *history, uint64_t first)
 {
-	json_t *now = tide_json_now(), *times = now ? json_array() : NULL;
-	double boot = json_real_value(now) - (double)tide_uptime() / 1e9;
+	json_t *times = json_array();
+	double boot = boot_time();
 
-	json_decref(now);
 	for (uint64_t number = first; number < history->closed; number++)
 		tide_json_push(&times,
 			       json_real(boot + (double)point_at(history, number)->end / 1e9));
 	return times;
 }
 
+static json_t *alarms_json(const struct tide_history *history, uint64_t first)
+{
+	json_t *lists = json_array();
+
+	for (uint64_t number = first; number < history->closed; number++) {
+		json_t *names = json_array();
+
+		for (int id = 0; id < TIDE_ALARMS; id++) {
+			if (point_at(history, number)->firing & 1U << id)
+				tide_json_push(&names, json_string(tide_alarm_name(id)));
+		}
+		tide_json_push(&lists, names);
+	}
+	return lists;
+}
+
 json_t *tide_history_json(const struct tide_history *history, const char *cursor)
 {
 	uint64_t next = cursor ? point_after(history, cursor) : 0;
 	uint64_t first = next ? next : oldest_kept(history);
-	json_t *points = json_pack("{so}", "time", times_json(history, first));
+	json_t *points = json_pack("{so so}", "time", times_json(history, first), "alarms",
+				   alarms_json(history, first));
 	char text[TIDE_NUMBER_SIZE];
 
 	for (int series = 0; series < TIDE_SERIES; series++)

@@ -8,10 +8,10 @@ static void check_pool(struct tide_monitored_pool *monitored, int64_t interval)
 	tide_member_sync(&monitored->member);
 	monitored->checks.previous = monitored->checks.latest;
 	tide_member_sample(&monitored->member, &monitored->checks.latest);
-	tide_history_add(&monitored->history, &monitored->checks.latest,
-			 monitored->member.settings.of[TIDE_KEY_TIMING]);
 	tide_tuner_check(&monitored->tuner, interval);
 	tide_alarms_check(&monitored->alarms);
+	tide_history_add(&monitored->history, &monitored->checks, &monitored->member.settings,
+			 interval, tide_alarms_firing(&monitored->alarms));
 }
 
 static int64_t check_when_due(void *arg)
