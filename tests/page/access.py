@@ -57,9 +57,9 @@ def test_a_change_asks_for_the_token(page: Page, stage: Stage) -> None:
     page.edit({"keep_alive": "5s"})
     page.click("#apply")
     page.await_text("#outcome", "needs the token")
-    assert page.is_in_view("#unlock")
+    assert page.is_in_view("#token:focus")
     page.enter_token(TOKEN)
-    assert not page.has("#outcome")
+    assert not page.has("#outcome") and page.has("#apply:focus")
     page.apply({})
     assert stage.pool()["settings"]["keep_alive"] == "5s"
 
@@ -81,7 +81,7 @@ def test_beyond_loopback_reading_needs_the_token(page: Page, stage: Stage) -> No
     stage.listen(host="0.0.0.0")
     page.browser.get(f"http://{REMOTE}:{stage.port}/#/pools/orders")
     page.await_text("#connection", "Locked")
-    assert not page.has("#pool")
+    assert page.has("#token:focus") and not page.has("#pool")
     page.check_layout("locked")
     page.enter_token("mistyped")
     page.await_text("#unlock", "was refused")
@@ -91,6 +91,7 @@ def test_beyond_loopback_reading_needs_the_token(page: Page, stage: Stage) -> No
     restart(page, stage, "another", "0.0.0.0")
     page.await_text("#connection", "Locked")
     assert "was refused" in page.text("#unlock") and page.has("main.stale")
+    assert page.has("#token:focus")
     page.enter_token("another")
     page.await_text("#queue", "3 of 10")
 
@@ -99,7 +100,7 @@ def test_with_no_token_nothing_offers_a_change(page: Page, stage: Stage) -> None
     stage.listen("")
     page.browser.get(stage.url + "#/pools/orders")
     page.await_text("#access", "Read-only")
-    assert not page.has("#settings :is(input, select):enabled, .actions [id][aria-disabled=false]")
+    assert not page.has("#settings :is(input, select):enabled, .actions [id]:not([aria-disabled])")
     assert page.has("#settings input") and page.has("#trim")
 
 

@@ -114,6 +114,26 @@ class Page:
     def point_at(self, selector: str) -> None:
         ActionChains(self.browser, duration=0).move_to_element(self.reach(selector)).perform()
 
+    def drag(self, selector: str, *shares: float, finger: bool = False) -> None:
+        """Press at the first of these shares of its width, and let go at the last."""
+        box = self.run("arguments[0].scrollIntoView({ block: 'center' });"
+                       "return arguments[0].getBoundingClientRect()", self.find(selector))
+        places = [{"x": box["x"] + share * box["width"], "y": box["y"] + box["height"] / 2}
+                  for share in shares]
+        send = self.browser.execute_cdp_cmd
+        for i, place in enumerate(places):
+            if finger:
+                send("Input.dispatchTouchEvent",
+                     {"type": "touchMove" if i else "touchStart", "touchPoints": [place]})
+            else:
+                send("Input.dispatchMouseEvent", {"type": "mouseMoved" if i else "mousePressed",
+                                                  "button": "left", **place})
+        if finger:
+            send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        else:
+            send("Input.dispatchMouseEvent",
+                 {"type": "mouseReleased", "button": "left", **places[-1]})
+
     def press(self, *keys: str) -> None:
         ActionChains(self.browser).send_keys(*keys).perform()
 
@@ -141,6 +161,10 @@ class Page:
         """Put the page's clock forward."""
         self.run("const now = performance.now.bind(performance), skipped = arguments[0] * 1000;"
                  "performance.now = () => now() + skipped", seconds)
+
+    def stop_clock(self) -> None:
+        """From now on, only skip() moves it."""
+        self.run("const now = performance.now(); performance.now = () => now")
 
     def check_layout(self, scene: str) -> None:
         size = self.size

@@ -9,6 +9,21 @@ from browser import LAPTOP, PHONE, Page, field
 from programs import until
 from stage import Stage
 
+# From Trim's first request with the given method on, no request leaves until proceed() is called.
+CLICK_TRIM_AND_DELAY = """
+    const send = fetch, method = arguments[0];
+    let gate;
+
+    window.proceed = null;
+    window.fetch = async (path, options) => {
+        if (options.method === method)
+            gate ??= new Promise(open => window.proceed = open);
+        await gate;
+        return send(path, options);
+    };
+    document.querySelector("#trim").click();
+"""
+
 
 def test_a_field_with_the_cursor_follows_the_file(page: Page, stage: Stage) -> None:
     stage.watch("[pool orders]|max_threads = 4")
@@ -88,9 +103,12 @@ def test_a_change_has_a_note_a_source_and_an_undo(page: Page, stage: Stage) -> N
     assert page.text(field("max_threads") + " .source") == "file" and not page.has(".undo")
     assert page.text(field("core_threads") + " .source") == "program"
     page.edit({"max_threads": 7})
-    page.find("#note").send_keys(note)
+    page.find("#note").send_keys("of an edit that is abandoned")
     page.edit({"max_threads": 4})
-    page.edit({"core_threads": 8, "max_threads": 8})
+    page.edit({"core_threads": 8})
+    assert page.all("#note", "value") == [""]
+    page.find("#note").send_keys(note)
+    page.edit({"max_threads": 8})
     page.press(Keys.ENTER)
     page.await_text("#events", f"max_threads 4 → 8 over HTTP from 127.0.0.1 {note}")
     assert page.text(field("max_threads") + " .source") == "http"
@@ -101,6 +119,67 @@ def test_a_change_has_a_note_a_source_and_an_undo(page: Page, stage: Stage) -> N
     page.apply({})
     page.await_text("#events", "max_threads 8 → 4 undone")
     assert page.text(field("max_threads") + " .source") == "file" and not page.has(".undo")
+
+
+def test_a_note_is_measured_in_bytes(page: Page, stage: Stage) -> None:
+    page.open(stage)
+    page.edit({"max_threads": 2})
+    page.find("#note").send_keys("促" * 66 + "abc", Keys.ENTER)
+    assert "1 byte too long" in page.text("#long-note:focus")
+    assert page.has("#apply[aria-disabled=true]") and not page.has("#outcome")
+    page.find("#note").send_keys(Keys.BACKSPACE, Keys.ENTER)
+    page.await_text("#events", "促" * 66 + "ab")
+
+
+def test_leaving_with_edits_is_questioned(page: Page, stage: Stage) -> None:
+    def is_questioned() -> bool:
+        # The driver answers the browser's own dialog before a test can see it.
+        return not page.run("return dispatchEvent(new Event('beforeunload', { cancelable: true }))")
+
+    page.open(stage)
+    assert not is_questioned()
+    page.edit({"max_threads": 2})
+    assert is_questioned()
+    page.click("nav a")
+    page.find("#elsewhere")
+    assert is_questioned()
+    page.click("#elsewhere button")
+    assert not is_questioned()
+
+
+def test_help_names_only_what_the_limits_allow(page: Page, stage: Stage) -> None:
+    stage.do("limit", "[pool orders]|max_threads = 1..8|queue_capacity = 5..50|"
+                      "keep_alive = 45s..90s")
+    page.open(stage)
+    for key, words in {
+        "max_threads": "The most workers. The program allows 1..8.",
+        "queue_capacity": "Tasks that may wait. The program allows 5..50.",
+        "keep_alive": "may be idle. The program allows 45s..90s.",
+        "core_threads": "A count; or auto.",
+    }.items():
+        page.click(f"[name={key}]")
+        assert page.text("#help").endswith(words)
+
+
+def test_controls_are_told_apart_and_fit_a_finger(page: Page, stage: Stage) -> None:
+    def too_small() -> object:
+        return page.run("""
+            return [...document.querySelectorAll("button, input, select, nav a")].filter(control =>
+                control.offsetWidth && Math.min(control.offsetWidth, control.offsetHeight) < 44)
+                .map(control => control.outerHTML)""")
+
+    stage.set("tune.target_wait = 20ms")
+    page.resize(PHONE)
+    page.open(stage)
+    assert page.text("#pause-pool, #pause-tuner") == "Pause pool Pause tuner"
+    assert len({page.find(f"#pause-{what}").value_of_css_property("background-color")
+                for what in ("pool", "tuner")}) == 2
+    page.apply({"keep_alive": "1s"})
+    page.edit({"keep_alive": "2s"})
+    assert page.has(".undo") and not too_small(), too_small()
+    page.click("nav a")
+    page.find("#pools")
+    assert not too_small(), too_small()
 
 
 def test_edits_wait_while_another_view_is_shown(page: Page, stage: Stage) -> None:
@@ -176,10 +255,9 @@ def test_trim_says_what_will_leave(page: Page, stage: Stage) -> None:
     stage.set("core_threads = 4|max_threads = 4|queue_capacity = 0")
     stage.do("hold", "orders", 4)
     page.open(stage)
-    trim("Nothing can leave: core_threads is 4, and the pool has 4 workers")
+    trim("Nothing was trimmed: core_threads is 4, and the pool has 4 workers")
     stage.set("growth = threads_first|core_threads = 1")
-    page.await_no("#outcome")
-    trim("Nothing can leave: the tasks in the pool need its 4 workers")
+    trim("Nothing was trimmed: the tasks in the pool need its 4 workers")
 
     stage.do("release", "orders", 1)
     stage.await_stats(active=3, threads=4)
@@ -188,3 +266,21 @@ def test_trim_says_what_will_leave(page: Page, stage: Stage) -> None:
     stage.await_stats(threads=3)
     stage.do("release", "orders", 3)
     stage.await_stats(threads=1)
+
+
+def test_trim_answers_as_workers_turn_busy(page: Page, stage: Stage) -> None:
+    stage.set("growth = threads_first|max_threads = 4")
+    page.open(stage)
+    for method in "GET", "POST":
+        stage.do("hold", "orders", 4)
+        stage.await_stats(active=4)
+        stage.do("release", "orders", 4)
+        page.await_text("#threads", "4 of at most 4 0 busy")
+        page.run(CLICK_TRIM_AND_DELAY, method)
+        until(lambda: page.run("return Boolean(window.proceed)"))
+        stage.do("hold", "orders", 4)
+        stage.await_stats(active=4)
+        page.run("proceed()")
+        page.await_text("#outcome", "Nothing was trimmed: the tasks in the pool need its 4 workers")
+        stage.do("release", "orders", 4)
+        stage.await_stats(active=0)

@@ -35,7 +35,8 @@ def test_trouble_comes_first_among_forty(page: Page, stage: Stage) -> None:
     stage.do("hold", "pool-2", 1 + 4)
     stage.set("paused = true", "Заказы")
     page.open(stage, "")
-    page.await_text(row("pool-31"), "pool-31 queue_usage refusing 1 of 1 · 1 busy 10 of 10")
+    page.await_text(row("pool-31"),
+                    "pool-31 queue_usage refusing now off 1 of 1 · 1 busy 10 of 10")
     assert page.text(row("pool-31") + " .refused") == "3"
     assert page.text(row("pool-2") + " .state") == "ok"
     assert names(page)[:2] == ["pool-31", "Заказы"] and set(ODD) < set(names(page))
@@ -56,6 +57,8 @@ def test_trouble_comes_first_among_forty(page: Page, stage: Stage) -> None:
     for text, found in ("заказ", ["Заказы"]), ("cafe", ["Café"]), ("refusing", ["pool-31"]):
         set_filter(page, text)
         assert names(page) == found
+    set_filter(page, "pool-3 ok")
+    assert names(page) == ["pool-3", "pool-30", "pool-32", "pool-33"]
     set_filter(page, "nothing like it")
     assert "No pool matches" in page.text("#pools")
     set_filter(page, "")
@@ -66,6 +69,7 @@ def test_trouble_comes_first_among_forty(page: Page, stage: Stage) -> None:
 def test_rows_stay_under_the_pointer(page: Page, stage: Stage) -> None:
     add_pools(stage, 12)
     page.open(stage, "")
+    page.stop_clock()
     page.point_at(row("pool-3"))
     before, place = names(page), page.find(row("pool-3")).rect
     stage.do("hold", "pool-5", 12)
@@ -78,6 +82,58 @@ def test_rows_stay_under_the_pointer(page: Page, stage: Stage) -> None:
     page.point_at("h1")
     page.until(lambda: names(page)[0] == "pool-5")
     assert "orders" not in names(page)
+
+
+def test_a_tap_or_the_focus_holds_the_order_only_for_a_while(page: Page, stage: Stage) -> None:
+    for name in "a", "b":
+        stage.do("add", name)
+    page.resize(PHONE)
+    page.open(stage, "")
+    page.stop_clock()
+    page.drag(row("a"), 0.5, finger=True)
+    page.await_text("#pool h1", "a")
+    page.browser.back()
+    page.find("#pools")
+    stage.do("hold", "orders", 12)
+    page.await_text(row("orders"), "refusing")
+    assert names(page) == ["a", "b", "orders"]
+    page.skip(11)
+    page.until(lambda: names(page) == ["orders", "a", "b"])
+
+    page.press("/", Keys.DOWN, Keys.DOWN, Keys.DOWN)
+    stage.set("paused = true", "b")
+    page.await_text("#tally", "order held")
+    page.skip(11)
+    page.until(lambda: names(page) == ["orders", "b", "a"])
+    assert page.text("#pools a:focus") == "b"
+
+
+def test_a_missed_target_shows_and_is_remembered(page: Page, stage: Stage) -> None:
+    modes = {"orders": "tune.paused = true", "mail": "tune.advise_only = true", "idle": ""}
+    for name in "mail", "idle", "plain":
+        stage.do("add", name)
+    for name, mode in modes.items():
+        stage.set(f"tune.target_wait = 50ms|{mode}", name)
+    for name in "orders", "mail":
+        stage.do("hold", name, 2)
+    page.open(stage, "#/?sort=name")
+    for name in "orders", "mail":
+        page.await_text(row(name) + " .state", "over target")
+    assert page.text("td.tuner") == "steering 50 ms advising 50 ms paused 50 ms off"
+    assert page.text("td.troubled") == "– now now –"
+    assert "The tuner is paused" in page.all(row("orders") + " .state", "title")[0]
+    page.check_layout("tuners")
+
+    stage.do("release", "orders", 2)
+    page.await_text(row("orders") + " .state", "ok")
+    page.browser.refresh()
+    page.await_text(row("orders") + " .troubled", "s ago")
+    page.click("th.troubled button")
+    assert names(page) == ["mail", "orders", "idle", "plain"]
+    set_filter(page, "tuner paused")
+    assert names(page) == ["orders"]
+    page.click("#pools tbody a")
+    page.await_text("#troubled", "Last in trouble at")
 
 
 def test_an_address_survives_a_reload_and_back(page: Page, stage: Stage) -> None:

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tidepool/admin.h>
+#include <unistd.h>
 
 #define MOST_POOLS 512
 
@@ -78,6 +79,12 @@ static void block(void *arg)
 	tide_blocking_end();
 }
 
+static void nap(void *arg)
+{
+	(void)arg;
+	usleep(100 * 1000);
+}
+
 /* Returns how many were accepted. */
 static int submit(struct staged *staged, int count, tide_fn *fn, int64_t delay)
 {
@@ -99,6 +106,8 @@ static int obey_for_pool(const char *verb, struct staged *staged, int count)
 		return submit(staged, count, hold, 0);
 	if (strcmp(verb, "block") == 0)
 		return submit(staged, count, block, 0);
+	if (strcmp(verb, "nap") == 0)
+		return submit(staged, count, nap, 0);
 	if (strcmp(verb, "park") == 0)
 		return submit(staged, count, hold, TIDE_SEC(3600));
 	if (strcmp(verb, "remove") == 0)

@@ -7,33 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from selenium.webdriver import Keys
-
 from browser import PHONE, Page, legend
 from programs import until
-from stage import Stage
-
-
-def test_charts_are_full_on_arrival(page: Page, stage: Stage) -> None:
-    def shape(kind: str) -> str:
-        return str(page.find(f'.chart[aria-label="Queue"] {kind}').get_attribute("d"))
-
-    stage.set("alarm.queue_age = 30s|tune.target_wait = 20ms|tune.paused = true")
-    stage.do("hold", "orders", 1 + 5)
-    stage.listen()
-    until(lambda: stage.get("pools/orders/history")["points"]["queued"].count(5) >= 2)
-    page.browser.get(f"{stage.url}#/pools/orders#token={stage.token}")
-    assert shape(".line.first").count(" 50.0") >= 2, "5 on a scale of 10, at two times"
-    assert shape(".level").endswith(" 20.0") and "alarm at 8" in page.text(legend("Queue"))
-    assert "alarm at 30 s target 20 ms" in page.text(legend("Wait time"))
-
-    marks = shape(".mark.change").count("M")
-    page.apply({"queue_capacity": 20, "alarm.queue_usage": "90%"})
-    page.await_text(legend("Queue"), "capacity 20 alarm at 18")
-    assert shape(".mark.change").count("M") == marks + 2
-    page.find(".charts").send_keys(Keys.SHIFT, *[Keys.LEFT] * 20)
-    assert "capacity 10 alarm at 8" in page.text(legend("Queue"))
-    assert "alarm.queue_age changed from off to 30s" in page.text("#reading")
+from stage import Stage, reserve_port
 
 
 def test_the_figures_add_up(page: Page, stage: Stage) -> None:
@@ -134,7 +110,7 @@ def test_what_a_restart_would_trip_over_shows(page: Page, stage: Stage) -> None:
     shutil.rmtree(folder)
     page.edit({"keep_alive": "1s"})
     page.click("#apply")
-    page.await_text("#outcome", "Nothing was changed")
+    page.await_text("#outcome", "Nothing was changed: cannot write")
     page.await_text("#store-error", "changes.ini")
     folder.mkdir()
     page.apply({})
@@ -164,7 +140,7 @@ def test_a_failing_webhook_shows(page: Page, stage: Stage) -> None:
         stage.watch(f"[webhook ops]|url = {url}")
         stage.do("hold", "orders", 11)
         page.open(stage, "")
-        page.await_text("#webhook-error", "The webhook ops is failing")
+        page.await_text("#webhook-error", "The webhook ops answered HTTP 503.")
         page.click("#webhook-error button")
         assert not page.has("#webhook-error") and page.text("nav") == "Pools Admin 1"
         page.click("nav a[href$=admin]")
@@ -175,6 +151,35 @@ def test_a_failing_webhook_shows(page: Page, stage: Stage) -> None:
         status[0] = 204
         page.await_text("#webhooks", "ops ok 1 sent")
         assert page.text("nav") == "Pools Admin"
+
+
+def test_a_webhook_that_cannot_connect_says_so_once(page: Page, stage: Stage) -> None:
+    with reserve_port() as deaf:
+        stage.watch(f"[webhook ops]|url = http://127.0.0.1:{deaf.getsockname()[1]}/")
+        stage.do("hold", "orders", 11)
+        page.open(stage, "")
+        page.await_text("#webhook-error", "The webhook ops failed: ")
+        assert page.text("#webhook-error p").lower().count("fail") == 1
+
+
+def test_a_paused_pool_says_whether_it_has_room(page: Page, stage: Stage) -> None:
+    stage.set("paused = true")
+    page.open(stage)
+    assert "New tasks wait in its queue" in page.text("#concerns")
+    assert stage.do("hold", "orders", 20) < 20
+    page.await_text("#concerns", "until it is resumed. Its queue is full.")
+
+
+def test_a_list_that_is_cut_says_so(page: Page, stage: Stage) -> None:
+    stage.set("core_threads = 52|max_threads = 52|alarm.queue_usage = off")
+    page.open(stage)
+    assert page.has("#events time") and not page.text("#events-cut, #tasks-cut")
+    for seconds in range(100, 220):
+        stage.set(f"keep_alive = {seconds}s")
+    for _ in range(52):
+        until(lambda: stage.do("hold", "orders", 1))
+    page.await_text("#tasks-cut", "50 of 52: the longest")
+    page.await_text("#events-cut", "100 of 123: the latest of each kind")
 
 
 def test_the_admins_own_changes_and_waiting_sections_show(page: Page, stage: Stage) -> None:

@@ -3,7 +3,7 @@
 // view/ describes the document for a state, and this file joins the two.
 
 import { subjectOf } from "./model/address.js";
-import { settle } from "./model/draft.js";
+import { editedPools, settle } from "./model/draft.js";
 import { followAddress } from "./model/navigation.js";
 import { isStale, poll, startPolling } from "./model/poll.js";
 import { onChange, state } from "./model/state.js";
@@ -12,8 +12,9 @@ import { dock } from "./view/dock.js";
 import { find, h, patch } from "./view/dom.js";
 import { header, title } from "./view/header.js";
 import { overview, rowsInSight } from "./view/overview.js";
-import { arrive, leave, makeRoomForBars } from "./view/place.js";
+import { arrive, keepingFocus, leave, makeRoomForBars } from "./view/place.js";
 import { poolView } from "./view/pool.js";
+import { focusTokenIfWanted } from "./view/token.js";
 
 const TRENDS_MS = 150;
 
@@ -26,8 +27,8 @@ function mainView(answer) {
 	if (!answer)
 		return h("p", { class: "empty" }, state.failure ? "Nothing to show." : "Loading…");
 	if (address.view === "overview")
-		return overview(answer.status.rows, address);
-	return address.view === "pool" ? poolView(address.name, answer) : adminView(answer);
+		return overview(answer.status, address);
+	return address.view === "pool" ? poolView(address, answer) : adminView(answer);
 }
 
 /** Rows that have just come into sight need not wait for the next poll. */
@@ -47,14 +48,15 @@ function draw() {
 	if (pool && !state.sending)
 		settle(pool);
 	leave(subject);
-	patch(document.body, [
+	keepingFocus(() => patch(document.body, [
 		h("header", { id: "header" }, header()),
 		h("main", { class: isStale() && "stale" }, mainView(answer)),
 		h("footer", { id: "dock" }, dock(pool)),
-	]);
+	]));
 	document.title = title();
 	if (answer)
 		arrive(subject);
+	focusTokenIfWanted();
 	fetchMissingTrends();
 }
 
@@ -73,5 +75,6 @@ startPolling(rowsInSight);
 addEventListener("hashchange", followAddress);
 addEventListener("scroll", fetchMissingTrends);
 addEventListener("keydown", focusFilter);
+addEventListener("beforeunload", event => editedPools().length && event.preventDefault());
 followAddress();
 makeRoomForBars();

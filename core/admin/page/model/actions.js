@@ -5,7 +5,7 @@ import { draftOf, edit, noteFaults } from "./draft.js";
 import { describeTrim, whyNoTrim, wouldShrink } from "./effects.js";
 import { poll } from "./poll.js";
 import { asRequestError, hasToken, poolPath, request } from "./server.js";
-import { changed, report, state } from "./state.js";
+import { askForToken, changed, report, state } from "./state.js";
 import { listed } from "./words.js";
 
 /** @typedef {import("./api").Pool} Pool */
@@ -23,12 +23,12 @@ function latest({ name }) {
 /** @param {import("./server").RequestError} error */
 function reportFailure({ status, message }) {
 	if (status === 401) {
-		state.token.asking = true;
+		askForToken();
 		report("Nothing was changed: that needs the token.", "bad", () => !hasToken());
 	} else if (status === 0 || status === 502 || status === 504) {
 		report("No answer came to the change, so it may or may not have been made.", "bad");
 	} else {
-		report(`Nothing was changed: ${message}.`, "bad");
+		report(`Nothing was changed: ${message.replace(/^nothing was changed: /, "")}.`, "bad");
 	}
 }
 
@@ -55,7 +55,7 @@ async function act(action) {
  * @param {string} success
  */
 async function send(pool, settings, note, success) {
-	const query = note ? `?note=${encodeURIComponent(note)}` : "";
+	const query = note ? `?${new URLSearchParams({ note })}` : "";
 	/** @type {Pool} */
 	const after = await request(poolPath(pool.name) + query, "PATCH", settings);
 
@@ -130,14 +130,13 @@ export function trim(pool) {
 	return act(async () => {
 		// The answer to the trim itself may or may not count the workers that it sent away.
 		const before = await request(path);
-		const obstacle = whyNoTrim(before);
+		const after = whyNoTrim(before) ? before : await request(`${path}/trim`, "POST");
+		// Workers may have turned busy in between.
+		const obstacle = after.stats.threads >= before.stats.threads && whyNoTrim(after);
 
-		if (obstacle) {
-			report(`Nothing can leave: ${obstacle}.`, "info",
-				() => whyNoTrim(latest(pool) ?? pool) === obstacle);
-			return;
-		}
-		await request(`${path}/trim`, "POST");
-		report(`Trimmed ${describeTrim(before)}.`, "good");
+		if (obstacle)
+			report(`Nothing was trimmed: ${obstacle}.`, "info");
+		else
+			report(`Trimmed ${describeTrim(before)}.`, "good");
 	});
 }

@@ -18,6 +18,8 @@ export interface Row {
 	wait: number | null;
 	timing: boolean;
 	watched: boolean;
+	tuner: Tuner | null;
+	troubled_at: number | null;
 	threads: number;
 	active: number;
 	max_threads: number;
@@ -90,9 +92,10 @@ export interface Pool {
 
 type Series = "threads" | "active" | "blocked_workers" | "max_threads" | "queued" | "parked" |
 	"queue_capacity" | "oldest_queued" | "longest_running" | "accepted" | "completed" | "rejected" |
-	"dropped" | "overflowed" | "thread_failures" | "wait_p50" | "wait_p95" | "run_p95";
+	"dropped" | "overflowed" | "thread_failures" | "wait_p50" | "wait_p95" | "run_p95" | "run_max";
 
-export type Points = Record<Series, (number | null)[]> & { time: number[]; span: number[] };
+export type Points = Record<Series, (number | null)[]> &
+	{ time: number[]; span: number[]; late: number[]; alarms: string[][] };
 
 export interface History {
 	continues: boolean;
@@ -115,6 +118,7 @@ export interface Event {
 	forwarded_for?: string;
 	note?: string;
 	undo?: boolean;
+	applied?: boolean;
 }
 
 export interface Fault {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // What is wrong with a pool, worst first.
 
-import { clock, count, counted } from "./words.js";
+import { clock, count, counted, duration } from "./words.js";
 
 /**
  * @typedef {object} Concern
@@ -17,10 +17,30 @@ const FIRING = 3, LOSING = 2, WARNING = 1;
 export const toneOf = rank => ["info", "warn", "bad", "bad"][rank];
 
 const STATES = new Map([
-	["paused", "The pool accepts tasks, and starts none until it is resumed."],
+	["paused", "The pool starts no task until it is resumed."],
 	["stopping", "The program has shut the pool down, and tasks or workers remain."],
 	["terminated", "The program has shut the pool down, and nothing remains."],
 ]);
+
+const TUNER_EXCUSES = {
+	steering: "", advising: " The tuner only advises, so it adds no threads.",
+	paused: " The tuner is paused, so it adds no threads.",
+};
+
+/** @param {import("./api").Row} row */
+function describeState({ state, queued, queue_capacity: capacity }) {
+	const room = queued < (capacity ?? Infinity) ? "New tasks wait in its queue." : "Its queue is full.";
+
+	return state === "paused" ? `${STATES.get(state)} ${room}` : STATES.get(state) ?? "";
+}
+
+/** @param {import("./api").Row} row */
+function describeMiss({ wait, tuner }) {
+	if (!tuner || wait === null || wait <= tuner.target_wait)
+		return "";
+	return `Tasks wait ${duration(wait)}, against a target of ${duration(tuner.target_wait)}.${
+		TUNER_EXCUSES[tuner.mode]}`;
+}
 
 /** @param {import("./api").Row} row */
 export function whyUntimed(row) {
@@ -30,6 +50,7 @@ export function whyUntimed(row) {
 /** @param {import("./api").Row} row @returns {Concern[]} */
 export function concernsOf(row) {
 	const waiting = row.queued - row.parked;
+	const miss = describeMiss(row);
 	const unbounded = row.queue_capacity === null;
 	const remedy = unbounded ?
 		`It is unbounded, so alarm.queue_usage never fires: set alarm.queue_age${
@@ -43,7 +64,8 @@ export function concernsOf(row) {
 			`In the last minute, the pool refused ${counted(row.rejected, "task")} for lack of room.`],
 		[row.dropped, LOSING, "dropping",
 			`In the last minute, ${counted(row.dropped, "accepted task")} expired or got discarded.`],
-		[STATES.has(row.state), WARNING, row.state, STATES.get(row.state) ?? ""],
+		[STATES.has(row.state), WARNING, row.state, describeState(row)],
+		[miss, WARNING, "over target", miss],
 		[!row.watched, waiting > row.threads ? WARNING : 0, "unwatched",
 			`No alarm watches this queue${waiting > 0 ? `, which holds ${count(waiting)}` : ""}. ${remedy}`],
 		[row.wait === null, waiting > 0 ? WARNING : 0, "wait unknown",

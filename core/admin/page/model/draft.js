@@ -17,6 +17,18 @@ import { state } from "./state.js";
  * @property {(Fault & { grounds: string })[]} faults from the last refusal
  */
 
+const NOTE_BYTES = 200;
+
+/** The names of the pools that have edits. */
+export const editedPools = () =>
+	[...state.drafts].filter(([, { edits }]) => edits.size).map(([name]) => name);
+
+/**
+ * By how many bytes the note is longer than the server takes.
+ * @param {Draft} draft
+ */
+export const noteExcess = ({ note }) => Math.max(0, new Blob([note.trim()]).size - NOTE_BYTES);
+
 /** @param {Pool} pool */
 export function draftOf({ name }) {
 	const draft = state.drafts.get(name) ?? { edits: new Map(), note: "", faults: [] };
@@ -28,6 +40,11 @@ export function draftOf({ name }) {
 /** @param {Pool} pool @param {string} key */
 export const inForce = (pool, key) => String(pool.settings[key]);
 
+/** @param {Pool} pool @param {string} key @param {boolean} value */
+export function limitAllows({ limits }, key, value) {
+	return !limits[key]?.fixed && (limits[key]?.values?.includes(value) ?? true);
+}
+
 /** @param {Pool} pool @param {string} key @param {Edit} change */
 function makesADifference(pool, key, { text }) {
 	if (text === null)
@@ -37,7 +54,8 @@ function makesADifference(pool, key, { text }) {
 }
 
 /**
- * Drop the edits that the settings have caught up with, and the faults that no longer hold.
+ * Drop the edits that the settings have caught up with, and the faults that no longer hold. A note
+ * goes with the last edit, or it would be recorded against the next change.
  * @param {Pool} pool
  */
 export function settle(pool) {
@@ -49,7 +67,7 @@ export function settle(pool) {
 	}
 	draft.faults = draft.faults.filter(fault => fault.grounds === groundsOf(pool, fault));
 	if (!draft.edits.size)
-		draft.faults = [];
+		Object.assign(draft, { note: "", faults: [] });
 }
 
 /** @param {Pool} pool @param {string} key @param {string | null} text */

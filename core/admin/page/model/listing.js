@@ -2,11 +2,14 @@
 // Which rows the overview has, and in what order.
 
 import { concernsOf } from "./concerns.js";
+import { joined } from "./words.js";
 
 /**
  * @typedef {import("./concerns").Concern} Concern
  * @typedef {import("./api").Row & { position: number, rank: number, trouble: Concern[] }} Entry
  */
+
+const TUNER_MODES = ["steering", "advising", "paused"];
 
 const collator = new Intl.Collator([], { numeric: true });
 
@@ -17,6 +20,8 @@ const collator = new Intl.Collator([], { numeric: true });
 const MEASURES = [
 	["name", () => 0],
 	["state", entry => entry.rank],
+	["troubled", entry => entry.rank ? Number.MAX_VALUE : entry.troubled_at ?? 0],
+	["tuner", entry => entry.tuner ? TUNER_MODES.indexOf(entry.tuner.mode) : -1],
 	["threads", entry => entry.threads],
 	["queue", entry => entry.queued],
 	["wait", entry => entry.wait ?? -1],
@@ -43,8 +48,9 @@ export function arrange(entries, { filter, sort, reversed, onlyTrouble }) {
 	const words = fold(filter).split(/\s+/).filter(word => word);
 	const measure = new Map(MEASURES).get(sort) ?? (() => 0);
 	/** @param {Entry} entry */
-	const matches = entry => {
-		const text = fold([entry.name, ...entry.trouble.map(concern => concern.label)].join(" "));
+	const matches = ({ name, trouble, tuner }) => {
+		const text = fold(joined(" ", name, ...trouble.map(concern => concern.label), !trouble.length && "ok",
+			tuner && `tuner ${tuner.mode}`));
 
 		return words.every(word => text.includes(word));
 	};

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // Keeps the state in step with the address bar.
 
-import { overviewLink, parseAddress, splitToken } from "./address.js";
+import { chartsLink, overviewLink, parseAddress, splitToken } from "./address.js";
 import { poll } from "./poll.js";
 import { setToken } from "./server.js";
 import { changed, state } from "./state.js";
@@ -27,6 +27,17 @@ export function amend(listing) {
 	rewrite(lastOverview);
 }
 
+/**
+ * Zoom or pin the charts, which is no step for Back either.
+ * @param {Partial<import("./address").PoolAddress>} change
+ */
+export function amendCharts(change) {
+	if (state.address.view !== "pool")
+		return;
+	rewrite(chartsLink(Object.assign(state.address, change)));
+	changed();
+}
+
 /** A token leaves the address bar at once, so that it is not passed on by mistake. */
 export function followAddress() {
 	const { rest, tokens } = splitToken(location.hash);
@@ -41,7 +52,7 @@ export function followAddress() {
 		lastOverview = overviewLink(state.address);
 	state.outcome = null;
 	state.helpOn = "";
-	state.charts.pointed = null;
+	state.charts = { pointed: null, grabbed: null };
 	changed();
 	poll();
 }

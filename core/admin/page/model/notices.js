@@ -31,7 +31,7 @@ export const isFailing = hook => hook.state === "failing" || hook.state === "ret
 function describeFailing(hooks) {
 	if (hooks.length > 1)
 		return `The webhooks ${listed(hooks.map(hook => hook.name))} are failing.`;
-	return hooks.length > 0 && `The webhook ${hooks[0].name} is failing: ${hooks[0].error}`;
+	return hooks.length > 0 && `The webhook ${hooks[0].name} ${hooks[0].error}.`;
 }
 
 /** @param {import("./api").Overview} status @returns {Notice[]} */

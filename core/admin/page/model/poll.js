@@ -45,30 +45,32 @@ async function fetchDetail(name, last) {
 	]);
 	// A history that goes on shows that this is the same run of the program, with the same ids.
 	const known = news.continues ? last : null;
-	const [{ events }, keys] = await Promise.all([
+	const [{ events, total }, keys] = await Promise.all([
 		request(`${path}/events?after=${known?.events.at(-1)?.id ?? 0}`),
 		known?.detail?.keys ?? request("settings").then(answer => answer.settings),
 	]);
 
 	return {
-		events: latestOfEachKind([...known?.events ?? [], ...events]),
+		events: latestOfEachKind([...known?.events ?? [], ...events]), total,
 		detail: { pool, keys, history: extendHistory(known?.detail?.history, news) },
 	};
 }
 
 /** @param {import("./address").Address} address @returns {Promise<Omit<Answer, "subject" | "heardAt">>} */
 async function fetchFor(address) {
-	if (address.view === "overview")
-		return { status: await request(`overview?trends=${trendsWanted().join()}`), events: [] };
-	if (address.view === "admin") {
-		const [status, { events }] = await Promise.all([request("overview?pool="), request("events?pool=")]);
+	const none = { events: [], total: 0 };
 
-		return { status, events };
+	if (address.view === "overview")
+		return { status: await request(`overview?trends=${trendsWanted().join()}`), ...none };
+	if (address.view === "admin") {
+		const [status, events] = await Promise.all([request("overview?pool="), request("events?pool=")]);
+
+		return { status, ...events };
 	}
 	const status = await request(`overview?pool=${encodeURIComponent(address.name)}`);
 	const last = state.answer?.subject === subjectOf(address) ? state.answer : null;
 
-	return { status, events: [], ...status.rows.length ? await fetchDetail(address.name, last) : {} };
+	return { status, ...status.rows.length ? await fetchDetail(address.name, last) : none };
 }
 
 /**
@@ -97,6 +99,8 @@ export async function poll() {
 	if (turn !== started)
 		return;
 	if (result instanceof Error) {
+		if (result.status === 401 && state.failure?.status !== 401)
+			state.token.wantsFocus = true;
 		state.failure = result;
 	} else {
 		reportAdminChanges(result.status);

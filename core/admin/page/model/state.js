@@ -13,6 +13,7 @@
  * @property {number} heardAt by performance.now()
  * @property {import("./api").Overview} status
  * @property {import("./api").Event[]} events
+ * @property {number} total how many events there have been, of which those are the ones still kept
  * @property {Detail} [detail]
  *
  * @typedef {object} Outcome what came of the user's last action
@@ -33,10 +34,11 @@ export const state = {
 
 	// From the user.
 	drafts: /** @type {Map<string, import("./draft").Draft>} */ (new Map()),
-	token: { asking: false, typed: "" },
+	token: { asking: false, typed: "", wantsFocus: false },
 	hiddenNotices: /** @type {Set<string>} */ (new Set()),
 	helpOn: "", // the setting that last had the focus
-	charts: { lastMinute: false, pointed: /** @type {number | null} */ (null) },
+	// The times at which the pointer is, and at which it was pressed if it still is.
+	charts: /** @type {Record<"pointed" | "grabbed", number | null>} */ ({ pointed: null, grabbed: null }),
 };
 
 const OUTCOME_MS = { good: 6000, info: 6000, bad: 15000 };
@@ -65,6 +67,10 @@ export function changed() {
 	} finally {
 		drawing = false;
 	}
+}
+
+export function askForToken() {
+	state.token.asking = state.token.wantsFocus = true;
 }
 
 /** @param {string} text @param {keyof OUTCOME_MS} tone */

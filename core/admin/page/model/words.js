@@ -49,6 +49,13 @@ export function duration(seconds) {
 	return `${precise.format(seconds * 1e6)} µs`;
 }
 
+/** @param {number} seconds */
+export function ago(seconds) {
+	const unit = seconds >= 7200 ? 3600 : seconds >= 120 ? 60 : 1;
+
+	return `${duration(Math.max(1, Math.floor(seconds / unit)) * unit)} ago`;
+}
+
 /** @param {number} time in seconds since 1970 */
 export function clock(time) {
 	const date = new Date(time * 1000);

@@ -59,7 +59,9 @@ function webhook(hook) {
 }
 
 /** @param {import("../model/state").Answer} answer */
-export function adminView({ status, events }) {
+export function adminView(answer) {
+	const { status } = answer;
+
 	return h("div", { key: "admin", id: "admin" },
 		h("div", { class: "title" }, h("h1", { tabindex: -1 }, "Admin"),
 			h("small", {}, `tidepool ${status.version}, ${status.backend} backend`)),
@@ -71,5 +73,5 @@ export function adminView({ status, events }) {
 				status.waiting.map(({ pool, from }) => fact(pool, WAITS_IN.get(from) ?? from)), "None."),
 			card("own-settings", "Settings under [admin]",
 				Object.entries(status.admin).map(([key, value]) => fact(key, String(value))), "")),
-		eventList("Changes and errors", events));
+		eventList("Changes and errors", answer));
 }

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: MIT
-// Which charts a pool has, and the stretch of its history that they show.
+// Which charts a pool has, and the words that go with them.
 
-import { changed, state } from "../model/state.js";
-import { amount, brief, clock, duration, perSecond } from "../model/words.js";
+import { amendCharts } from "../model/navigation.js";
+import { state } from "../model/state.js";
+import { amount, brief, clock, duration, joined, perSecond } from "../model/words.js";
 import { button, h } from "./dom.js";
-import { MARKS, plot } from "./plot.js";
+import { plot } from "./plot.js";
+import { axisFor, keyHandlers, marksNear, within } from "./timeline.js";
 
 /** @typedef {import("../model/api").Points} Points */
 /** @typedef {import("../model/api").Pool} Pool */
 /** @typedef {import("../model/api").Event} Event */
 /** @typedef {(number | null)[]} Values */
-
-const MINUTE = 60;
 
 /**
  * What a setting was at each of these times: the old value of its next change, or else its present one.
@@ -27,7 +27,7 @@ function pastOf(key, times, pool, events) {
 }
 
 /** @param {string} label @param {string} ink @param {Values} values */
-const line = (label, ink, values) => ({ label, ink, values, isLimit: ink === "limit" });
+const line = (label, ink, values) => ({ label, ink, values, isLimit: /^(limit|level)/.test(ink) });
 
 /** @param {string} label @param {string} ink @param {Values} values */
 const ifAny = (label, ink, values) => values.some(value => value) ? [line(label, ink, values)] : [];
@@ -44,6 +44,9 @@ function chartsOf(points, pool, events) {
 	/** @param {number} i */
 	const possibleThreads = i => points.queue_capacity[i] === null && pool.settings.growth === "queue_first" ?
 		Math.max(pool.stats.core_threads, 1) : points.max_threads[i];
+	// Of the tasks that ended, and of those that were still running.
+	const longest = points.run_max.map((ended, i) =>
+		ended === null ? points.longest_running[i] : Math.max(ended, points.longest_running[i] ?? 0));
 	const checksPerSecond = 1 / (amount(state.answer?.status.admin.interval) ?? 1);
 
 	return [{
@@ -84,89 +87,63 @@ function chartsOf(points, pool, events) {
 	}, {
 		title: "Run time", format: duration, least: 1e-3,
 		lines: [
-			line("p95", "first", points.run_p95), line("longest", "second", points.longest_running),
+			line("p95", "first", points.run_p95), line("longest", "second", longest),
 			...level("alarm at", "alarm.run_time"), ...level("slow at", "alarm.slow_tasks"),
 		],
 	}];
 }
 
-/** @param {Points} points @param {number} time */
-function since(points, time) {
-	const first = points.time.filter(end => end < time).length;
+const HINT = "Drag to zoom, and click to pin a moment. Upright lines are changes, the tuner's in green. " +
+	"A red bar shows when an alarm was firing.";
 
-	return /** @type {Points} */ (Object.fromEntries(
-		Object.entries(points).map(([name, values]) => [name, values.slice(first)])));
+/** @param {import("./timeline").Axis} axis @param {number} moment */
+function describeMoment(axis, moment) {
+	const point = axis.points[axis.reading];
+
+	return joined(" · ", point ? `At ${clock(point.time)}` : `Nothing is recorded here for ${clock(moment)}`,
+		point?.alarms.length && `firing: ${point.alarms.join(", ")}`,
+		...marksNear(axis, moment).map(mark => mark.text));
 }
 
 /**
- * Whole minutes, of which the last may be cut, so that ten are not shown as eleven.
- * @param {number} known
+ * It lies below the charts, so that it can grow without moving them from under the pointer.
+ * @param {import("./timeline").Axis} axis
+ * @param {number | null} pinned
  */
-function spanFor(known) {
-	const minutes = known / MINUTE;
-
-	return MINUTE * Math.max(1, minutes < 10 ? Math.ceil(minutes) : Math.floor(minutes));
+function caption(axis, pinned) {
+	return h("div", { id: "caption", class: axis.moment !== null && "chosen" },
+		h("p", { id: "reading" }, axis.moment === null ? HINT : describeMoment(axis, axis.moment)),
+		pinned !== null && button("Unpin", () => amendCharts({ at: null }), { id: "unpin" }));
 }
 
-/** @param {number | null} time */
-function point(time) {
-	state.charts.pointed = time;
-	changed();
-}
-
-/** @param {number[]} times @param {number} time */
-const nearest = (times, time) => times.reduce((best, each, i) =>
-	Math.abs(each - time) < Math.abs(times[best] - time) ? i : best, 0);
-
-/** @param {import("./plot").Axis} axis @param {Event[]} marked */
-function caption({ times, reading, pointed, span }, marked) {
-	if (!pointed)
-		return marked.length ? "Upright lines mark changes, and red ticks alarms. Point to read one." : "";
-	const near = marked.filter(({ time }) =>
-		Math.abs(time - times[reading]) <= span / 80 || nearest(times, time) === reading);
-
-	return [`At ${clock(times[reading])}`,
-		...near.map(event => event.message.replace(`${event.pool}: `, ""))].join(" · ");
-}
-
-/** @param {boolean} lastMinute @param {string} label */
-function rangeButton(lastMinute, label) {
-	return button(label, () => {
-		state.charts.lastMinute = lastMinute;
-		changed();
-	}, { "aria-pressed": state.charts.lastMinute === lastMinute });
+/** @param {import("../model/address").PoolAddress} address @param {Points} history */
+function describeRange({ range }, { time, span }) {
+	if (typeof range !== "object")
+		return "";
+	return joined(" ", `${clock(range.from)} to ${clock(range.to)}.`,
+		range.from < time[0] - span[0] && `The history starts at ${clock(time[0] - span[0])}.`);
 }
 
 /**
+ * @param {import("../model/address").PoolAddress} address
  * @param {Points} history
  * @param {Pool} pool
  * @param {Event[]} events
  * @param {number} now
  */
-export function charts(history, pool, events, now) {
-	const { pointed, lastMinute } = state.charts;
-	const span = lastMinute ? MINUTE : spanFor(now - (history.time[0] ?? now));
-	const points = since(history, now - span);
-	const times = points.time;
-	const marked = events.filter(({ kind, time }) => MARKS.has(kind) && time >= now - span);
-	const axis = {
-		times, end: now, span, point, marks: marked, pointed: pointed !== null && times.length > 0,
-		reading: pointed === null ? times.length - 1 : nearest(times, pointed),
-	};
-	/** @param {KeyboardEvent} event */
-	const step = event => {
-		const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-
-		if (by && !event.altKey)
-			point(times[Math.max(0, axis.reading + by * (event.shiftKey ? 10 : 1))] ?? null);
-	};
+export function charts(address, history, pool, events, now) {
+	const axis = axisFor(address, history, events, now);
+	/** @param {"all" | "minute"} range @param {string} label */
+	const rangeButton = (range, label) => button(label, () => amendCharts({ range }),
+		{ id: `show-${range}`, "aria-pressed": address.range === range });
 
 	return h("section", { class: "card" },
 		h("div", { class: "heading" }, h("h2", {}, "History"),
-			h("p", { id: "reading" }, caption(axis, marked)),
-			h("div", { class: "joined" }, rangeButton(false, "All"), rangeButton(true, "Last minute"))),
+			h("p", { id: "range" }, describeRange(address, history)),
+			h("div", { class: "joined" }, rangeButton("all", "All"), rangeButton("minute", "Last minute"))),
 		h("div", {
-			class: "charts live", tabindex: 0, role: "group", onkeydown: step, onblur: () => point(null),
-			"aria-label": "Charts. The left and right arrows move through time.",
-		}, chartsOf(points, pool, events).map(chart => plot(chart, axis))));
+			class: "charts live", tabindex: 0, role: "group", ...keyHandlers(axis),
+			"aria-label": "Charts. Left and right move through time, Enter pins, and plus and minus zoom.",
+		}, chartsOf(within(history, axis), pool, events).map(chart => plot(chart, axis))),
+		caption(axis, address.at));
 }

@@ -3,6 +3,7 @@
 // that a message which comes or goes moves nothing else.
 
 import { poolLink } from "../model/address.js";
+import { editedPools } from "../model/draft.js";
 import { connection, noticesOf } from "../model/notices.js";
 import { isStale } from "../model/poll.js";
 import { changed, state } from "../model/state.js";
@@ -31,8 +32,7 @@ function notices() {
 
 /** @param {import("../model/api").Pool | undefined} shown */
 function editsElsewhere(shown) {
-	const names = [...state.drafts].filter(([name, { edits }]) => edits.size && name !== shown?.name)
-		.map(([name]) => name);
+	const names = editedPools().filter(name => name !== shown?.name);
 
 	return names.length > 0 && h("div", { id: "elsewhere", class: "strip info" },
 		h("p", {}, "Edits that have not been applied: ", names.flatMap(name =>

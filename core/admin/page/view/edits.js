@@ -2,10 +2,12 @@
 // The bar that shows while there are edits: what stands in their way, and Apply.
 
 import { apply, pauseTunerInstead } from "../model/actions.js";
-import { conflictsOf, draftOf, inForce, intended, keepEdit } from "../model/draft.js";
+import {
+	conflictsOf, draftOf, inForce, intended, keepEdit, limitAllows, noteExcess,
+} from "../model/draft.js";
 import { pausesTuner, shrinkWarning } from "../model/effects.js";
 import { changed, state } from "../model/state.js";
-import { BY, listed } from "../model/words.js";
+import { BY, counted, listed } from "../model/words.js";
 import { button, find, h } from "./dom.js";
 
 /** @typedef {import("../model/api").Pool} Pool */
@@ -57,12 +59,18 @@ function questions(pool) {
 	// The user's own change is no conflict, though a poll may see it before its answer comes.
 	const conflicts = state.sending ? [] : conflictsOf(pool);
 	const warning = shrinkWarning(pool);
+	const excess = noteExcess(draftOf(pool));
 
+	if (excess) {
+		return [h("p", { key: "long-note", id: "long-note", class: "strip bad question", tabindex: -1 },
+			`The note is ${counted(excess, "byte")} too long. A character beyond ASCII takes two to four.`)];
+	}
 	if (conflicts.length || !warning)
 		return conflicts.map(key => conflict(pool, key));
 	return [h("div", { key: "shrink", id: "shrink", class: "strip warn question", tabindex: -1 },
 		h("p", {}, warning),
-		button("Pause the tuner instead", () => pauseTunerInstead(pool), { class: "primary" }),
+		limitAllows(pool, "tune.paused", true) &&
+			button("Pause the tuner instead", () => pauseTunerInstead(pool), { class: "primary" }),
 		button("Apply anyway", () => applyAndShowFaults(pool), { class: "anyway" }))];
 }
 
@@ -88,10 +96,11 @@ export function editBar(pool) {
 		h("p", {}, `Not applied: ${listed([...draft.edits.keys()])}.`,
 			pausesTuner(pool) && " Applying it pauses the tuner."),
 		h("input", {
-			id: "note", value: draft.note, maxlength: 200, autocomplete: "off",
+			id: "note", value: draft.note, autocomplete: "off",
 			placeholder: "Note (optional)", "aria-label": "A note for the record of this change",
 			oninput: event => {
 				draft.note = event.target.value;
+				changed();
 			},
 		}),
 		h("button", { id: "apply", class: "primary", "aria-disabled": state.sending || asked.length > 0 },

@@ -93,12 +93,12 @@ export function runningTasks(pool) {
 	const running = pool.workers.flatMap(({ running_for: time, ...worker }) =>
 		time === null ? [] : [{ ...worker, time }]).sort((a, b) => b.time - a.time);
 
-	return h("section", { class: "card" }, h("h2", {}, "Running tasks"),
+	return h("section", { class: "card" },
+		h("div", { class: "heading" }, h("h2", {}, "Running tasks"), h("p", { id: "tasks-cut" },
+			running.length > TASKS_SHOWN && `${TASKS_SHOWN} of ${count(running.length)}: the longest`)),
 		h("ol", { id: "tasks", class: "list live", tabindex: 0, "aria-label": "Longest first" },
 			running.slice(0, TASKS_SHOWN).map(({ number, tid, label, time }) => h("li", { key: number },
 				label ? h("bdi", {}, label) : h("small", {}, "no label"), " ",
 				h("small", {}, `tid ${tid}`), " ", h("span", {}, duration(time)))),
-			running.length > TASKS_SHOWN &&
-				h("li", { class: "empty" }, `And ${count(running.length - TASKS_SHOWN)} more.`),
 			!running.length && h("li", { class: "empty" }, whyNoTasks(pool))));
 }

@@ -6,17 +6,20 @@ import { toneOf, whyUntimed } from "../model/concerns.js";
 import { arrange, entriesOf, holdOrder } from "../model/listing.js";
 import { amend } from "../model/navigation.js";
 import { changed } from "../model/state.js";
-import { brief, count, counted, duration, joined, percent } from "../model/words.js";
+import { ago, brief, clock, count, counted, duration, joined, percent } from "../model/words.js";
 import { button, find, h } from "./dom.js";
 
 /** @typedef {import("../model/listing").Entry} Entry */
 /** @typedef {import("../model/address").Listing} Listing */
 
 const BADGES = 2;
+const HOLD_MS = 10000;
 
 const COLUMNS = [
 	["name", "Pool", "By name"],
 	["state", "State", "Trouble first"],
+	["troubled", "Last trouble", "When it was last in trouble"],
+	["tuner", "Tuner", "Its mode, and the wait that it aims for"],
 	["threads", "Threads", "Workers, the most allowed, and those that are busy"],
 	["queue", "Queue", "Tasks that wait, and the capacity"],
 	["wait", "Wait", "The 95th percentile, or the age of the oldest queued task if that is more"],
@@ -26,7 +29,23 @@ const COLUMNS = [
 /** The names of the rows in the document, and the listing that they are of. */
 let shown = { names: /** @type {string[]} */ ([]), link: "" };
 
-const isInUse = () => Boolean(find("#pools tbody:hover, #pools tbody :focus-visible"));
+/**
+ * The order is held while the user aims at a row, until this time by performance.now(). It must run
+ * out: a finger never leaves as a mouse does, and a mouse or the focus may be left there for hours.
+ */
+let heldUntil = 0;
+
+function hold() {
+	heldUntil = performance.now() + HOLD_MS;
+}
+
+/** @param {PointerEvent} event */
+function release(event) {
+	// A finger leaves before its click arrives, which must find the same row.
+	if (event.pointerType !== "touch")
+		heldUntil = 0;
+	changed();
+}
 
 const rowLinks = () => /** @type {HTMLElement[]} */ ([...document.querySelectorAll("#pools tbody a")]);
 
@@ -97,14 +116,24 @@ function badges(trouble) {
 	];
 }
 
-/** @param {Entry} entry */
-function poolRow(entry) {
-	const { name, trouble, rank, wait } = entry;
+/** @param {Entry} entry @param {number} now */
+function lastTrouble({ rank, troubled_at: time }, now) {
+	if (rank || time === null)
+		return figure(rank ? "troubled" : "troubled none", rank ? "now" : "–", "");
+	return figure("troubled", ago(now - time), "", clock(time));
+}
+
+/** @param {Entry} entry @param {number} now */
+function poolRow(entry, now) {
+	const { name, trouble, rank, wait, tuner } = entry;
 	const refused = entry.rejected + entry.dropped;
 
 	return h("tr", { key: name, class: rank > 0 && toneOf(rank), "data-position": entry.position },
 		nameCell(name),
 		h("td", { class: "state", title: trouble.map(concern => concern.text).join("\n") }, badges(trouble)),
+		lastTrouble(entry, now),
+		tuner ? figure(`tuner ${tuner.mode}`, tuner.mode, duration(tuner.target_wait)) :
+			figure("tuner none", "off", ""),
 		figure("threads", count(entry.threads),
 			joined(" · ", `of ${brief(entry.max_threads)}`, entry.active && `${count(entry.active)} busy`)),
 		figure("queue", brief(entry.queued), queueDetail(entry)),
@@ -158,27 +187,30 @@ function toolbar(listing, tally) {
 	h("p", { id: "tally" }, tally));
 }
 
-/** @param {import("../model/api").Row[]} rows @param {Listing} listing */
-export function overview(rows, listing) {
+/** @param {import("../model/api").Overview} status @param {Listing} listing */
+export function overview({ rows, time }, listing) {
 	const entries = entriesOf(rows);
 	const byName = new Map(entries.map(entry => [entry.name, entry]));
 	const wanted = arrange(entries, listing).map(entry => entry.name);
 	const link = overviewLink(listing);
-	const names = isInUse() && shown.link === link ? holdOrder(shown.names, wanted) : wanted;
+	const isHeld = performance.now() < heldUntil && shown.link === link;
+	const names = isHeld ? holdOrder(shown.names, wanted) : wanted;
 	const tally = joined(" · ",
 		(names.length < rows.length ? `${count(names.length)} of ` : "") + counted(rows.length, "pool"),
 		`${count(entries.filter(entry => entry.rank).length)} in trouble`,
-		names.some((name, i) => name !== wanted[i]) && "order held while you point");
+		names.some((name, i) => name !== wanted[i]) && "order held");
 
 	shown = { names, link };
 	return h("section", { key: "overview", id: "pools", class: "card" },
 		toolbar(listing, tally),
 		h("table", { class: "live" },
 			h("thead", {}, headings(listing)),
-			h("tbody", { onpointerleave: changed }, names.map(name => {
+			h("tbody", {
+				onpointermove: hold, onpointerdown: hold, onkeyup: hold, onpointerleave: release,
+			}, names.map(name => {
 				const entry = byName.get(name);
 
-				return entry ? poolRow(entry) : vacancy(name);
+				return entry ? poolRow(entry, time) : vacancy(name);
 			}))),
 		!names.length && h("p", { class: "empty" },
 			rows.length ? "No pool matches." : "The program has added no pools."));

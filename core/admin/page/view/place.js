@@ -35,6 +35,18 @@ export function arrive(subject) {
 		(row ?? find("h1"))?.focus({ preventScroll: true });
 }
 
+/**
+ * A browser takes the focus from an element that is moved, as a row is when the order changes.
+ * @param {() => void} redraw
+ */
+export function keepingFocus(redraw) {
+	const focused = document.activeElement;
+
+	redraw();
+	if (focused instanceof HTMLElement && focused !== document.activeElement)
+		focused.focus({ preventScroll: true });
+}
+
 /** Keep the header and the dock from covering the focus, or the end of the document. */
 export function makeRoomForBars() {
 	const observer = new ResizeObserver(bars => {

@@ -3,9 +3,10 @@
 
 import { setPaused, trim } from "../model/actions.js";
 import { concernsOf, toneOf } from "../model/concerns.js";
+import { limitAllows } from "../model/draft.js";
 import { describeTrim, whyNoTrim } from "../model/effects.js";
 import { backToOverview } from "../model/navigation.js";
-import { counted, duration } from "../model/words.js";
+import { clock, counted, duration } from "../model/words.js";
 import { charts } from "./charts.js";
 import { button, find, h } from "./dom.js";
 import { eventList } from "./events.js";
@@ -20,15 +21,13 @@ import { settingsForm } from "./settings.js";
  */
 function pauseControl(pool, what, writable) {
 	const key = what === "pool" ? "paused" : "tune.paused";
-	const limit = pool.limits[key];
 	/** @param {string} label @param {boolean} paused */
 	const choice = (label, paused) => {
-		const allowed = !limit?.fixed && (limit?.values?.map(String).includes(String(paused)) ?? true);
+		const allowed = limitAllows(pool, key, paused);
 		const usable = writable && allowed && pool.settings[key] !== paused;
 
-		return button(label, usable && (() => setPaused(pool, what, paused)), {
-			id: `${label.toLowerCase()}-${what}`, "aria-label": `${label} the ${what}`,
-			title: !allowed && "The program does not allow this",
+		return button(`${label} ${what}`, usable && (() => setPaused(pool, what, paused)), {
+			id: `${label.toLowerCase()}-${what}`, title: !allowed && "The program does not allow this",
 		});
 	};
 
@@ -78,27 +77,35 @@ function missing(name, { waiting }) {
 			h("a", { href: backToOverview() }, "See the pools that it has.")));
 }
 
-/** @param {string} name @param {import("../model/state").Answer} answer */
-export function poolView(name, { status, events, detail }) {
+/**
+ * @param {import("../model/address").PoolAddress} address
+ * @param {import("../model/state").Answer} answer
+ */
+export function poolView(address, answer) {
+	const { status, events, detail } = answer;
+
 	if (!detail)
-		return missing(name, status);
+		return missing(address.name, status);
 	const { pool, keys, history } = detail;
 	const [row] = status.rows;
 	const { writable } = status;
+	const concerns = concernsOf(row);
 
 	return h("div", { key: `pool ${pool.name}`, id: "pool" },
 		heading(pool.name,
 			h("span", { id: "state", class: `badge live ${row.state === "running" ? "" : "warn"}` },
 				row.state),
+			row.troubled_at !== null && !concerns.some(({ rank }) => rank) &&
+				h("small", { id: "troubled" }, `Last in trouble at ${clock(row.troubled_at)}`),
 			h("div", { class: "actions" }, pauseControl(pool, "pool", writable),
 				button("Trim", writable && (() => trim(pool)), { id: "trim", title: trimHint(pool) }),
 				button("Settings", () => find("#settings")?.focus(), { class: "when-narrow" }))),
 		h("div", { class: "watch" },
 			tunerStrip(pool, writable),
-			h("ul", { id: "concerns", class: "live" }, concernsOf(row).map(({ id, rank, text }) =>
+			h("ul", { id: "concerns", class: "live" }, concerns.map(({ id, rank, text }) =>
 				h("li", { key: id, class: `strip ${toneOf(rank)}` }, text))),
 			figures(pool, row),
-			charts(history.points, pool, events, status.time),
-			h("div", { class: "lists" }, eventList("Changes and alarms", events), runningTasks(pool))),
+			charts(address, history.points, pool, events, status.time),
+			h("div", { class: "lists" }, eventList("Changes and alarms", answer), runningTasks(pool))),
 		settingsForm(pool, keys, status));
 }

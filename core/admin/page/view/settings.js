@@ -15,12 +15,16 @@ const EXAMPLES = new Map([["duration", "250ms or 30s"], ["percent", "80%"], ["si
 
 /** @param {Pool} pool @param {Key} key */
 function helpFor(pool, { key, type, choices, help }) {
+	const limit = pool.limits[key];
 	const example = EXAMPLES.has(type) ? `, such as ${EXAMPLES.get(type)}` : "";
 	const words = choices.length ? `; or ${choices.join(", or ")}` : "";
-	const limit = pool.limits[key];
 
-	return joined(" ", `${help}.`, type !== "choice" && type !== "boolean" && `A ${type}${example}${words}.`,
-		limit && `The program's limit: ${limit.text}.`);
+	// A limit takes the place of every other value that is named, such as "; 0 hands off directly".
+	if (limit) {
+		return `${help.replace(/; \d.*/, "")}. The program ${
+			limit.fixed ? "has fixed it" : `allows ${limit.text}`}.`;
+	}
+	return joined(" ", `${help}.`, type !== "choice" && type !== "boolean" && `A ${type}${example}${words}.`);
 }
 
 /**

@@ -3,26 +3,46 @@
 
 import { poll } from "../model/poll.js";
 import { hasToken, setToken, tokenWasRefused } from "../model/server.js";
-import { changed, state } from "../model/state.js";
+import { askForToken, changed, state } from "../model/state.js";
 import { button, find, h } from "./dom.js";
 
 const isLocked = () => state.failure?.status === 401;
 const isReadOnly = () => !isLocked() && state.answer?.status.writable === false;
 
+/**
+ * What had the focus when the token was asked for.
+ * @type {Element | null}
+ */
+let asker = null;
+
+/** Call this once the document is drawn. */
+export function focusTokenIfWanted() {
+	const wanted = state.token.wantsFocus && find("#token");
+
+	state.token.wantsFocus = false;
+	if (wanted) {
+		asker = document.activeElement;
+		wanted.focus();
+	}
+}
+
 /** @param {string[]} readings */
 async function use(readings) {
 	setToken(readings);
-	state.token = { asking: false, typed: "" };
+	state.token = { asking: false, typed: "", wantsFocus: false };
 	changed();
+	if (asker instanceof HTMLElement)
+		asker.focus({ preventScroll: true });
+	asker = null;
 	await poll();
-	// It is there again if the token was refused.
-	find("#token")?.focus();
+	// Its field is there again if the token was refused.
+	state.token.wantsFocus = true;
+	changed();
 }
 
 function ask() {
-	state.token.asking = true;
+	askForToken();
 	changed();
-	find("#token")?.focus();
 }
 
 export function accessControl() {
@@ -46,7 +66,6 @@ export function tokenForm() {
 		tokenWasRefused() ? "The token was refused. Enter it again." : "Enter the token."),
 	h("input", {
 		id: "token", type: "password", autocomplete: "off", required: true, value: state.token.typed,
-		autofocus: isLocked(),
 		pattern: "\\s*[!-~]+\\s*", title: "Visible ASCII characters, without spaces",
 		oninput: event => {
 			state.token.typed = event.target.value;
