@@ -11,6 +11,7 @@
 #include <err.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,12 +56,13 @@ static const char limits[] = "[pool orders]\n"
 			     "overflow = reject, discard_oldest\n"
 			     "stack_size = fixed\n";
 
-static volatile sig_atomic_t stopping;
+/* Atomic, since the handler may run on a worker. */
+static atomic_bool stopping;
 
 static void stop(int signal_number)
 {
 	(void)signal_number;
-	stopping = 1;
+	stopping = true;
 }
 
 static void check(int result)

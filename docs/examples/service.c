@@ -138,7 +138,7 @@ static void take_client(int listener)
 		admit(client);
 }
 
-/* Workers block these signals by themselves, so blocking them here leaves them to the descriptor. */
+/* This comes before the pool is made, so that its workers too leave them to the descriptor. */
 static int watch_signals(void)
 {
 	sigset_t set;
@@ -181,8 +181,8 @@ int main(int argc, char **argv)
 	patience = TIDE_MS(patience_ms);
 	setvbuf(stdout, NULL, _IOLBF, 0);
 
-	start();
 	signals = watch_signals();
+	start();
 	listener = listen_on_loopback();
 	run_until_terminated(listener, signals);
 	close(listener);

@@ -2,6 +2,7 @@
 /* The key "webhook" under [admin], against a receiver that the case plays itself. */
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -39,6 +40,30 @@ TEST(it_gets_an_alarm_and_its_recovery)
 	release_all(&held);
 	CHECK_TEXT(json_at(receive_and_answer(&receiver, "200 OK", "ok"), "kind"), "recovery");
 	CHECK_EQ(metric(LOST), 0);
+}
+
+/* By now each of the admin's threads exists. One that took the signal would end the process. */
+TEST(neither_its_thread_nor_any_other_of_the_admin_takes_a_signal)
+{
+	sigset_t set;
+
+	config.inherit_signals = false;
+	open_with_webhook("1h");
+	admin_listen();
+	receiver_listen(&receiver);
+	occupy(1);
+	receive_and_answer(&receiver, "200 OK", "ok");
+	await_event(TIDE_EVENT_ALARM, NULL, 1);
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGUSR1);
+	CHECK_OK(pthread_sigmask(SIG_BLOCK, &set, NULL));
+	CHECK_OK(kill(getpid(), SIGUSR1));
+	await_checks(2);
+	CHECK_OK(sigpending(&set));
+	CHECK(sigismember(&set, SIGUSR1));
+	release_all(&held);
+	receive_and_answer(&receiver, "200 OK", "ok");
 }
 
 TEST(one_that_hangs_delays_nothing_else)

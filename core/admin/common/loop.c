@@ -43,6 +43,7 @@ int tide_loop_start(struct tide_loop *loop, const char *name)
 
 	config.name = name;
 	config.max_threads = 1;
+	config.inherit_signals = false;
 	loop->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (loop->bell < 0)
 		return tide_fail_errno("make", "an eventfd");

@@ -47,6 +47,7 @@ int tide_events_open(struct tide_events *events, struct tide_admin_lock *lock)
 
 	config.name = "tide-events";
 	config.max_threads = 1;
+	config.inherit_signals = false;
 	config.queue_capacity = BACKLOG;
 	config.overflow = TIDE_DISCARD_OLDEST;
 	config.context = events;

@@ -200,6 +200,7 @@ int tide_notifier_open(struct tide_notifier *notifier, struct tide_admin_lock *l
 	tide_deliveries_pin_libcurl();
 	config.name = "tide-webhook";
 	config.max_threads = 1;
+	config.inherit_signals = false;
 	return tide_pool_create(&notifier->thread, &config);
 }
 
