@@ -187,7 +187,8 @@ TEST(refusals_throw_the_librarys_words_and_destroy_the_callable)
 	CHECK_REFUSED(pool.submit(small()), EAGAIN, "full");
 	CHECK_REFUSED(pool.post(tide::options().submit_timeout(1ms), small()), ETIMEDOUT,
 		      "no room");
-	CHECK_REFUSED(pool.post(tide::options().delay(-1ms), small()), EINVAL, "task.delay");
+	CHECK_REFUSED(pool.parallel_for(0, SIZE_MAX, [](std::size_t) { CHECK(false); }), EINVAL,
+		      "end");
 	CHECK_REFUSED(pool.post(tide::options().key(0), small()), EINVAL, "task.key is 0");
 	CHECK_REFUSED(tide::work(pool, tide::options().key(1), small()), EINVAL, "work item");
 	CHECK_REFUSED(pool.resize(5, 2, 0), EINVAL, "max_threads");
@@ -210,12 +211,24 @@ TEST(a_refused_callables_destructor_does_not_change_the_words)
 		}
 	};
 	tide::pool pool;
-	auto how = tide::options().delay(-1s);
+	auto how = tide::options().key(0);
 
-	CHECK_REFUSED(pool.post(how, noisy()), EINVAL, "task.delay");
-	CHECK_REFUSED(tide::work(pool, how, noisy()), EINVAL, "task.delay");
+	CHECK_REFUSED(pool.post(how, noisy()), EINVAL, "task.key");
+	CHECK_REFUSED(tide::work(pool, how, noisy()), EINVAL, "task.key");
 	fail_thread_starts();
 	CHECK_REFUSED(pool.post(noisy()), ENOMEM, "cannot create");
+}
+
+TEST(a_negative_delay_is_due_now)
+{
+	tide::pool pool;
+	latch ran;
+	tide::work item(pool, [&] { ran.open(); });
+
+	CHECK(pool.submit(tide::options().delay(-1ms), [] { return 1; }).get() == 1);
+	CHECK(item.schedule(std::chrono::hours::min()));
+	ran.wait();
+	CHECK_REFUSED(item.schedule(0s, -1s), EINVAL, "period");
 }
 
 TEST(a_submit_timeout_of_zero_does_not_block)
@@ -485,6 +498,28 @@ TEST(a_work_items_destructor_waits_for_its_run)
 
 		item.queue();
 		started.wait();
+	}
+	CHECK(runs == 1 && alive == 0);
+}
+
+TEST(a_work_item_that_queues_itself_as_it_is_destroyed_is_told_and_throws_nothing)
+{
+	tide::pool pool;
+	latch started;
+	{
+		tide::work item(pool, [&, counted = small()] {
+			started.open();
+			while (!tide_should_stop())
+				sched_yield();
+			CHECK(!item.queue() && !item.schedule(1ms));
+			CHECK(item.try_queue() == std::errc::operation_canceled);
+			CHECK(item.try_schedule(1ms) == std::errc::operation_canceled);
+			counted();
+		});
+
+		CHECK(item.queue());
+		started.wait();
+		CHECK(item.queue() && item.queue() && item.schedule(1h));
 	}
 	CHECK(runs == 1 && alive == 0);
 }

@@ -47,10 +47,13 @@ public:
 			delete body_;
 	}
 
-	/* Make it pending. That it already was is no error: that run serves this call too. */
-	void queue()
+	/*
+	 * Make it pending. That it already was is no error: that run serves this call too. False if
+	 * it is being cancelled or destroyed, so that no run follows.
+	 */
+	bool queue()
 	{
-		detail::check(try_queue());
+		return is_taken(try_queue());
 	}
 
 	[[nodiscard]] std::error_code try_queue() noexcept
@@ -60,10 +63,13 @@ public:
 		return detail::code_of(err == -EALREADY ? 0 : err);
 	}
 
-	/* Arm its one timer, to fire after @delay, and then every @period unless that is 0. */
-	void schedule(duration delay, duration period = std::chrono::seconds(0))
+	/*
+	 * Arm its one timer, to fire after @delay, and then every @period unless that is 0. False as
+	 * for queue().
+	 */
+	bool schedule(duration delay, duration period = std::chrono::seconds(0))
 	{
-		detail::check(try_schedule(delay, period));
+		return is_taken(try_schedule(delay, period));
 	}
 
 	[[nodiscard]] std::error_code try_schedule(duration delay,
@@ -125,6 +131,14 @@ private:
 
 		Fn fn;
 	};
+
+	/* A callable that queues itself must not throw just because it meets a cancel. */
+	static bool is_taken(std::error_code error)
+	{
+		if (error.value() != ECANCELED)
+			detail::check(error);
+		return !error;
+	}
 
 	static void delete_if_orphan(void *arg) noexcept
 	{
