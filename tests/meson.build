@@ -48,7 +48,7 @@ programs = {
       'tasks', 'futures', 'groups', 'cancel', 'expiry', 'queue', 'timing',
       'callbacks', 'creation', 'fairness', 'leavers', 'retries',
       'priorities', 'parking', 'delays', 'after', 'keys', 'deadlines', 'timekeeper',
-      'batches', 'group_control', 'on_stop', 'pausing', 'quiescing', 'inboxes',
+      'batches', 'group_control', 'on_stop', 'pausing', 'quiescing', 'inboxes', 'key_ages',
       'work', 'work_timers', 'labels', 'releases', 'steady',
       'loops', 'helpers', 'pieces', 'blocking', 'subtasks', 'recursion', 'spin',
       'stamps', 'backlogs',
@@ -80,7 +80,7 @@ programs = {
     'link_args': '-Wl,--wrap=fopen,--wrap=fopen64,--wrap=sched_getaffinity',
   },
   'host': {
-    'topics': ['heritage', 'demoted', 'seccomp', 'signals', 'stack', 'clock'],
+    'topics': ['heritage', 'demoted', 'seccomp', 'signals', 'stack', 'clock', 'modes'],
     'support': fixture + ['harness/parallel.c', 'host/traits.c'],
     'link_args': ['-Wl,--wrap=clock_gettime,--wrap=__clock_gettime64', '-lm'],
   },

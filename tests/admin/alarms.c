@@ -70,7 +70,25 @@ TEST(an_unbounded_queue_is_never_full_but_can_stall)
 	await_recovery("queue_age");
 }
 
-TEST(parked_tasks_fill_the_queue_but_neither_age_nor_keep_workers_busy)
+TEST(queue_age_fires_for_a_line_behind_one_key)
+{
+	struct tide_task task = task_for(&held);
+
+	admin_open(2, 2, 10);
+	set("alarm.queue_age = 20ms");
+	task.fn = hold;
+	task.key = 1;
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	latch_wait(&held.started, 1);
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	AWAIT(count_events(TIDE_EVENT_ALARM, "queue_age") > 0);
+	await_checks(2);
+	CHECK(metric("tidepool_oldest_queued_seconds{pool=\"orders\"}") >= 0.02);
+	release_all(&held);
+	await_recovery("queue_age");
+}
+
+TEST(delayed_tasks_fill_the_queue_but_neither_age_nor_keep_workers_busy)
 {
 	struct tide_task task = task_for(&quick);
 

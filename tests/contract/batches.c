@@ -261,9 +261,9 @@ TEST(one_bad_task_refuses_them_all_and_is_named)
 	pool_open(1, 1, MOST);
 	batch[42].fn = NULL;
 	CHECK_INVALID(submit_batch(MOST), "42");
-	batch[37].delay = -1;
+	batch[37].queue_timeout = -1;
 	CHECK_INVALID(submit_batch(40), "37");
-	CHECK_INVALID(submit_batch(40), "delay");
+	CHECK_INVALID(submit_batch(40), "queue_timeout");
 	batch[0].size = 0;
 	CHECK_INVALID(submit_batch(1), "size");
 	CHECK_EQ(tide_submit_all(pool, NULL, 1), -EINVAL);

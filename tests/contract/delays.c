@@ -206,10 +206,58 @@ TEST(destroy_does_not_wait_for_a_delay)
 	check_nothing_leaked(before);
 }
 
-TEST(a_negative_delay_is_refused)
+static const int64_t overdue[] = { -1, -17, -AGES, INT64_MIN };
+
+TEST(a_negative_delay_is_due_now_and_keeps_its_turn)
 {
+	static struct job late[ARRAY_SIZE(overdue)];
+
+	open_with_busy_worker(8);
+	for (size_t i = 0; i < ARRAY_SIZE(overdue); i++)
+		SUBMIT(TASK(&late[i], .delay = overdue[i]));
+	SUBMIT(BARE(.fn = run, .arg = &quick, .delay = -1));
+	CHECK_LOAD(1, ARRAY_SIZE(overdue) + 1, 0);
+	/* A drain abandons what is not due. */
+	shut_down(TIDE_DRAIN);
+	finish_all();
+	for (size_t i = 0; i < ARRAY_SIZE(overdue); i++)
+		CHECK_EQ(late[i].turn, i + 2);
+	CHECK_EQ(runs(&quick), 1);
+}
+
+TEST(so_is_one_in_a_batch_behind_a_key_or_after_a_group)
+{
+	struct tide_group *group = entered_group();
+	struct tide_task batch[] = {
+		TASK(&quick, .delay = -1, .after = group, .key = 1),
+		TASK(&quick, .delay = INT64_MIN, .key = 1),
+		BARE(.fn = run, .arg = &quick, .delay = -AGES),
+	};
+
+	open_with_busy_worker(3);
+	CHECK_OK(tide_submit_all(pool, batch, ARRAY_SIZE(batch)));
+	CHECK_LOAD(1, 3, 2);
+	CHECK_EQ(batch[0].delay, -1);
+	leave_and_release(group);
+	finish_all();
+	CHECK_EQ(runs(&quick), 3);
+}
+
+TEST(a_negative_delay_backdates_neither_the_deadline_nor_the_wait)
+{
+	struct tide_timing timing = TIDE_TIMING_INIT;
+	int64_t since = now();
+
+	config.timing = true;
 	pool_open(1, 1, 0);
-	CHECK_INVALID(try_submit(TASK(&quick, .delay = -1)), "delay");
-	CHECK_INVALID(try_submit(TASK(&quick, .delay = -17)), "-17");
-	CHECK_EQ(stats().accepted, 0);
+	for (int on_time = 0; on_time < 2; on_time++) {
+		SET(EXPIRE_ON_TIME, expire_on_time, on_time);
+		for (size_t i = 0; i < ARRAY_SIZE(overdue); i++) {
+			SUBMIT(TASK(&quick, .delay = overdue[i], .queue_timeout = AGES / 2));
+			pool_wait_idle();
+		}
+	}
+	CHECK_EQ(runs(&quick), 2 * ARRAY_SIZE(overdue));
+	CHECK_OK(tide_pool_timing(pool, &timing));
+	CHECK_LE(timing.wait.sum, now() - since);
 }

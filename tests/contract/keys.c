@@ -308,24 +308,16 @@ TEST(a_task_that_exits_its_thread_frees_its_key)
 	CHECK_EQ(runs(&quick), 1);
 }
 
-TEST(a_queue_timeout_runs_behind_a_key_but_the_measured_wait_does_not)
+TEST(a_queue_timeout_runs_behind_a_key)
 {
-	struct tide_timing before = TIDE_TIMING_INIT, after = TIDE_TIMING_INIT;
 	struct tide_future *future;
-	int64_t released;
 
-	config.timing = true;
 	pool_open(2, 2, 0);
 	SUBMIT(HELD(&held, .key = 1));
-	future = future_of(TASK(&quick, .key = 1, .queue_timeout = 3 * BRIEF));
-	latch_wait(&held.started, 1);
-	sleep_for(4 * BRIEF);
-	CHECK_OK(tide_pool_timing(pool, &before));
-	released = now();
+	future = future_of(TASK(&quick, .key = 1, .queue_timeout = BRIEF));
+	sleep_for(2 * BRIEF);
 	finish_all();
 	CHECK_EQ(take_outcome(future), TIDE_EXPIRED);
-	CHECK_OK(tide_pool_timing(pool, &after));
-	CHECK_LE(after.wait.sum - before.wait.sum, now() - released);
 }
 
 TEST(a_long_line_expires_on_a_small_stack)

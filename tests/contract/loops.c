@@ -6,6 +6,7 @@
 #include "shorthand.h"
 
 #define PIECES_MAX 32768
+#define END_MAX ((size_t)PTRDIFF_MAX)
 
 struct range {
 	size_t begin, end;
@@ -76,8 +77,8 @@ static void check_random_ranges(void)
 	uint64_t sequence = test_options.seed;
 
 	for (int round = 0; round < ROUNDS(60); round++) {
-		size_t length = random_below(&sequence, SIZE_MAX >> random_below(&sequence, 31));
-		size_t begin = random_below(&sequence, SIZE_MAX - length);
+		size_t length = random_below(&sequence, END_MAX >> random_below(&sequence, 31));
+		size_t begin = random_below(&sequence, END_MAX - length);
 
 		check_cover(begin, begin + length, 1 + length / (1 + random_below(&sequence, 300)));
 		check_cover(begin, begin + length % 100000, 0);
@@ -92,28 +93,51 @@ TEST(pieces_cover_a_random_range_once_and_keep_to_the_grain)
 static void check_extreme_ranges(void)
 {
 	static const size_t huge_grains[] = {
-		0,
-		SIZE_MAX / 100,
-		SIZE_MAX / 3,
-		SIZE_MAX / 2,
-		SIZE_MAX / 2 + 1,
-		SIZE_MAX - 1,
-		SIZE_MAX,
+		0,	 END_MAX / 100, END_MAX / 3,  END_MAX / 2, END_MAX / 2 + 1,
+		END_MAX, END_MAX + 1,	SIZE_MAX - 1, SIZE_MAX,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(huge_grains); i++) {
-		check_cover(0, SIZE_MAX, huge_grains[i]);
-		check_cover(SIZE_MAX - 1, SIZE_MAX, huge_grains[i]);
+		check_cover(0, END_MAX, huge_grains[i]);
+		check_cover(END_MAX - 1, END_MAX, huge_grains[i]);
 	}
-	check_cover(SIZE_MAX / 2, SIZE_MAX, SIZE_MAX / 7);
+	check_cover(END_MAX / 2, END_MAX, END_MAX / 7);
 	for (size_t grain = 0; grain < 9; grain++)
-		check_cover(SIZE_MAX - 100, SIZE_MAX, grain);
-	check_cover(SIZE_MAX, SIZE_MAX, 1);
+		check_cover(END_MAX - 100, END_MAX, grain);
+	check_cover(END_MAX, END_MAX, 1);
 }
 
 TEST(ranges_and_grains_may_reach_the_largest_size)
 {
 	at_each_width(check_extreme_ranges);
+}
+
+static void forbid_range(void *unused, size_t begin, size_t end)
+{
+	(void)unused;
+	test_fail(__FILE__, __LINE__, "called from %zu to %zu", begin, end);
+}
+
+static void check_negative_ends_are_refused(void *unused)
+{
+	static const size_t ends[] = { (size_t)-1, (size_t)-1000, END_MAX + 1 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
+		CHECK_INVALID(tide_parallel_for(pool, 0, ends[i], 0, forbid_range, unused), "end");
+		CHECK_INVALID(
+			tide_parallel_for(pool, ends[i] - 1, ends[i], 1, forbid_range, unused),
+			"end");
+		CHECK_INVALID(tide_parallel_for(pool, ends[i], ends[i], 1, forbid_range, unused),
+			      "end");
+	}
+}
+
+TEST(an_end_that_was_a_negative_number_is_refused)
+{
+	pool_open(2, 2, 0);
+	check_negative_ends_are_refused(NULL);
+	CHECK_EQ(stats().threads_started, 0);
+	split(HALVES(check_negative_ends_are_refused, NULL, check_negative_ends_are_refused, NULL));
 }
 
 TEST(a_fork_calls_each_function_with_its_own_argument)
@@ -311,25 +335,46 @@ TEST(a_pool_never_wakes_once_its_calls_are_over)
 	CHECK_LOAD(0, 0, 0);
 }
 
-static void check_calls_are_refused(void)
+static void check_caller_does_it_all(void)
 {
-	CHECK_EQ(tide_parallel_for(pool, 0, 9, 1, run_piece, &quick), -ECHILD);
-	CHECK_EQ(tide_parallel_for(pool, 0, 0, 1, run_piece, &quick), -ECHILD);
-	CHECK_EQ(tide_parallel_invoke(pool, run, &quick, run, &quick), -ECHILD);
-	CHECK_EQ(runs(&quick), 0);
+	unsigned int threads = take_census("").threads;
+
+	check_short_ranges();
+	check_extreme_ranges();
+	fill_cube(NULL);
+	for (way = BY_FORKS; way <= BY_LOOPS; way++)
+		check_fibonacci(&(unsigned int){ 10 });
+	CHECK_OK(tide_parallel_invoke(pool, run, &quick, run, &quick));
+	CHECK(runs(&quick) == 2 && quick.ran_on == gettid());
+	CHECK_EQ(take_census("").threads, threads);
+
+	check_negative_ends_are_refused(NULL);
+	CHECK_INVALID(tide_parallel_for(pool, 0, 1, 0, NULL, NULL), "fn");
+	CHECK_INVALID(tide_parallel_invoke(pool, run, &quick, NULL, NULL), "b is NULL");
+	CHECK_EQ(submit_run(&quick), -ECHILD);
 }
 
 static void fork_process(void *unused)
 {
 	(void)unused;
 	await_quiet();
-	run_in_child(check_calls_are_refused);
+	run_in_child(check_caller_does_it_all);
 }
 
-TEST(a_forked_child_is_refused_even_inside_a_piece)
+TEST(a_forked_child_does_it_all_itself)
 {
 	pool_open(2, 2, 0);
 	fork_process(NULL);
+	CHECK_OK(tide_pool_prestart(pool));
+	fork_process(NULL);
+	occupy(2);
+	fork_process(NULL);
+}
+
+TEST_PIECES(so_does_one_that_was_forked_in_a_task_or_a_piece)
+{
+	pool_open(2, 2, 0);
+	run_in_pool(fork_process, NULL);
 	split(HALVES(fork_process, NULL, nothing, NULL));
 	split(HALVES(nothing, NULL, fork_process, NULL));
 }

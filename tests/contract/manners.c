@@ -56,10 +56,11 @@ static void check_worker_signals(void *unused)
 	CHECK(!is_blocked(SIGFPE) && !is_blocked(SIGILL));
 }
 
-TEST(workers_block_asynchronous_signals_only)
+TEST(without_inherit_signals_workers_block_asynchronous_ones_only)
 {
 	bool was_blocked = is_blocked(SIGTERM);
 
+	config.inherit_signals = false;
 	pool_open(1, 1, 0);
 	run_in_pool(check_worker_signals, NULL);
 	CHECK_EQ(is_blocked(SIGTERM), was_blocked);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Memory follows use. */
-#include "fixture.h"
+#include "shorthand.h"
 
 TEST(a_large_capacity_costs_nothing_until_it_is_filled)
 {
@@ -25,6 +25,70 @@ TEST(storage_is_given_back_after_a_shrink)
 	CHECK_OK(tide_pool_resize(pool, 1, 1, 16));
 	CHECK_RESIDENT_LE(before + MIB);
 	CHECK_EQ(runs(&quick), backlog);
+}
+
+#define KEYS ROUNDS(1000000)
+
+static struct tide_future *futures[KEYS];
+
+/* Returns the memory that the pool may keep, which is that of a steady load. */
+static int64_t open_with_many_keys(struct tide_task task, bool with_futures)
+{
+	int64_t before;
+
+	memset(futures, 0xff, sizeof(futures));
+	open_with_busy_worker(TIDE_UNBOUNDED);
+	before = resident();
+	for (size_t i = 0; i < KEYS; i++) {
+		task.key = i + 1;
+		CHECK_OK(tide_submit_task(pool, &task, with_futures ? &futures[i] : NULL));
+	}
+	return before + 12 * MIB;
+}
+
+TEST(the_memory_of_keys_goes_back_once_their_group_is_cancelled)
+{
+	struct tide_group *group = new_group();
+	int64_t allowed = open_with_many_keys(TASK(&quick, .group = group), false);
+
+	CHECK_OK(tide_group_cancel(group));
+	CHECK_EQ(quick.reported[TIDE_CANCELLED], KEYS);
+	CHECK_RESIDENT_LE(allowed);
+	tide_group_release(group);
+}
+
+/* The last to go are then spread over all of the memory. */
+TEST(or_once_they_are_cancelled_in_any_order)
+{
+	int64_t allowed = open_with_many_keys(TASK(&quick, .delay = AGES), true);
+	uint64_t seed = test_options.seed;
+
+	for (size_t left = KEYS; left; left--) {
+		size_t chosen = random_below(&seed, left);
+
+		withdraw(futures[chosen]);
+		futures[chosen] = futures[left - 1];
+	}
+	CHECK_RESIDENT_LE(allowed);
+}
+
+TEST(or_once_they_have_run)
+{
+	int64_t allowed = open_with_many_keys(task_for(&quick), false);
+
+	finish_all();
+	CHECK_EQ(runs(&quick), KEYS);
+	await_quiet();
+	CHECK_RESIDENT_LE(allowed);
+}
+
+TEST(or_once_they_are_abandoned)
+{
+	int64_t allowed = open_with_many_keys(task_for(&quick), false);
+
+	shut_down(TIDE_ABANDON);
+	CHECK_EQ(quick.reported[TIDE_ABANDONED], KEYS);
+	CHECK_RESIDENT_LE(allowed);
 }
 
 static void fill_and_drain(size_t tasks)

@@ -228,7 +228,7 @@ TEST_PARKED(takes_the_reserve_if_it_is_high)
 	CHECK_LOAD(1, 1, 1);
 }
 
-TEST_PARKED(is_not_the_oldest_queued_task)
+TEST_PARKED(ages_only_behind_a_key)
 {
 	struct tide_timing timing = TIDE_TIMING_INIT;
 
@@ -237,7 +237,10 @@ TEST_PARKED(is_not_the_oldest_queued_task)
 	SUBMIT(parked(&quick));
 	sleep_for(BRIEF);
 	CHECK_OK(tide_pool_timing(pool, &timing));
-	CHECK_EQ(timing.oldest_queued, 0);
+	if (obstacle == KEY)
+		CHECK_GE(timing.oldest_queued, BRIEF);
+	else
+		CHECK_EQ(timing.oldest_queued, 0);
 }
 
 TEST_PARKED(is_abandoned_inside_the_shutdown)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The one thread that a pool starts to keep time. */
+/* The thread that a pool starts to keep time, and the one that calls back what expires on time. */
 #include <signal.h>
 
 #include "shorthand.h"
@@ -157,7 +157,7 @@ static void examine_own_thread(void *job, enum tide_outcome outcome)
 
 	CHECK_EQ(outcome, TIDE_EXPIRED);
 	CHECK_OK(pthread_getname_np(pthread_self(), name, sizeof(name)));
-	CHECK(strcmp(name, "tide-timer") == 0);
+	CHECK(strcmp(name, "tide-expiry") == 0);
 	CHECK_OK(pthread_sigmask(SIG_BLOCK, NULL, &mask));
 	CHECK(sigismember(&mask, SIGTERM) && sigismember(&mask, SIGUSR1));
 	CHECK(!sigismember(&mask, SIGSEGV));
@@ -167,18 +167,192 @@ static void examine_own_thread(void *job, enum tide_outcome outcome)
 	run(job);
 }
 
-TEST(it_calls_the_callbacks_of_what_it_drops_with_signals_blocked)
+static void examine_on_drop(void *context, tide_fn *fn, void *job, enum tide_outcome why)
 {
-	config.expire_on_time = config.inherit_signals = true;
+	(void)context;
+	(void)fn;
+	examine_own_thread(job, why);
+}
+
+TEST(a_second_thread_calls_the_callbacks_of_what_expires_with_signals_blocked)
+{
+	config.expire_on_time = true;
+	config.on_drop = examine_on_drop;
 	open_with_busy_worker(1);
+	expire_with(examine_own_thread, &quick);
+	latch_wait(&quick.finished, 1);
+	expire_with(NULL, &quick);
+	latch_wait(&quick.finished, 2);
+}
+
+static struct census expiry_threads(void)
+{
+	await_quiet();
+	return take_census("tide-expiry");
+}
+
+static void expire_and_wait(struct tide_task task)
+{
+	task.queue_timeout = 1;
+	CHECK_EQ(take_outcome(future_of(task)), TIDE_EXPIRED);
+}
+
+TEST(the_first_such_callback_starts_it_and_it_ends_with_the_pool)
+{
+	struct holdings before = holdings();
+	struct census idle;
+
+	/* Not by the fixture, which would give it an on_drop. */
+	config.expire_on_time = config.paused = true;
+	CHECK_OK(tide_pool_create(&pool, &config));
+	withdraw(future_of(TASK(&quick, .queue_timeout = AGES)));
+	expire_and_wait(BARE(.fn = run, .arg = &quick));
+	CHECK_EQ(expiry_threads().threads, 0);
+	for (int i = 0; i < 3; i++)
+		expire_and_wait(task_for(&quick));
+	CHECK_EQ(quick.reported[TIDE_EXPIRED], 3);
+	idle = expiry_threads();
+	CHECK_EQ(idle.threads, 1);
+	sleep_for(5 * BRIEF);
+	CHECK_EQ(expiry_threads().switches, idle.switches);
+	pool_destroy();
+	check_nothing_leaked(before);
+}
+
+TEST(a_callback_is_called_even_if_that_thread_cannot_start)
+{
+	config.expire_on_time = true;
+	open_with_busy_worker(2);
+	CHECK_OK(use_delay());
+	fault_arm(&thread_fault, 0);
+	expire_and_wait(task_for(&quick));
+	CHECK_EQ(reports(&quick), 1);
+	fault_disarm(&thread_fault);
 	expire_with(examine_own_thread, &quick);
 	latch_wait(&quick.finished, 1);
 }
 
+static struct job slow;
+
+static void check_finishes(unsigned int count)
+{
+	AWAIT(quick.finished.count >= count);
+}
+
+/* Each of these needs the timer thread, and the callback returns only after the last. */
+static void check_time_is_kept_meanwhile(void)
+{
+	struct tide_work *work = new_work(run, &quick);
+
+	SUBMIT(TASK(&quick, .delay = BRIEF));
+	check_finishes(1);
+	await_quiet();
+	CHECK_OK(tide_work_queue(work));
+	check_finishes(2);
+	CHECK_OK(tide_work_schedule(work, BRIEF, BRIEF / 10));
+	check_finishes(5);
+	tide_work_release(work);
+	CHECK_EQ(slow.finished.count, 0);
+	release_all(&slow);
+}
+
+static void expire_slowly_behind_a_key(void)
+{
+	SUBMIT(TASK(&held, .key = 1, .delay = AGES));
+	SUBMIT(BARE(.fn = run, .arg = &slow, .done = hold_as_done, .key = 1, .queue_timeout = 1));
+	latch_wait(&slow.started, 1);
+}
+
+TEST(a_slow_callback_delays_no_timer_beside_sleeping_workers)
+{
+	config.expire_on_time = true;
+	pool_open(4, 4, 4);
+	CHECK_OK(tide_pool_prestart(pool));
+	expire_slowly_behind_a_key();
+	check_time_is_kept_meanwhile();
+}
+
+TEST(nor_in_a_pool_that_has_yet_to_start_its_one_worker)
+{
+	config.expire_on_time = true;
+	pool_open(0, 1, 4);
+	expire_slowly_behind_a_key();
+	check_time_is_kept_meanwhile();
+}
+
+TEST(nor_once_a_worker_that_was_stuck_comes_free)
+{
+	config.expire_on_time = true;
+	open_with_busy_worker(4);
+	expire_with(hold_as_done, &slow);
+	expire_with(hold_as_done, &slow);
+	AWAIT(stats().expired == 2 && runs(&slow) > 0);
+	release_all(&held);
+	check_time_is_kept_meanwhile();
+}
+
+TEST(nor_does_it_keep_a_later_task_in_its_place_beyond_its_deadline)
+{
+	config.expire_on_time = true;
+	open_with_busy_worker(1);
+	expire_with(hold_as_done, &slow);
+	latch_wait(&slow.started, 1);
+	expire_with(report, &quick);
+	AWAIT(submit_hold(&held) == 0);
+	release_all(&slow);
+	finish_all();
+	CHECK(quick.reported[TIDE_EXPIRED] == 1 && runs(&quick) == 0);
+}
+
+TEST(a_future_a_group_and_a_destroy_wait_for_the_callback)
+{
+	struct tide_group *group = new_group();
+	struct tide_future *future;
+	struct call destroyer;
+
+	config.expire_on_time = true;
+	open_with_busy_worker(2);
+	expire_with(hold_as_done, &slow);
+	latch_wait(&slow.started, 1);
+	future = future_of(BARE(.fn = run, .arg = &slow, .done = hold_as_done, .group = group,
+				.queue_timeout = 1));
+	AWAIT(stats().expired == 2);
+	release_all(&held);
+	test_set_fixture(NULL, NULL);
+	call_start_blocked(&destroyer, destroy_pool, NULL);
+	release(&slow, 1);
+	latch_wait(&slow.started, 2);
+	await_quiet();
+	CHECK(!destroyer.returned && !has_ended(future));
+	CHECK_EQ(tide_group_wait(group, TIDE_NOWAIT), -ETIMEDOUT);
+	release(&slow, 1);
+	CHECK_OK(call_join(&destroyer));
+	CHECK_EQ(take_outcome(future), TIDE_EXPIRED);
+	tide_group_release(group);
+}
+
+static void hold_and_retry(void *job, enum tide_outcome outcome)
+{
+	hold_as_done(job, outcome);
+	SUBMIT(TASK(&quick, .delay = 1));
+}
+
+TEST(the_callback_may_retry_in_a_pool_that_quiesces)
+{
+	config.expire_on_time = true;
+	open_with_busy_worker(1);
+	expire_with(hold_and_retry, &slow);
+	latch_wait(&slow.started, 1);
+	shut_down(TIDE_QUIESCE);
+	release_all(&held);
+	await_quiet();
+	release_all(&slow);
+	CHECK_OK(wait_terminated(NULL));
+	CHECK_EQ(runs(&quick), 1);
+}
+
 TEST(a_slow_callback_loses_no_timer_and_is_waited_for)
 {
-	static struct job slow;
-
 	config.expire_on_time = true;
 	open_with_busy_worker(1);
 	expire_with(hold_as_done, &slow);

@@ -369,13 +369,18 @@ TEST(an_item_that_was_taken_back_can_be_queued_at_once)
 	check_ends_with(&quick, 1);
 }
 
+static void check_requests_are_cancelled(void)
+{
+	CHECK_EQ(tide_work_queue(work), -ECANCELED);
+	CHECK_EQ(tide_work_schedule(work, 0, 0), -ECANCELED);
+	CHECK_EQ(tide_work_schedule(work, 1, 1), -ECANCELED);
+}
+
 static void hold_and_come_back(void *job)
 {
 	hold(job);
-	if (tide_should_stop()) {
-		tide_work_queue(work);
-		tide_work_schedule(work, 1, 1);
-	}
+	if (tide_should_stop())
+		check_requests_are_cancelled();
 }
 
 TEST(cancel_stops_a_run_and_outlasts_its_requeueing)
@@ -395,6 +400,37 @@ TEST(cancel_stops_a_run_and_outlasts_its_requeueing)
 	CHECK_OK(tide_work_queue(work));
 	check_ends_with(&held, 2);
 	CHECK(!held.told_to_stop);
+}
+
+static void queue_from_handler_in_vain(int signal)
+{
+	(void)signal;
+	errno = EDOM;
+	CHECK_EQ(tide_work_queue(work), -ECANCELED);
+	CHECK_EQ(errno, EDOM);
+}
+
+TEST(a_request_during_a_cancel_says_that_no_run_follows)
+{
+	struct sigaction action = { .sa_handler = queue_from_handler_in_vain };
+	struct call canceller;
+
+	CHECK_OK(sigaction(SIGUSR1, &action, NULL));
+	open_with_running_work(hold);
+	CHECK_OK(tide_work_queue(work));
+	call_start_blocked(&canceller, cancel, NULL);
+	check_requests_are_cancelled();
+	CHECK_OK(raise(SIGUSR1));
+	/* The end of a second cancel does not end the first. */
+	CHECK_EQ(tide_work_cancel(work, TIDE_NOWAIT), -ETIMEDOUT);
+	check_requests_are_cancelled();
+	release_all(&held);
+	CHECK_OK(call_join(&canceller));
+	CHECK_OK(flush(NULL));
+	CHECK_EQ(runs(&held), 1);
+	CHECK_OK(tide_work_schedule(work, AGES, 0));
+	CHECK_OK(flush(NULL));
+	check_ends_with(&held, 2);
 }
 
 TEST(a_cancel_that_times_out_undoes_nothing)
@@ -487,6 +523,7 @@ static void release_self(void *job)
 {
 	hold(job);
 	tide_work_release(work);
+	check_requests_are_cancelled();
 }
 
 TEST(its_own_function_may_release_it)
@@ -661,6 +698,7 @@ TEST(fields_that_an_item_lacks_are_refused_by_name)
 	CHECK_REFUSED(submit_timeout, 1);
 	CHECK_REFUSED(queue_timeout, 1);
 	CHECK_REFUSED(delay, 1);
+	CHECK_REFUSED(delay, -1);
 	CHECK_REFUSED(key, 1);
 	CHECK_REFUSED(key_limit, 1);
 	CHECK_REFUSED(after, group);

@@ -248,11 +248,38 @@ TEST(a_ticking_item_does_not_keep_a_pool_from_quiescing)
 	check_disarmed_after(runs(&quick));
 }
 
-TEST(negative_times_are_refused_and_replace_nothing)
+TEST(a_negative_delay_is_due_now_and_replaces_the_last)
+{
+	static const int64_t overdue[] = { -1, -AGES, INT64_MIN };
+
+	open_with_work(run, &quick);
+	for (unsigned int i = 0; i < ARRAY_SIZE(overdue); i++) {
+		schedule(AGES, AGES);
+		schedule(overdue[i], 0);
+		latch_wait(&quick.finished, i + 1);
+	}
+	check_disarmed_after(ARRAY_SIZE(overdue));
+}
+
+/* Counted from the past, the second tick would come at once. */
+TEST(after_a_negative_delay_the_period_counts_from_now)
+{
+	open_with_work(run, &quick);
+	schedule(BRIEF - AGES, AGES);
+	latch_wait(&quick.finished, 1);
+	sleep_for(2 * BRIEF);
+	await_quiet();
+	CHECK_EQ(runs(&quick), 1);
+	CHECK_OK(tide_work_flush(work, TIDE_FOREVER));
+	CHECK_EQ(runs(&quick), 2);
+	tide_work_release(work);
+}
+
+TEST(a_negative_period_is_refused_and_replaces_nothing)
 {
 	open_with_work(run, &quick);
 	schedule(AGES, 0);
-	CHECK_INVALID(tide_work_schedule(work, -1, 0), "delay");
+	CHECK_INVALID(tide_work_schedule(work, -1, -1), "period");
 	CHECK_INVALID(tide_work_schedule(work, 0, -1), "period");
 	CHECK(is_held_back(&quick));
 	CHECK_OK(tide_work_flush(work, TIDE_FOREVER));

@@ -23,6 +23,8 @@ static struct tide_inbox *inbox;
 /* The calls to queue the bell, and how many of them the latest run has seen. Relaxed. */
 static _Atomic uint64_t rings, heard;
 
+static _Atomic uint64_t cancels; /* of the bell, in progress */
+
 static void hear(void *unused)
 {
 	(void)unused;
@@ -38,7 +40,7 @@ static void ring(void)
 	errno = EDOM;
 	error = tide_work_queue(bell);
 	CHECK_EQ(errno, EDOM);
-	CHECK(!error || error == -EALREADY);
+	CHECK(!error || error == -EALREADY || (error == -ECANCELED && peek(&cancels)));
 	CHECK_EQ(locks_taken(), locks);
 	CHECK_EQ(fallible_calls(), allocations);
 	errno = saved;
@@ -139,7 +141,9 @@ static void use_the_same_item(void)
 /* The last ring makes up for those that were taken back. */
 static void cancel_the_same_item(void)
 {
+	tally(&cancels, 1);
 	CHECK_OK(tide_work_cancel(bell, TIDE_FOREVER));
+	tally(&cancels, -1);
 	ring();
 }
 
@@ -205,7 +209,7 @@ static void set_up(void (*handler)(int number))
 	struct sigaction action = { .sa_handler = handler, .sa_flags = SA_NODEFER };
 
 	CHECK_OK(sigaction(SIGUSR1, &action, NULL));
-	config.inherit_signals = config.expire_on_time = config.timing = true;
+	config.expire_on_time = config.timing = true;
 	config.overflow = TIDE_BLOCK;
 	pool_open(0, 2, 1);
 	bell = work_of(hear, NULL);

@@ -341,6 +341,7 @@ TEST(a_storm_of_signals_loses_nothing_and_spares_the_workers)
 	sigset_t ours;
 
 	handle(count_signal_off_workers);
+	config.inherit_signals = false;
 	start_traffic(2);
 	/* The kernel would give this thread all that are sent to the process. */
 	sigemptyset(&ours);

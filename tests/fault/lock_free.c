@@ -199,7 +199,6 @@ TEST(a_submitter_or_a_worker_at_any_instruction)
 	struct call victim;
 
 	CHECK_OK(sigaction(SIGUSR1, &action, NULL));
-	config.inherit_signals = true;
 	open_with_sleepers();
 	CHECK_OK(tide_pool_workers(pool, workers, &(size_t){ WORKERS }));
 	call_start(&victim, submit_in_spurts, NULL);

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 /* Workers take after the pool's creator, whoever starts them. */
-#include <fenv.h>
-
 #include "demoted.h"
 
 static void check_both_ways(change_fn *change)
@@ -139,11 +137,6 @@ TEST(a_starter_that_resets_its_children_leaves_no_mark)
 		check_every_start(go_real_time, go_real_time_alone, check_heritage);
 }
 
-static bool round_down(void)
-{
-	return fesetround(FE_DOWNWARD) == 0;
-}
-
 TEST(the_rounding_is_the_creators)
 {
 	check_both_ways(round_up);
@@ -151,30 +144,9 @@ TEST(the_rounding_is_the_creators)
 }
 
 #if defined(__x86_64__) || defined(__i386__)
-#define SSE_DENORMALS_ARE_ZERO 0x0040u
-#define SSE_FLUSH_TO_ZERO 0x8000u
-#define X87_PRECISION 0x0300u
-#define X87_ROUND_TO_ZERO 0x0c00u
-
-static bool flush_to_zero(void)
-{
-	uint32_t modes = own_traits().sse_modes | SSE_FLUSH_TO_ZERO | SSE_DENORMALS_ARE_ZERO;
-
-	__asm__ volatile("ldmxcsr %0" : : "m"(modes));
-	return true;
-}
-
 TEST(flush_to_zero_is_the_creators_choice)
 {
 	check_both_ways(flush_to_zero);
-}
-
-static bool truncate_x87_to_single(void)
-{
-	uint16_t modes = (own_traits().x87_modes & ~X87_PRECISION) | X87_ROUND_TO_ZERO;
-
-	__asm__ volatile("fldcw %0" : : "m"(modes));
-	return true;
 }
 
 TEST(the_x87_modes_are_the_creators)

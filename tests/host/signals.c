@@ -58,7 +58,7 @@ static void handle(int signal, void (*handler)(int signal))
 	CHECK_OK(sigaction(signal, &action, NULL));
 }
 
-static void check_default_mask(void)
+static void check_shielded_mask(void)
 {
 	sigset_t mask = own_traits().blocked;
 
@@ -70,14 +70,16 @@ static void check_default_mask(void)
 
 TEST(a_starter_that_blocks_the_profiling_signals_leaves_no_mark)
 {
-	check_every_start(block_none, block_all, check_default_mask);
+	config.inherit_signals = false;
+	check_every_start(block_none, block_all, check_shielded_mask);
 }
 
 TEST(each_profiling_signal_is_blocked_if_the_creator_blocks_it)
 {
-	check_every_start(block_sigprof, block_none, check_default_mask);
-	check_every_start(block_sigvtalrm, block_none, check_default_mask);
-	check_every_start(block_all, block_none, check_default_mask);
+	config.inherit_signals = false;
+	check_every_start(block_sigprof, block_none, check_shielded_mask);
+	check_every_start(block_sigvtalrm, block_none, check_shielded_mask);
+	check_every_start(block_all, block_none, check_shielded_mask);
 }
 
 static _Thread_local volatile sig_atomic_t is_in_task;
@@ -106,6 +108,7 @@ static void work_under_timer(void *timer)
 static void check_samples_land_in_the_task(int timer, int signal)
 {
 	handle(signal, take_sample);
+	config.inherit_signals = false;
 	pool_open_after(block_none, 1, 1);
 	CHECK_OK(tide_submit(pool, work_under_timer, &timer));
 	pool_wait_idle();
@@ -122,7 +125,7 @@ TEST(a_profiler_of_user_time_sees_the_task)
 	check_samples_land_in_the_task(ITIMER_VIRTUAL, SIGVTALRM);
 }
 
-/* Some that workers block, some that they may not, and some that they never do by default. */
+/* Some that workers block, some that they may not, and some that they never do of themselves. */
 static const int awaited[] = { SIGUSR1, SIGTERM, SIGPROF, SIGVTALRM, SIGTRAP, SIGFPE };
 
 static void check_same_mask(const sigset_t *mask, const sigset_t *expected)
@@ -167,12 +170,12 @@ static void check_pending_signals_stay_pending(void)
 
 TEST(a_start_unblocks_nothing_in_the_starter)
 {
+	config.inherit_signals = false;
 	check_pending_signals_stay_pending();
 }
 
 TEST(a_start_unblocks_nothing_in_the_starter_for_an_inherited_mask)
 {
-	config.inherit_signals = true;
 	check_pending_signals_stay_pending();
 }
 
@@ -185,7 +188,6 @@ static void check_inherited_mask(void)
 
 TEST(an_inherited_mask_is_exactly_the_creators)
 {
-	config.inherit_signals = true;
 	check_every_start(block_none, block_all, check_inherited_mask);
 	check_every_start(block_a_few, block_sigprof, check_inherited_mask);
 	check_every_start(block_all, block_none, check_inherited_mask);
@@ -213,14 +215,91 @@ static void check_setting_is_kept(bool inherit)
 	pool_close();
 }
 
-TEST(inherit_signals_is_off_by_default_reported_and_fixed_for_life)
+TEST(inherit_signals_is_on_by_default_reported_and_fixed_for_life)
 {
-	check_setting_is_kept(false);
-	config.inherit_signals = true;
 	check_setting_is_kept(true);
+	config.inherit_signals = false;
+	check_setting_is_kept(false);
 }
 
-/* The child is sent SIGTERM, and only then the end of its input. */
+static void check_mask_in_task(void *unused)
+{
+	(void)unused;
+	check_inherited_mask();
+}
+
+static void check_inherits_with(const struct tide_config *given)
+{
+	CHECK(block_a_few());
+	heritage = own_traits();
+	CHECK_OK(tide_pool_create(&pool, given));
+	CHECK(inherits_signals());
+	run_in_pool(check_mask_in_task, NULL);
+	pool_destroy();
+}
+
+TEST(a_pool_with_no_config_inherits_the_mask)
+{
+	check_inherits_with(NULL);
+}
+
+TEST(so_does_one_whose_config_ends_before_the_field)
+{
+	config.inherit_signals = false;
+	config.size = offsetof(struct tide_config, spin);
+	check_inherits_with(&config);
+	config.size = offsetof(struct tide_config, context);
+	check_inherits_with(&config);
+}
+
+/* A thread that does not block it would take it, and end the process. */
+static void check_no_thread_takes_a_signal(void)
+{
+	sigset_t pending;
+
+	await_quiet();
+	CHECK(mask_signal(SIG_BLOCK, SIGUSR1));
+	CHECK_OK(kill(getpid(), SIGUSR1));
+	await_quiet();
+	CHECK_OK(sigpending(&pending));
+	CHECK(sigismember(&pending, SIGUSR1));
+}
+
+TEST(the_timer_and_expiry_threads_take_no_signal_by_default)
+{
+	struct tide_task task = task_for(&quick);
+
+	config.expire_on_time = true;
+	pool_open_after(block_none, 0, 1);
+	task.key = 1;
+	task.delay = TIDE_SEC(3600);
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	task.delay = 0;
+	task.queue_timeout = 1;
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	AWAIT(quick.reported[TIDE_EXPIRED] == 1);
+	CHECK_EQ(stats().threads, 0);
+	check_no_thread_takes_a_signal();
+}
+
+TEST(without_inherit_signals_a_program_may_block_them_late)
+{
+	config.inherit_signals = false;
+	pool_open_after(block_none, 2, 2);
+	occupy(2);
+	check_no_thread_takes_a_signal();
+}
+
+TEST(by_default_a_program_blocks_them_before_it_makes_the_pool)
+{
+	pool_open_after(block_a_few, 2, 2);
+	occupy(2);
+	check_no_thread_takes_a_signal();
+}
+
+static int signal_for_child;
+
+/* The child is sent the signal, and only then the end of its input. */
 static void spawn_and_terminate(void *status)
 {
 	char *arguments[] = { "cat", NULL };
@@ -234,32 +313,37 @@ static void spawn_and_terminate(void *status)
 	CHECK_OK(posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ));
 	posix_spawn_file_actions_destroy(&actions);
 
-	CHECK_OK(kill(child, SIGTERM));
+	CHECK_OK(kill(child, signal_for_child));
 	close(input[0]);
 	close(input[1]);
 	CHECK_EQ(waitpid(child, status, 0), child);
 }
 
-static int fate_of_a_tasks_child(void)
+static int fate_of_a_tasks_child(int signal)
 {
 	int status = -1;
 
-	handle(SIGTERM, SIG_DFL);
+	signal_for_child = signal;
+	handle(signal, SIG_DFL);
 	pool_open_after(block_none, 1, 1);
 	run_in_pool(spawn_and_terminate, &status);
+	pool_close();
 	return status;
 }
 
-TEST(a_tasks_child_has_sigterm_blocked_by_default)
+TEST(a_tasks_child_dies_of_sigterm_or_sigint_by_default)
 {
-	CHECK_EQ(fate_of_a_tasks_child(), 0);
+	static const int signals[] = { SIGTERM, SIGINT };
+
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
+		int status = fate_of_a_tasks_child(signals[i]);
+
+		CHECK(WIFSIGNALED(status) && WTERMSIG(status) == signals[i]);
+	}
 }
 
-TEST(a_tasks_child_dies_of_sigterm_with_an_inherited_mask)
+TEST(a_tasks_child_has_sigterm_blocked_without_inherit_signals)
 {
-	int status;
-
-	config.inherit_signals = true;
-	status = fate_of_a_tasks_child();
-	CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
+	config.inherit_signals = false;
+	CHECK_EQ(fate_of_a_tasks_child(SIGTERM), 0);
 }

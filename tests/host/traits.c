@@ -82,6 +82,34 @@ bool round_up(void)
 	return fesetround(FE_UPWARD) == 0;
 }
 
+bool round_down(void)
+{
+	return fesetround(FE_DOWNWARD) == 0;
+}
+
+#if defined(__x86_64__) || defined(__i386__)
+#define SSE_DENORMALS_ARE_ZERO 0x0040u
+#define SSE_FLUSH_TO_ZERO 0x8000u
+#define X87_PRECISION 0x0300u
+#define X87_ROUND_TO_ZERO 0x0c00u
+
+bool flush_to_zero(void)
+{
+	uint32_t modes = own_traits().sse_modes | SSE_FLUSH_TO_ZERO | SSE_DENORMALS_ARE_ZERO;
+
+	__asm__ volatile("ldmxcsr %0" : : "m"(modes));
+	return true;
+}
+
+bool truncate_x87_to_single(void)
+{
+	uint16_t modes = (own_traits().x87_modes & ~X87_PRECISION) | X87_ROUND_TO_ZERO;
+
+	__asm__ volatile("fldcw %0" : : "m"(modes));
+	return true;
+}
+#endif
+
 struct errand {
 	change_fn *change;
 	void (*action)(void);
@@ -135,14 +163,21 @@ void pool_open_after(change_fn *change, unsigned int core_threads, unsigned int 
 	after_change(change, open_as_configured);
 }
 
+void check_modes(void *expected)
+{
+	const struct traits own = own_traits(), *other = expected;
+
+	CHECK_EQ(own.rounding, other->rounding);
+	CHECK_EQ(own.sse_modes, other->sse_modes);
+	CHECK_EQ(own.x87_modes, other->x87_modes);
+}
+
 void check_cpus_and_modes(void)
 {
 	struct traits worker = own_traits();
 
 	CHECK(CPU_EQUAL(&worker.cpus, &heritage.cpus));
-	CHECK_EQ(worker.rounding, heritage.rounding);
-	CHECK_EQ(worker.sse_modes, heritage.sse_modes);
-	CHECK_EQ(worker.x87_modes, heritage.x87_modes);
+	check_modes(&heritage);
 }
 
 void check_heritage(void)

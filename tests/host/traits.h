@@ -35,6 +35,11 @@ bool go_idle(void);
 bool go_batch(void);
 bool keep_to_one_cpu(void);
 bool round_up(void);
+bool round_down(void);
+
+/* These two exist only on x86. */
+bool flush_to_zero(void);
+bool truncate_x87_to_single(void);
 
 /* Call @action on a new thread that has made @change, and wait for that thread to end. */
 void after_change(change_fn *change, void (*action)(void));
@@ -47,6 +52,9 @@ extern struct traits heritage;
 
 /* pool_open(), by a thread that has made @change and ends afterwards. */
 void pool_open_after(change_fn *change, unsigned int core_threads, unsigned int max_threads);
+
+/* Check the calling thread's floating-point modes against a struct traits. Suits a task. */
+void check_modes(void *expected);
 
 /* Check the calling thread against the heritage: in what takes no privilege, or in all but signals. */
 void check_cpus_and_modes(void);
