@@ -56,6 +56,36 @@ TEST(race_of_a_write_and_a_read_in_one_group)
 	tide_group_release(group);
 }
 
+TEST(race_between_tasks_of_two_keys)
+{
+	struct tide_pool *pool = pool_of(2, 8, TIDE_REJECT);
+	struct tide_task task = TIDE_TASK_INIT;
+
+	task.fn = write_and_stay;
+	task.key = 1;
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	await_cue(&step, 1);
+	task.fn = read_late;
+	task.key = 2;
+	CHECK_OK(tide_submit_task(pool, &task, NULL));
+	CHECK_OK(tide_pool_destroy(pool));
+}
+
+TEST(race_between_a_work_item_and_a_task)
+{
+	struct tide_pool *pool = pool_of(2, 8, TIDE_REJECT);
+	struct tide_task task = TIDE_TASK_INIT;
+	struct tide_work *work;
+
+	task.fn = write_and_stay;
+	CHECK_OK(tide_work_create(&work, pool, &task));
+	CHECK_OK(tide_work_queue(work));
+	await_cue(&step, 1);
+	CHECK_OK(tide_submit(pool, read_late, NULL));
+	CHECK_OK(tide_pool_destroy(pool));
+	tide_work_release(work);
+}
+
 static void count(void *counter)
 {
 	cue(counter);
