@@ -1,5 +1,5 @@
 project('tidepool', 'c',
-  version: '0.2.0',
+  version: '0.3.0',
   license: 'MIT',
   meson_version: '>=0.61.0',
   # A subproject follows its parent's buildtype. Newer Mesons would let a default of ours win.
