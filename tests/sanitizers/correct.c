@@ -330,12 +330,6 @@ static void add_one(void *sum)
 	++*(int *)sum;
 }
 
-static void add_one_as_done(void *sum, enum tide_outcome outcome)
-{
-	CHECK_EQ(outcome, TIDE_COMPLETED);
-	add_one(sum);
-}
-
 static void add_one_and_cue(void *sum)
 {
 	add_one(sum);
@@ -351,18 +345,45 @@ static struct tide_task task_of(tide_fn *fn, void *arg)
 	return task;
 }
 
+static void stay_and_add_one(void *blocker)
+{
+	stay(blocker);
+	add_one(parcels);
+}
+
+static void add_one_as_done(void *unused, enum tide_outcome outcome)
+{
+	(void)unused;
+	CHECK_EQ(outcome, TIDE_COMPLETED);
+	add_one(parcels);
+}
+
+/* An urgent task takes the worker that ran the first, so that the other one gets the second. */
 TEST(a_key_hands_on_along_its_line)
 {
-	open_warm(3);
-	for (int i = 0; i < 100 * FEW; i++) {
-		struct tide_task task = task_of(add_one, &parcels[i % 4]);
+	static atomic_uint first, other, urgent;
+	struct tide_task task = task_of(stay_and_add_one, &first);
 
-		task.key = 1 + i % 4;
-		task.done = add_one_as_done;
-		submit(task);
-	}
+	open_warm(2);
+	occupy(&other);
+	task.key = 1;
+	task.done = add_one_as_done;
+	submit(task);
+	await_cue(&first, 1);
+	task.fn = add_one_and_cue;
+	task.arg = parcels;
+	submit(task);
+	task = task_of(stay, &urgent);
+	task.priority = TIDE_PRIORITY_HIGH;
+	submit(task);
+
+	cue(&first);
+	await_cue(&urgent, 1);
+	cue(&other);
+	await_cue(&arrivals, 1);
+	cue(&urgent);
 	CHECK_OK(tide_pool_destroy(pool));
-	check_parcels(4, 2 * 25 * FEW);
+	check_parcels(1, 4);
 }
 
 /* The worker that ran the first is then held, so that the other one gets the second. */
