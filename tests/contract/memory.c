@@ -31,7 +31,10 @@ TEST(storage_is_given_back_after_a_shrink)
 
 static struct tide_future *futures[KEYS];
 
-/* Returns the memory that the pool may keep, which is that of a steady load. */
+/*
+ * Returns what may be resident afterwards. For a steady load an unbounded pool keeps up to 8 MiB of
+ * storage, 4 of jobs and 2 of keys.
+ */
 static int64_t open_with_many_keys(struct tide_task task, bool with_futures)
 {
 	int64_t before;
@@ -43,7 +46,7 @@ static int64_t open_with_many_keys(struct tide_task task, bool with_futures)
 		task.key = i + 1;
 		CHECK_OK(tide_submit_task(pool, &task, with_futures ? &futures[i] : NULL));
 	}
-	return before + 12 * MIB;
+	return before + 16 * MIB;
 }
 
 TEST(the_memory_of_keys_goes_back_once_their_group_is_cancelled)

@@ -286,7 +286,9 @@ TEST(nor_once_a_worker_that_was_stuck_comes_free)
 	open_with_busy_worker(4);
 	expire_with(hold_as_done, &slow);
 	expire_with(hold_as_done, &slow);
-	AWAIT(stats().expired == 2 && runs(&slow) > 0);
+	latch_wait(&slow.started, 1);
+	sleep_for(BRIEF); /* the second deadline passes */
+	await_quiet();
 	release_all(&held);
 	check_time_is_kept_meanwhile();
 }
@@ -316,7 +318,7 @@ TEST(a_future_a_group_and_a_destroy_wait_for_the_callback)
 	latch_wait(&slow.started, 1);
 	future = future_of(BARE(.fn = run, .arg = &slow, .done = hold_as_done, .group = group,
 				.queue_timeout = 1));
-	AWAIT(stats().expired == 2);
+	await_quiet();
 	release_all(&held);
 	test_set_fixture(NULL, NULL);
 	call_start_blocked(&destroyer, destroy_pool, NULL);

@@ -531,6 +531,7 @@ TEST(its_own_function_may_release_it)
 	struct holdings before = holdings();
 
 	open_with_running_work(release_self);
+	finish_all();
 	pool_close();
 	check_nothing_leaked(before);
 }

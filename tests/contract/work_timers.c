@@ -100,7 +100,10 @@ TEST(a_period_repeats_and_no_tick_is_early)
 	check_disarmed_after(runs(&quick));
 }
 
-/* Hold up the timer thread in the callback of a task that expires behind a key. */
+/*
+ * Hold up the timer thread in the callback of a task that expires behind a key. It calls that itself
+ * only if it can start no thread for it.
+ */
 static void stall_timers(void)
 {
 	unsigned int target = runs(&held) + 1;
@@ -137,6 +140,8 @@ TEST(a_late_timer_fires_once_and_then_keeps_to_its_rate)
 	pool_open(1, 1, 2);
 	work = new_work(run, &quick);
 	SUBMIT(TASK(&distant, .key = 1, .delay = AGES));
+	CHECK_OK(tide_pool_prestart(pool));
+	fault_arm(&thread_fault, 0);
 	while (!catches_up(period))
 		period += BRIEF;
 	tide_work_release(work);

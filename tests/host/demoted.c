@@ -75,12 +75,16 @@ static bool worker_lives(struct job *job)
 	return syscall(SYS_tgkill, getpid(), (pid_t)job->ran_on, 0) == 0;
 }
 
-static void check_only_the_fit_one_is_left(void)
+/* Those that a fit thread's submit found at work have successors. */
+static void check_only_fit_ones_are_left(unsigned int threads)
 {
-	CHECK_EQ(stats().threads, 1);
+	CHECK_EQ(stats().threads, threads);
 	AWAIT(!worker_lives(&low));
-	run_in_pool(run, &quick);
-	CHECK_EQ(quick.ran_on, fit.ran_on);
+	CHECK(worker_lives(&fit));
+	for (unsigned int i = 0; i < threads; i++)
+		CHECK_OK(tide_submit(pool, hold_fit, &held));
+	latch_wait(&held.started, threads);
+	CHECK_EQ(stats().threads, threads);
 }
 
 void check_makes_way(change_fn *demotion)
@@ -92,7 +96,7 @@ void check_makes_way(change_fn *demotion)
 	finish(&fit);
 	CHECK_EQ(stats().threads, 2);
 	finish(&low);
-	check_only_the_fit_one_is_left();
+	check_only_fit_ones_are_left(2);
 }
 
 TEST(one_at_nice_19_makes_way_after_its_task)
@@ -114,7 +118,7 @@ TEST(it_makes_way_for_an_older_worker_that_is_busy)
 	finish(&low);
 	CHECK_EQ(stats().threads, 1);
 	finish(&fit);
-	check_only_the_fit_one_is_left();
+	check_only_fit_ones_are_left(1);
 }
 
 static void check_is_woken_to_make_way(change_fn *demotion)
@@ -326,6 +330,32 @@ TEST(a_task_with_a_delay_replaces_it_too)
 	check_is_replaced_after(task, 0);
 }
 
+static void submit_quick(void)
+{
+	CHECK_OK(submit_run(&quick));
+}
+
+/* No privilege is needed to go from SCHED_OTHER to SCHED_BATCH, or back. */
+static void check_is_replaced_across_policies(change_fn *creator, change_fn *submitter)
+{
+	drop_privilege(go_nicest);
+	pool_open_after(creator, 1, 1);
+	occupy_demoted(&low);
+	finish(&low);
+	after_change(submitter, submit_quick);
+	check_is_put_right();
+}
+
+TEST(a_submitter_under_sched_batch_replaces_it_too)
+{
+	check_is_replaced_across_policies(stay, go_batch);
+}
+
+TEST(an_ordinary_submitter_replaces_it_in_a_pool_under_sched_batch)
+{
+	check_is_replaced_across_policies(go_batch, stay);
+}
+
 TEST(it_works_on_while_no_thread_can_be_created)
 {
 	open_with_demoted_worker(go_nicest, 1);
@@ -387,7 +417,7 @@ TEST(all_make_way_for_one)
 	finish(&low);
 	finish(&other_low);
 	finish(&fit);
-	check_only_the_fit_one_is_left();
+	check_only_fit_ones_are_left(3);
 }
 
 TEST(it_does_not_make_way_for_a_worker_that_has_gone)
@@ -424,5 +454,5 @@ TEST(the_successor_of_a_task_that_sank_and_exited_makes_way)
 	occupy_fit();
 	finish(&fit);
 	finish(&low);
-	check_only_the_fit_one_is_left();
+	check_only_fit_ones_are_left(2);
 }
