@@ -11,16 +11,16 @@
  *
  * There is one ring for each power of two. When one is full, producers go on in the next, and
  * consumers follow once they have drained it, so growing copies nothing. To shrink or to sweep, a
- * move claims a ring's backlog with one swap of the consumers' index, and enqueues it again. A late
- * consumer may still read the old buffer before its own swap fails, so buffers stay mapped, and only
- * their pages are given back.
+ * move claims a ring's backlog with one compare-and-swap of the consumers' index, and enqueues it
+ * again. A late consumer may still read the old buffer before its own fails, so buffers stay mapped,
+ * and only their pages are given back.
  */
 #include <ck_ring.h>
 #include <errno.h>
 #include <sys/mman.h>
 
 #include "backend.h"
-#include "hot_lock.h"
+#include "lock.h"
 
 #ifdef TIDE_TSAN
 /* ThreadSanitizer cannot see ck's atomics, so it is told of the order that they give. */
@@ -45,7 +45,7 @@ CK_RING_PROTOTYPE(item, tide_item)
 /* The largest backlog that a shrink copies. Beyond it, the move waits until the ring is empty. */
 #define SHRINK_COPY_MAX 1024U
 
-/* How long a consumer that lost a swap stays away, so that the winner gets a run of them. */
+/* How long a consumer that lost a compare-and-swap stays away, so that the winner gets a run of them. */
 #define CONTENDED_PAUSE 2000
 
 /* Consumers are shown so many items at a time. What lies further on, a sweep's step may move. */
@@ -68,7 +68,7 @@ struct ring {
 
 /* P: written under producer_lock, and read with no lock. */
 struct tide_store {
-	TIDE_OWN_LINE struct tide_hot_lock producer_lock;
+	TIDE_OWN_LINE struct tide_lock producer_lock;
 
 	unsigned int unpopulated; /* under that lock: stretches of the newest ring */
 
@@ -77,8 +77,8 @@ struct tide_store {
 	unsigned int gap, gap_end;
 
 	TIDE_OWN_LINE struct ring *_Atomic newest; /* P: the producers' */
-	_Atomic unsigned int view;		   /* swapped; a move needs the lock too */
-	struct ring *_Atomic advised;		   /* atomic; the largest ring worth keeping */
+	_Atomic unsigned int view;    /* by compare-and-swap; a move needs the lock too */
+	struct ring *_Atomic advised; /* atomic; the largest ring worth keeping */
 	_Atomic unsigned int leavers; /* atomic: consumers that may be giving back a ring's pages */
 
 	struct ring rings[RING_COUNT]; /* those below one that was the newest are mapped too */
@@ -166,7 +166,7 @@ static TIDE_COLD bool ring_catch_up(struct tide_store *store, unsigned int view)
 		return false;
 	tide_race("ring: tail read, not copied");
 	ck_pr_fence_release(); /* hands the enqueue's store fence on to the dequeue's load fence */
-	/* A swap, since the copy must never go back. */
+	/* Compare-and-swap, since the copy must never go back. */
 	ck_pr_cas_uint(&ring->out.p_tail, seen,
 		       tail - seen > SHOWN_AT_ONCE ? seen + SHOWN_AT_ONCE : tail);
 	return true;
@@ -176,7 +176,7 @@ static TIDE_COLD bool ring_catch_up(struct tide_store *store, unsigned int view)
 #define try_dequeue ck_ring_trydequeue_spmc_item
 #else
 /*
- * ck's own, as of 0.7.1, orders only stores before its swap. On arm64 a producer could then reuse
+ * ck's own, as of 0.7.1, orders only stores before its compare-and-swap. On arm64 a producer could then reuse
  * the slot before the copy has read it.
  */
 static inline bool try_dequeue(struct ck_ring *out, struct tide_item *slots, struct tide_item *item)
@@ -216,7 +216,7 @@ static struct ring *begin_move(struct tide_store *store)
 {
 	unsigned int view = atomic_fetch_add(&store->view, VIEW_MOVING);
 
-	tide_assert_locked(&store->producer_lock.word);
+	tide_assert_locked(&store->producer_lock);
 	ck_pr_fence_memory(); /* pairs with view_holds(): who sees what follows sees the move */
 	tide_race("move: announced, not claimed");
 	return oldest_in(store, view);
@@ -260,7 +260,7 @@ static void shrink(struct tide_store *store)
 	struct ring *advised = atomic_load(&store->advised);
 	unsigned int backlog = ring_backlog(ring);
 
-	tide_assert_locked(&store->producer_lock.word);
+	tide_assert_locked(&store->producer_lock);
 	/* In this order: a consumer counts itself before it moves the view on. */
 	if (ring <= advised || oldest_in(store, atomic_load(&store->view)) != ring ||
 	    atomic_load(&store->leavers) || backlog > SHRINK_COPY_MAX ||
@@ -338,10 +338,10 @@ int tide_store_push(struct tide_store *store, struct tide_item item)
 {
 	int err;
 
-	tide_hot_lock(&store->producer_lock);
+	tide_lock(&store->producer_lock);
 	tide_race("push: holds the lock");
 	err = push_locked(store, item);
-	tide_hot_unlock(&store->producer_lock);
+	tide_unlock(&store->producer_lock);
 	return err;
 }
 
@@ -349,20 +349,20 @@ size_t tide_store_push_many(struct tide_store *store, const struct tide_item *it
 {
 	size_t stored = 0;
 
-	tide_hot_lock(&store->producer_lock);
+	tide_lock(&store->producer_lock);
 	while (stored < count && !push_locked(store, items[stored]))
 		stored++;
-	tide_hot_unlock(&store->producer_lock);
+	tide_unlock(&store->producer_lock);
 	return stored;
 }
 
 /* A consumer never waits for the lock: if this try fails, a later pop makes another. */
 static TIDE_COLD void shrink_if_drained(struct tide_store *store, struct ring *ring)
 {
-	if (ring_backlog(ring) || !tide_trylock(&store->producer_lock.word))
+	if (ring_backlog(ring) || !tide_trylock(&store->producer_lock))
 		return;
 	shrink(store);
-	tide_hot_unlock(&store->producer_lock);
+	tide_unlock(&store->producer_lock);
 }
 
 /* The view's ring is drained, and will get no more. One of the consumers moves them all on. */
@@ -442,9 +442,9 @@ void tide_store_resize(struct tide_store *store, size_t capacity)
 	atomic_store(&store->advised, advised);
 	if (atomic_load(&store->newest) <= advised)
 		return;
-	tide_hot_lock(&store->producer_lock);
+	tide_lock(&store->producer_lock);
 	shrink(store);
-	tide_hot_unlock(&store->producer_lock);
+	tide_unlock(&store->producer_lock);
 }
 
 /*
@@ -468,16 +468,22 @@ static void close_up(struct ring *ring, bool (*reap)(struct tide_item item, void
 void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item item, void *context),
 		      void *context)
 {
-	struct ring *oldest;
+	struct ring *oldest, *first_in_use;
 
-	tide_hot_lock(&store->producer_lock);
-	oldest = begin_move(store);
+	tide_lock(&store->producer_lock);
+	first_in_use = oldest = begin_move(store);
 	move_items(oldest, oldest, reap, context);
 	for (struct ring *ring = oldest + 1; ring <= atomic_load(&store->newest); ring++)
 		close_up(ring, reap, context);
 	store->stepping = NULL;
-	end_move(store, oldest);
-	tide_hot_unlock(&store->producer_lock);
+	/* No pop may come for a long time, to leave the rings that are now empty. */
+	while (first_in_use < atomic_load(&store->newest) && !ring_backlog(first_in_use))
+		first_in_use++;
+	end_move(store, first_in_use);
+	while (oldest < first_in_use)
+		give_back_pages(oldest++);
+	shrink(store);
+	tide_unlock(&store->producer_lock);
 }
 
 /* Indices wrap, so they are compared by their difference. */
@@ -492,7 +498,7 @@ static unsigned int later_of(unsigned int a, unsigned int b)
  */
 static unsigned int out_of_reach(struct ring *ring)
 {
-	/* A swap, since consumers show with no full barrier, so a load could miss several showings. */
+	/* No load, since consumers show with no full barrier, and it could miss several showings. */
 	return ck_pr_faa_uint(&ring->out.p_tail, 0) + SHOWN_AT_ONCE;
 }
 
@@ -536,7 +542,7 @@ void tide_store_sweep_some(struct tide_store *store,
 {
 	struct ring *oldest;
 
-	tide_hot_lock(&store->producer_lock);
+	tide_lock(&store->producer_lock);
 	oldest = begin_move(store);
 	if (!store->stepping || store->stepping < oldest)
 		begin_steps(store, oldest);
@@ -545,5 +551,5 @@ void tide_store_sweep_some(struct tide_store *store,
 					   ? store->stepping + 1
 					   : oldest);
 	end_move(store, oldest);
-	tide_hot_unlock(&store->producer_lock);
+	tide_unlock(&store->producer_lock);
 }

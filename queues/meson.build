@@ -8,7 +8,8 @@ known_backends = {
 
 fs = import('fs')
 backend = get_option('queue_backend')
-backend_include = include_directories('.')
+backend_include = include_directories('.', '../core')
+backend_headers = declare_dependency(include_directories: backend_include)
 backend_link_flags = get_option('queue_backend_libs')
 
 # Every backend that can be built here, so that one build tests and measures them all.
@@ -25,7 +26,7 @@ if backend.endswith('.c')
   backends += {backend: {
     'source': configure_file(input: 'own.c.in', output: 'own.c', configuration: {'path': path}),
     'libraries': [
-      declare_dependency(include_directories: backend_include, link_args: backend_link_flags),
+      backend_headers, declare_dependency(link_args: backend_link_flags),
     ],
   }}
 elif backend not in known_backends
@@ -53,5 +54,5 @@ foreach name, needs : known_backends
   if name == backend and 'link' in needs
     backend_link_flags = ['-L' + libraries[0].get_variable('libdir')] + needs['link']
   endif
-  backends += {name: {'source': files(name + '.c'), 'libraries': libraries}}
+  backends += {name: {'source': files(name + '.c'), 'libraries': [libraries, backend_headers]}}
 endforeach

@@ -8,7 +8,7 @@
 #include <errno.h>
 
 #include "blocks.h"
-#include "hot_lock.h"
+#include "lock.h"
 
 #define SEGMENT_ITEMS (TIDE_BLOCK_BYTES / sizeof(struct tide_item) - 1)
 
@@ -26,14 +26,14 @@ struct cursor {
 
 /* H: head_lock. T: tail_lock, which nests inside it. The counts are also read with no lock. */
 struct tide_store {
-	TIDE_OWN_LINE struct tide_hot_lock head_lock;
+	TIDE_OWN_LINE struct tide_lock head_lock;
 	struct cursor head;    /* H */
 	size_t pushed_seen;    /* H: may lag behind pushed, never lead it */
 	_Atomic size_t popped; /* H */
 	struct segment *swept; /* H: the next step is in the one after this; NULL for the head's */
 	size_t swept_up_to;    /* H: and from this slot on */
 
-	TIDE_OWN_LINE struct tide_hot_lock tail_lock;
+	TIDE_OWN_LINE struct tide_lock tail_lock;
 	struct cursor tail;    /* T; no segment before the first push */
 	struct segment *first; /* T: set by a push that finds no segment */
 	_Atomic size_t pushed; /* T */
@@ -110,9 +110,9 @@ int tide_store_push(struct tide_store *store, struct tide_item item)
 	struct tide_item *slot;
 	size_t pushed;
 
-	tide_hot_lock(&store->tail_lock);
+	tide_lock(&store->tail_lock);
 	if (tide_unlikely(store->tail.index == SEGMENT_ITEMS) && !link_segment(store)) {
-		tide_hot_unlock(&store->tail_lock);
+		tide_unlock(&store->tail_lock);
 		return -ENOMEM;
 	}
 	slot = advance(store, &store->tail);
@@ -122,7 +122,7 @@ int tide_store_push(struct tide_store *store, struct tide_item item)
 	tide_race("push: stored, not counted");
 	/* Publishes the item and the link; pairs with the acquire in tide_store_pop(). */
 	atomic_store_explicit(&store->pushed, pushed + 1, memory_order_release);
-	tide_hot_unlock(&store->tail_lock);
+	tide_unlock(&store->tail_lock);
 	return 0;
 }
 
@@ -130,7 +130,7 @@ size_t tide_store_push_many(struct tide_store *store, const struct tide_item *it
 {
 	size_t stored = 0, pushed;
 
-	tide_hot_lock(&store->tail_lock);
+	tide_lock(&store->tail_lock);
 	while (stored < count && (store->tail.index != SEGMENT_ITEMS || link_segment(store))) {
 		struct tide_item *slot = advance(store, &store->tail);
 		size_t run = SEGMENT_ITEMS - store->tail.index + 1;
@@ -144,7 +144,7 @@ size_t tide_store_push_many(struct tide_store *store, const struct tide_item *it
 	pushed = atomic_load_explicit(&store->pushed, memory_order_relaxed);
 	/* Publishes the items and the links; pairs with the acquire in tide_store_pop(). */
 	atomic_store_explicit(&store->pushed, pushed + stored, memory_order_release);
-	tide_hot_unlock(&store->tail_lock);
+	tide_unlock(&store->tail_lock);
 	return stored;
 }
 
@@ -159,13 +159,13 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 	struct segment *used_up;
 	size_t popped;
 
-	tide_hot_lock(&store->head_lock);
+	tide_lock(&store->head_lock);
 	popped = atomic_load_explicit(&store->popped, memory_order_relaxed);
 	if (popped == store->pushed_seen) {
 		/* Pairs with the release in tide_store_push(). */
 		store->pushed_seen = atomic_load_explicit(&store->pushed, memory_order_acquire);
 		if (popped == store->pushed_seen) {
-			tide_hot_unlock(&store->head_lock);
+			tide_unlock(&store->head_lock);
 			return TIDE_POP_EMPTY;
 		}
 	}
@@ -176,7 +176,7 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 	tide_race("pop: read, not counted");
 	/* Pairs with the acquire in tide_store_is_empty(), which must not see an older pushed. */
 	atomic_store_explicit(&store->popped, popped + 1, memory_order_release);
-	tide_hot_unlock(&store->head_lock);
+	tide_unlock(&store->head_lock);
 
 	if (tide_unlikely(used_up))
 		tide_blocks_put(&store->blocks, used_up);
@@ -205,8 +205,8 @@ void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item it
 	struct cursor from;
 	size_t end;
 
-	tide_hot_lock(&store->head_lock);
-	tide_hot_lock(&store->tail_lock);
+	tide_lock(&store->head_lock);
+	tide_lock(&store->tail_lock);
 	from = store->tail = store->head;
 	end = atomic_load(&store->popped);
 	for (size_t left = atomic_load(&store->pushed) - end; left; left--) {
@@ -223,8 +223,8 @@ void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item it
 	restart_steps(store);
 	store->pushed_seen = end;
 	atomic_store(&store->pushed, end);
-	tide_hot_unlock(&store->tail_lock);
-	tide_hot_unlock(&store->head_lock);
+	tide_unlock(&store->tail_lock);
+	tide_unlock(&store->head_lock);
 
 	release_chain(store, emptied);
 }
@@ -276,8 +276,8 @@ void tide_store_sweep_some(struct tide_store *store,
 	struct segment *before, *segment, *emptied = NULL;
 	size_t from, end;
 
-	tide_hot_lock(&store->head_lock);
-	tide_hot_lock(&store->tail_lock);
+	tide_lock(&store->head_lock);
+	tide_lock(&store->tail_lock);
 	before = store->swept ? store->swept : store->head.segment;
 	if (!before)
 		before = store->first;
@@ -299,8 +299,8 @@ void tide_store_sweep_some(struct tide_store *store,
 	else
 		store->swept = segment;
 out:
-	tide_hot_unlock(&store->tail_lock);
-	tide_hot_unlock(&store->head_lock);
+	tide_unlock(&store->tail_lock);
+	tide_unlock(&store->head_lock);
 	if (emptied)
 		tide_blocks_put(&store->blocks, emptied);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * As blocks.h, with no lock: no thread can hold up another. Each spare has a slot of its own, and is
- * taken with a swap, so that none is ever read before it is owned. Zeroed memory keeps nothing.
+ * taken with an exchange, so that none is ever read before it is owned. Zeroed memory keeps nothing.
  */
 #ifndef TIDE_SPARES_H
 #define TIDE_SPARES_H

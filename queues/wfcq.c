@@ -2,7 +2,7 @@
 /*
  * liburcu's wfcqueue, with nodes carved from recycled blocks.
  *
- * Producers claim a node with a swap, and take no lock, not even to start a new block. Consumers
+ * Producers claim a node by compare-and-swap, and take no lock, not even to start a new block. Consumers
  * exclude each other, as wfcqueue requires. Only the nonblocking calls are used: the blocking ones sleep for
  * 10 ms when they meet a half-finished enqueue.
  *
@@ -13,7 +13,7 @@
 
 #include "spares.h"
 
-/* How long a producer that lost a swap stays away, so that the winner gets a run of them. */
+/* How long a producer that lost a compare-and-swap stays away, so that the winner gets a run of them. */
 #define CONTENDED_PAUSE 2000
 
 struct node {
@@ -57,8 +57,8 @@ struct tide_store {
 	struct side_queue kept, unswept; /* C */
 	_Atomic unsigned int keepings; /* C, and read with no lock; odd while those may hold any */
 
-	TIDE_OWN_LINE struct cds_wfcq_tail tail; /* liburcu swaps it */
-	_Atomic uintptr_t open_block;		 /* swapped */
+	TIDE_OWN_LINE struct cds_wfcq_tail tail; /* liburcu exchanges it */
+	_Atomic uintptr_t open_block;		 /* by compare-and-swap */
 
 	TIDE_OWN_LINE struct tide_spares spares;
 };
@@ -255,7 +255,7 @@ bool tide_store_is_empty(struct tide_store *store)
 	bool main_is_empty = cds_wfcq_empty(__cds_wfcq_head_cast(&store->head), &store->tail);
 
 	tide_race("is_empty: between the queues");
-	cmm_smp_rmb(); /* pairs with the swaps in liburcu's splice, which follow the odd count */
+	cmm_smp_rmb(); /* pairs with the exchanges in liburcu's splice, which follow the odd count */
 	return main_is_empty && !(keepings & 1) && atomic_load(&store->keepings) == keepings;
 }
 

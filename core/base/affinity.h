@@ -5,7 +5,7 @@
 
 #include <sched.h>
 
-#include "sleep.h"
+#include "base/spin.h"
 
 /* Empty if the kernel would not tell. */
 struct tide_affinity {

@@ -87,10 +87,17 @@ bool tide_attributes_adopt(const struct tide_attributes *attributes)
 	return tide_affinity_adopt(&attributes->affinity) && scheduled_alike;
 }
 
+static bool is_ordinary(int policy)
+{
+	return policy == SCHED_OTHER || policy == SCHED_BATCH;
+}
+
 static bool is_as_favoured(const struct tide_scheduling *own, const struct tide_scheduling *wanted)
 {
-	return own->niceness <= wanted->niceness && own->policy == wanted->policy &&
-	       own->priority >= wanted->priority;
+	return own->niceness <= wanted->niceness && own->priority >= wanted->priority &&
+	       (own->policy == wanted->policy ||
+		(is_ordinary(own->policy) &&
+		 (is_ordinary(wanted->policy) || wanted->policy == SCHED_IDLE)));
 }
 
 bool tide_attributes_can_pass_on(const struct tide_attributes *attributes)

@@ -13,6 +13,7 @@
 struct tide_timer {
 	size_t position; /* from 1, so that disarming is no search */
 	uint64_t order;	 /* of its arming, which settles ties */
+	bool is_of_work; /* constant: it is part of a work item, and not of a job */
 };
 
 /* The time is here and not in the timer, so that comparisons stay within the array. */

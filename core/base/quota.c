@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "race.h"
+#include "base/race.h"
 
 /* The first or second number in a cgroup's file; 0 if it is missing or reads "max". */
 static long long read_number(const char *mount, const char *group, const char *name, bool second)

@@ -9,8 +9,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/race.h"
 #include "base/sizes.h"
-#include "race.h"
 
 /* The system's minimum leaves too little for the dynamic linker or for pthread_exit(). */
 #define SMALLEST_STACK ((size_t)64 * 1024)

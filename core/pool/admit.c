@@ -52,7 +52,7 @@ static int park(struct tide_pool *pool, struct tide_large_job *large)
 {
 	int result;
 
-	tide_workers_replace_unlike(&pool->workers);
+	tide_workers_replace_demoted(&pool->workers);
 	/* A parked task wants no worker, but a ready one is refused if none can be had. */
 	result = tide_parking_admit(&pool->parking, large, !tide_workers_exist(&pool->workers));
 
@@ -109,7 +109,7 @@ int tide_admit_fail(struct tide_pool *pool, size_t places, int err)
 	}
 	/* Another submit may have counted our exit but not our entry, and so one task too few. */
 	tide_workers_top_up(&pool->workers);
-	tide_workers_sign_off(&pool->workers, places, false);
+	tide_workers_end_submit(&pool->workers, places, false);
 	return err;
 }
 
@@ -127,6 +127,6 @@ int tide_admit_request(struct tide_pool *pool, const struct tide_request *reques
 		tide_admit_withdraw(pool, item, request->future);
 		return tide_admit_fail(pool, 1, result);
 	}
-	tide_workers_sign_off(&pool->workers, 1, result);
+	tide_workers_end_submit(&pool->workers, 1, result);
 	return 0;
 }

@@ -32,8 +32,6 @@ void tide_admit_drop(struct tide_pool *pool, struct tide_item item, enum tide_ou
 /* For a task that has no job. */
 static inline int tide_admit_push_plain(struct tide_pool *pool, struct tide_item item, int priority)
 {
-	if (tide_unlikely(tide_intake_is_timing(&pool->intake)))
-		return tide_scheduler_push_stamped(&pool->scheduler, item, priority);
 	return tide_store_put(tide_scheduler_store(&pool->scheduler, priority), item);
 }
 
@@ -54,7 +52,7 @@ static inline int tide_admit(struct tide_pool *pool, struct tide_item item)
 		err = tide_admit_push_plain(pool, item, TIDE_PRIORITY_NORMAL);
 	if (tide_unlikely(err))
 		return tide_admit_fail(pool, 1, err);
-	tide_workers_sign_off(&pool->workers, 1, true);
+	tide_workers_end_submit(&pool->workers, 1, true);
 	return 0;
 }
 

@@ -115,7 +115,7 @@ static int enqueue_plain(const struct batch *batch)
 		struct tide_item items[CHUNK];
 
 		if (queued)
-			tide_workers_signal(&pool->workers);
+			tide_workers_wake(&pool->workers, TIDE_NEW_WORK);
 		for (size_t i = 0; i < count; i++)
 			items[i] = call_at(batch, queued + i);
 		pushed = tide_store_put_many(store, items, count);
@@ -125,7 +125,7 @@ static int enqueue_plain(const struct batch *batch)
 	if (!queued)
 		return err;
 	if (err)
-		tide_workers_signal(&pool->workers);
+		tide_workers_wake(&pool->workers, TIDE_NEW_WORK);
 	for (; queued < batch->count; queued++)
 		tide_runner_drop(&pool->runner, call_at(batch, queued), TIDE_DISCARDED, true);
 	return 0;
@@ -165,7 +165,7 @@ static int enqueue_jobs(struct batch *batch)
 			err ? err : tide_admit_enqueue(pool, tide_job_item(job), job->priority);
 
 		if (result > 0)
-			tide_workers_signal(&pool->workers);
+			tide_workers_wake(&pool->workers, TIDE_NEW_WORK);
 		if (result >= 0) {
 			any_queued = true;
 			continue;
@@ -188,7 +188,7 @@ static int admit_batch(struct batch *batch)
 		tide_parking_count_out(&pool->parking, batch->parkable);
 		return tide_admit_fail(pool, batch->count, err);
 	}
-	tide_workers_sign_off(&pool->workers, batch->count, batch->is_plain);
+	tide_workers_end_submit(&pool->workers, batch->count, batch->is_plain);
 	return 0;
 }
 
@@ -219,7 +219,7 @@ int tide_submit_all(struct tide_pool *pool, const struct tide_task *tasks, size_
 	}
 	if (err)
 		return err;
-	/* Sign-offs are counted modulo 2^19, so destroy could overlook that of a batch. */
+	/* The places of ended submits are counted modulo 2^19, so destroy could overlook a batch. */
 	tide_pool_get(pool);
 	err = admit_batch(&batch);
 	tide_pool_put(pool);

@@ -3,9 +3,8 @@
 
 #include "base/quota.h"
 #include "base/sizes.h"
-#include "workers/pieces.h"
 #include "workers/retire.h"
-#include "workers/start.h"
+#include "workers/wake.h"
 
 static unsigned int configure_workers(struct tide_pool *pool, bool takes_help)
 {
@@ -23,7 +22,7 @@ static unsigned int configure_workers(struct tide_pool *pool, bool takes_help)
 	};
 
 	settings.width = tide_call_width(&settings.limits, pool->settings.cpus);
-	tide_teams_configure(&pool->teams, takes_help ? settings.width : 1, pool->settings.cpus);
+	tide_teams_configure(&pool->teams, takes_help ? settings.width : 1);
 	if (spin != atomic_load(&pool->owner->spin))
 		atomic_store(&pool->owner->spin, spin);
 	return tide_workers_configure(&pool->workers, &settings);
@@ -99,7 +98,7 @@ static int change(struct tide_pool *pool, const struct tide_config *config, uint
 	/* The change stands even if a thread cannot be created. */
 	tide_workers_create(&pool->workers, reserved);
 	if (!err && !dry_run)
-		tide_recruit_if_needed(&pool->workers, 1);
+		tide_workers_wake(&pool->workers, TIDE_NEW_WORK);
 	tide_pool_put(pool);
 	return err;
 }

@@ -14,8 +14,9 @@ int tide_group_wait(struct tide_group *group, int64_t timeout)
 }
 
 /* A member that is on neither list, since it is still in its submit, is caught by its worker. */
-static bool drop_cancelled(struct tide_pool *pool, struct tide_group *group)
+static bool drop_cancelled(struct tide_owner *owner, struct tide_group *group)
 {
+	struct tide_pool *pool = owner->pool;
 	struct tide_members *members = tide_group_members(group, pool->owner);
 	struct tide_list claimed;
 
@@ -24,6 +25,7 @@ static bool drop_cancelled(struct tide_pool *pool, struct tide_group *group)
 	tide_scheduler_extract(&pool->scheduler, group, members, &claimed);
 	tide_call_stop_hooks(pool->owner, group);
 	tide_runner_drop_all(&pool->runner, &claimed, TIDE_CANCELLED);
+	tide_members_prune(members);
 	return false;
 }
 
@@ -39,7 +41,7 @@ int tide_group_cancel(struct tide_group *group)
 	tide_group_hold(group);
 	tide_group_begin_epoch(group);
 	tide_race("group: cancelled, nothing dropped");
-	tide_group_visit_pools(group, false, drop_cancelled);
+	tide_group_visit_pools(group, NULL, drop_cancelled);
 	tide_group_release(group);
 	return 0;
 }
@@ -65,7 +67,7 @@ static void release_follower(struct tide_follower *follower)
 
 	tide_race("group: follower taken, not told");
 	if (tide_parking_group_emptied(&pool->parking, large))
-		tide_runner_rouse(&pool->runner);
+		tide_workers_wake(&pool->workers, TIDE_NEW_WORK);
 	tide_job_put(&large->job);
 	tide_pool_put(pool);
 }

@@ -2,6 +2,7 @@
 #include "pool/intake.h"
 
 #include "pool/task_check.h"
+#include "task/group.h"
 #include "task/inbox.h"
 
 int tide_intake_init(struct tide_intake *intake, struct tide_owner *owner)
@@ -33,7 +34,8 @@ void tide_intake_configure(struct tide_intake *intake, const struct tide_config 
 	atomic_store(&intake->expire_on_time, config->expire_on_time);
 	atomic_store(&intake->queue_timeout, config->queue_timeout);
 	atomic_store(&intake->timing, config->timing);
-	atomic_store(&intake->bare, config->queue_timeout == TIDE_FOREVER);
+	atomic_store(&intake->bare, config->queue_timeout == TIDE_FOREVER &&
+					    !tide_has_sanitizer() && !config->timing);
 }
 
 void tide_intake_fit(struct tide_intake *intake, size_t places)
@@ -65,7 +67,7 @@ static void fill_large(struct tide_large_job *large, const struct tide_request *
 	atomic_init(&large->has_successor, false);
 	large->after = task->after;
 	large->key = NULL;
-	large->timer.position = 0;
+	large->timer = (struct tide_timer){ .position = 0 };
 	if (task->inbox)
 		tide_inbox_expect(task->inbox);
 }
@@ -80,7 +82,7 @@ int tide_intake_accept(struct tide_intake *intake, const struct tide_request *re
 	struct tide_job *job;
 
 	*item = (struct tide_item){ task->fn, task->arg };
-	if (!is_large && !needs_job(request))
+	if (!is_large && !needs_job(request) && !timed)
 		return 0;
 	job = tide_job_get(is_large ? intake->large_jobs : intake->jobs);
 	if (!job)
@@ -95,7 +97,6 @@ int tide_intake_accept(struct tide_intake *intake, const struct tide_request *re
 	job->call = *item;
 	job->done = task->done;
 	job->group = task->group;
-	job->member_link.next = NULL;
 	job->label = task->label;
 	job->priority = (int8_t)task->priority;
 	job->deadline = parks ? TIDE_FOREVER : tide_deadline(request->queue_timeout);

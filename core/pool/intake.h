@@ -27,7 +27,7 @@ struct tide_intake_defaults {
 
 /* The atomics are written under the pool's lock, and read with none. The rest is constant. */
 struct tide_intake {
-	_Atomic bool bare; /* no queue timeout: a plain task needs no job */
+	_Atomic bool bare; /* no queue timeout, timing or sanitizer: a plain task needs no job */
 	_Atomic bool timing;
 	_Atomic bool expire_on_time;
 	_Atomic int64_t queue_timeout;
@@ -57,11 +57,6 @@ void tide_intake_withdraw(struct tide_item item, struct tide_future **future);
 static inline bool tide_intake_is_bare(struct tide_intake *intake)
 {
 	return atomic_load(&intake->bare);
-}
-
-static inline bool tide_intake_is_timing(struct tide_intake *intake)
-{
-	return atomic_load(&intake->timing);
 }
 
 static inline struct tide_intake_defaults tide_intake_defaults(struct tide_intake *intake)

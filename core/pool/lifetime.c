@@ -55,10 +55,11 @@ static void connect_parts(struct tide_pool *pool)
 	};
 
 	pool->guard = pool->owner->guard;
+	pool->owner->runner = &pool->runner;
 	tide_gate_init(&pool->gate, 0, &pool->owner->spin);
 	tide_parking_init(&pool->parking, &pool->scheduler, &pool->timekeeper.alarm,
 			  &tide_parked_follower);
-	tide_works_init(&pool->works, &pool->scheduler, &pool->timekeeper.alarm);
+	tide_works_init(&pool->works, &pool->parking);
 	tide_demand_init(&pool->demand, &pool->gate, &pool->parking, &pool->works);
 	tide_workers_connect(&pool->workers, &workers);
 	tide_runner_init(&pool->runner, &runner, &pool->settings.given);
@@ -130,7 +131,7 @@ static void pool_close(struct tide_pool *pool, enum tide_shutdown how, struct ti
 				   how == TIDE_DRAIN ? TIDE_PARKING_NO_DELAYS : TIDE_PARKING_CLOSED,
 				   abandoned);
 	tide_runner_configure(&pool->runner, pool->settings.given.timing, false);
-	tide_teams_configure(&pool->teams, 1, pool->settings.cpus);
+	tide_teams_configure(&pool->teams, 1);
 	tide_workers_stop(&pool->workers);
 	tide_unlock(&pool->lock);
 }
@@ -148,8 +149,9 @@ static void shut_down(struct tide_pool *pool, enum tide_shutdown how)
 		if (!nested)
 			tide_runner_abandon_queued(&pool->runner);
 	}
+	/* It may have been paused. */
+	tide_workers_wake(&pool->workers, TIDE_NEW_WORK);
 	tide_runner_drop_all(&pool->runner, &abandoned, TIDE_ABANDONED);
-	tide_workers_retry(&pool->workers);
 }
 
 int tide_pool_shutdown(struct tide_pool *pool, enum tide_shutdown how)
@@ -184,7 +186,6 @@ int tide_pool_destroy(struct tide_pool *pool)
 	tide_timekeeper_stop(&pool->timekeeper);
 
 	tide_teams_destroy(&pool->teams);
-	tide_works_destroy(&pool->works);
 	tide_parking_destroy(&pool->parking);
 	tide_scheduler_destroy(&pool->scheduler);
 	tide_intake_destroy(&pool->intake);

@@ -5,8 +5,8 @@
 
 #include "base/sizes.h"
 #include "pool/admit.h"
+#include "pool/room.h"
 #include "pool/task_check.h"
-#include "pool/wait.h"
 #include "workers/pause.h"
 
 struct overflow {
@@ -23,29 +23,6 @@ static int reject(struct tide_pool *pool, int err)
 	return err;
 }
 
-struct room_wait {
-	struct tide_wait wait;
-	struct tide_gate_waiter waiter;
-};
-
-static int sleep_at_gate(struct tide_wait *wait, int64_t deadline)
-{
-	struct tide_gate_waiter *waiter = &tide_container_of(wait, struct room_wait, wait)->waiter;
-
-	tide_wait_block(wait);
-	waiter->deadline = deadline;
-	return tide_gate_wait(waiter);
-}
-
-static int wait_for_room(struct overflow *overflow)
-{
-	struct tide_pool *pool = overflow->pool;
-	struct room_wait room = { .wait = { .sleep = sleep_at_gate, .owner = pool->owner },
-				  .waiter = { .gate = &pool->gate, .need = *overflow->need } };
-
-	return tide_wait(&room.wait, overflow->policy.block_timeout);
-}
-
 /* With 0 the caller holds its places. */
 static int block(struct overflow *overflow)
 {
@@ -58,7 +35,7 @@ static int block(struct overflow *overflow)
 		return reject(pool, -EDEADLK);
 
 	tide_count_blocked(&pool->counts, 1);
-	err = wait_for_room(overflow);
+	err = tide_wait_for_room(pool, overflow->need, overflow->policy.block_timeout);
 	tide_count_blocked(&pool->counts, -1);
 	if (err == -E2BIG)
 		return reject(pool, -EAGAIN);
@@ -85,6 +62,7 @@ static int call_hook(struct overflow *overflow)
 	task.size =
 		tide_least(tide_most(pool->task_size, overflow->request->given_size), sizeof(task));
 	tide_context_enter(&overflow->context, pool->owner);
+	tide_sanitizer_acquire(pool->owner);
 	pthread_cleanup_push(hook_unwound, overflow);
 	err = overflow->policy.hook(pool->runner.hook_context, &task);
 	pthread_cleanup_pop(0);
@@ -129,7 +107,7 @@ static void discard_oldest(struct tide_pool *pool, struct tide_item item, int pr
 	/* The eviction cannot be undone, so with no memory for the push, both tasks are dropped. */
 	result = tide_admit_enqueue(pool, item, priority);
 	if (result > 0)
-		tide_workers_signal(&pool->workers);
+		tide_workers_wake(&pool->workers, TIDE_NEW_WORK);
 	else if (result < 0)
 		tide_admit_drop(pool, item, TIDE_DISCARDED, false);
 	tide_runner_drop(&pool->runner, oldest, TIDE_DISCARDED, result < 0);
@@ -186,8 +164,8 @@ static int enter_or_overflow(struct overflow *overflow, int64_t own_timeout)
 	if (err != -EAGAIN)
 		return err;
 	tide_pool_get(pool);
-	/* The pool may be full only because a worker could not be started. */
-	tide_workers_retry(&pool->workers);
+	/* The pool may be full only because it lacks a worker. */
+	tide_workers_keep_up(&pool->workers);
 	tide_race("overflow: policy read, not applied");
 	tide_count_submit(&pool->counts, TIDE_OVERFLOWED);
 	if (own_timeout) {
@@ -246,7 +224,7 @@ int tide_overflow_batch(struct tide_pool *pool, const struct tide_need *need,
 		err = block(&overflow);
 	else
 		reject(pool, err);
-	/* Destroy now waits for the sign-off of the places, if we have them. */
+	/* Destroy now waits for the end of our submit, if we have the places. */
 	tide_pool_put(pool);
 	return err;
 }

@@ -55,10 +55,12 @@ static TIDE_COLD void run_outermost(struct tide_pool *pool, call_fn *run, void *
 static inline __attribute__((always_inline)) void
 fork_in_seat(struct tide_pool *pool, struct tide_seat *seat, const struct fork_call *call)
 {
-	struct tide_offer offer = { .fn = call->b, .arg = call->b_arg };
-	struct tide_offer_mark mark = tide_seat_offer(seat, &offer);
+	struct tide_offer_mark mark;
+	struct tide_offer offer;
 
-	tide_announce(&pool->workers, seat);
+	tide_offer_init(&offer, call->b, call->b_arg);
+	mark = tide_seat_offer(seat, &offer);
+	tide_announce(&pool->workers, &pool->teams, seat);
 	call->a(call->a_arg);
 	if (tide_likely(tide_seat_withdraw(seat, mark)))
 		offer.fn(offer.arg);
@@ -108,7 +110,7 @@ static void run_loop(struct tide_pool *pool, struct tide_seat *seat, void *call)
 		return;
 	}
 	mark = tide_seat_offer(seat, &loop->offer);
-	tide_announce(&pool->workers, seat);
+	tide_announce(&pool->workers, &pool->teams, seat);
 	run_pieces(loop, seat->number);
 	tide_seat_withdraw(seat, mark);
 	tide_await_takers(&pool->workers, seat, &loop->offer);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The calls that wait for a pool as a whole. */
-#include "pool/wait.h"
+#include "pool/pool.h"
 #include "workers/pause.h"
+#include "workers/retry.h"
 #include "workers/start.h"
 
 struct pool_wait {
@@ -80,6 +81,7 @@ int tide_pool_prestart(struct tide_pool *pool)
 		return err;
 	tide_pool_get(pool);
 	err = tide_workers_prestart(&pool->workers);
+	tide_sanitizer_acquire(&pool->gate);
 	tide_pool_put(pool);
 	return err;
 }

@@ -2,8 +2,8 @@
 /*
  * The blocking queue: a gate and a store, whose consumers are the callers.
  *
- * Whoever sees the effect of a call may destroy the queue before that call has returned. So puts
- * sign off, a take leaves the gate as its last access, and everything else holds a reference.
+ * Whoever sees the effect of a call may destroy the queue before that call has returned. So a put
+ * counts itself out with its signal, a take leaves the gate as its last access, and everything else holds a reference.
  */
 #include <tidepool/queue.h>
 
@@ -95,7 +95,7 @@ static int put_placed(struct tide_queue *queue, void *item)
 
 	if (tide_unlikely(err))
 		tide_gate_leave(&queue->gate, TIDE_EXIT_DONE);
-	tide_waitlist_sign_off(&queue->takers, 1, true);
+	tide_waitlist_signal_and_leave(&queue->takers, 1, true);
 	return err;
 }
 
@@ -181,9 +181,9 @@ static TIDE_COLD int take_blocking(struct tide_queue *queue, void **item, int64_
 		end = tide_waitlist_wait(&queue->takers, until_item, &taker, NULL);
 		err = take_now(queue, item);
 	} while (err == -EAGAIN && end != TIDE_TIME_IS_UP && !tide_has_passed(taker.deadline));
-	/* The relay; see waitlist.h. */
+	/* Pass the signal on; see waitlist.h. */
 	if (tide_waitlist_needs_signal(&queue->takers) && !tide_store_is_empty(queue->store))
-		tide_waitlist_wake(&queue->takers, 1);
+		tide_waitlist_wake_one(&queue->takers);
 	tide_unblock(blocked);
 	tide_ref_put(&queue->calls);
 	return err == -EAGAIN ? -ETIMEDOUT : err;
@@ -267,7 +267,7 @@ void tide_queue_destroy(struct tide_queue *queue)
 		return;
 	tide_queue_close(queue);
 	tide_refs_wait_out(&queue->calls);
-	tide_waitlist_await_sign_offs(&queue->takers, tide_gate_entries(&queue->gate));
+	tide_waitlist_await_leavers(&queue->takers, tide_gate_entries(&queue->gate));
 	wait_out_takes(queue);
 	/* Again, since one of those takes may have taken a reference to leave. */
 	tide_refs_wait_out(&queue->calls);

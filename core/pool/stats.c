@@ -51,7 +51,7 @@ int tide_pool_timing(struct tide_pool *pool, struct tide_timing *timing)
 
 	if (err)
 		return err;
-	ours.oldest_queued = tide_scheduler_oldest(&pool->scheduler);
+	ours.oldest_queued = tide_ages_oldest(&pool->scheduler.ages);
 	tide_workers_read_timing(&pool->workers, &ours);
 	return tide_abi_write(&timing_layout, timing, &ours);
 }

@@ -31,6 +31,7 @@ static TIDE_COLD int submit_slow(struct tide_pool *pool, tide_fn *fn, void *arg)
 {
 	struct tide_task task = TIDE_TASK_INIT;
 
+	tide_sanitizer_release(pool->owner);
 	task.fn = fn;
 	task.arg = arg;
 	return submit_request(pool, &(struct tide_request){ .task = &task });
@@ -38,7 +39,7 @@ static TIDE_COLD int submit_slow(struct tide_pool *pool, tide_fn *fn, void *arg)
 
 int tide_submit(struct tide_pool *pool, tide_fn *fn, void *arg)
 {
-	int err = tide_pool_check_to_publish(pool);
+	int err = tide_pool_check(pool);
 
 	if (tide_unlikely(err))
 		return err;

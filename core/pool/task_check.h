@@ -6,7 +6,7 @@
 #include <tidepool/task.h>
 
 #include "base/abi.h"
-#include "cpu.h"
+#include "base/cpu.h"
 
 extern const struct tide_layout tide_task_layout;
 

@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 #include "pool/task_wait.h"
 
-#include "pool/wait.h"
 #include "sched/dependencies.h"
 #include "workers/nested.h"
+#include "workers/retry.h"
 
 /* Between looks. A future's state shares its cache line with what the worker reads. */
 #define FUTURE_POLL_PAUSE 250
 /* Every member of a group writes its state twice. */
 #define GROUP_POLL_PAUSE 1000
+
+/* A wait for itself is looked for this far out at once, and in full only before a sleep. */
+#define NEAREST_CONTEXTS 16
 
 /* After a search for tasks to run that lacked memory. */
 #define SEARCH_AGAIN_AFTER TIDE_MS(1)
@@ -93,7 +96,7 @@ static bool run_work(struct waiter *waiter)
 	if (is_reached(waiter)) {
 		/* This run is a later one. */
 		tide_work_put_back(work);
-		tide_runner_rouse(&waiter->pool->runner);
+		tide_workers_wake(&waiter->pool->workers, TIDE_NEW_WORK);
 		return true;
 	}
 	tide_wait_unblock(&waiter->wait);
@@ -160,6 +163,9 @@ static int sleep_on_target(struct waiter *waiter, int64_t deadline)
 {
 	const struct target *target = waiter->target;
 
+	if (target->tasks.group && !waiter->wait.blocked &&
+	    tide_inside_group(target->tasks.group, SIZE_MAX))
+		return -EDEADLK;
 	tide_wait_block(&waiter->wait);
 	if (!waiter->has_polled && !target->work) {
 		waiter->has_polled = true;
@@ -238,7 +244,8 @@ static void choose_pool(struct waiter *waiter, int64_t timeout)
 
 	if (!context && timeout > 0 && !target->work)
 		owner = tide_owner_of_own_key();
-	if (!owner || (!target->tasks.group && owner != owner_of(target)))
+	if (!owner || tide_forked(&owner->guard) ||
+	    (!target->tasks.group && owner != owner_of(target)))
 		return;
 	waiter->pool = owner->pool;
 	waiter->runs_tasks = context != NULL;
@@ -324,7 +331,6 @@ static int await_target(struct target target, int64_t timeout)
 	return shared.result;
 }
 
-/* Each looks through the waits that this one is nested in only if it could find the task there. */
 int tide_await_job(struct tide_job *job, int64_t timeout)
 {
 	if (timeout > 0 && atomic_load(&job->phase) > TIDE_QUEUED && tide_inside_job(job))
@@ -334,10 +340,7 @@ int tide_await_job(struct tide_job *job, int64_t timeout)
 
 int tide_await_group(struct tide_group *group, uint64_t round, int64_t timeout)
 {
-	struct tide_owner *owner = tide_innermost ? tide_innermost->owner : NULL;
-
-	if (timeout > 0 && !(owner && tide_group_is_all_unstarted(group, owner)) &&
-	    tide_inside_group(group))
+	if (timeout > 0 && tide_inside_group(group, NEAREST_CONTEXTS))
 		return -EDEADLK;
 	return await_target((struct target){ .tasks = { .group = group, .round = round } },
 			    timeout);

@@ -85,7 +85,7 @@ static int queue_work(struct tide_pool *pool, struct tide_work *work)
 		err = tide_work_make_pending(work);
 	tide_demand_remove_placeless(&pool->demand);
 	/* All that may be left to do takes a lock, and so is for the timekeeper. */
-	if ((!err && tide_workers_need_rousing(&pool->workers)) ||
+	if ((!err && tide_workers_need_waking(&pool->workers)) ||
 	    tide_workers_have_idleness_to_notice(&pool->workers))
 		tide_alarm_ring(&pool->timekeeper.alarm);
 	return err;
@@ -139,7 +139,7 @@ int tide_work_flush(struct tide_work *work, int64_t timeout)
 	if (!pool)
 		return 0;
 	tide_work_fire_now(work);
-	tide_runner_rouse(&pool->runner);
+	tide_workers_wake(&pool->workers, TIDE_NEW_WORK);
 	tide_workers_notice_idleness(&pool->workers);
 	/* This thread may run the item, and that may end the thread. */
 	pthread_cleanup_push(put_pool, pool);

@@ -104,10 +104,10 @@ static void depend_on_key(struct tide_dependencies *all, struct tide_large_job *
 static void end_dependency(struct tide_dependencies *all, struct tide_dependency *dependency)
 {
 	if (dependency->key) {
-		tide_lock(&all->parking->lock);
+		tide_parking_lock(all->parking);
 		tide_watch_end(&dependency->watch);
 		tide_key_table_put(&all->parking->keys, dependency->key);
-		tide_unlock(&all->parking->lock);
+		tide_parking_unlock(all->parking);
 	} else {
 		struct tide_members *members = tide_group_members(dependency->group, all->owner);
 
@@ -157,7 +157,7 @@ static int look_at_key(struct tide_dependencies *all, struct tide_dependency *de
 	bool is_ready;
 	int err = 0;
 
-	tide_lock(&all->parking->lock);
+	tide_parking_lock(all->parking);
 	if (!tide_list_is_empty(&key->waiting))
 		next = tide_container_of(key->waiting.next, struct tide_large_job, key_link);
 	if (next && next->serial > dependency->serial)
@@ -170,7 +170,7 @@ static int look_at_key(struct tide_dependencies *all, struct tide_dependency *de
 		*job = &key->last_released->job;
 		tide_job_hold(*job);
 	}
-	tide_unlock(&all->parking->lock);
+	tide_parking_unlock(all->parking);
 	if (!next && !is_ready)
 		end_dependency(all, dependency);
 	else if (job && *job)
@@ -221,11 +221,11 @@ static int follow_parked_members(struct tide_dependencies *all, struct tide_depe
 	/* First, so that what the step leads to is looked at before the next step. */
 	if (dependency->step)
 		tide_watch_revisit(&dependency->watch);
-	tide_lock(&all->parking->lock);
+	tide_parking_lock(all->parking);
 	if (!tide_group_has_emptied(dependency->group, dependency->round))
 		err = (dependency->step ? follow_old_members
 					: follow_new_members)(all, dependency, &members->parked);
-	tide_unlock(&all->parking->lock);
+	tide_parking_unlock(all->parking);
 	return err;
 }
 
@@ -255,13 +255,13 @@ static int begin_with_awaited(struct tide_dependencies *all)
 	int err = 0;
 
 	all->has_begun = true;
-	all->drops_seen = atomic_load(&all->parking->drops);
+	atomic_store_explicit(&all->watcher.is_in_doubt, false, memory_order_relaxed);
 	if (all->awaited.group) {
 		depend_on_group(all, all->awaited.group, all->awaited.round);
 	} else if (large && large->needs_parking) {
-		tide_lock(&all->parking->lock);
+		tide_parking_lock(all->parking);
 		err = follow_holds(all, large);
-		tide_unlock(&all->parking->lock);
+		tide_parking_unlock(all->parking);
 	}
 	return err;
 }
@@ -296,8 +296,6 @@ static int search(struct tide_dependencies *all, struct tide_job **job)
 
 int tide_dependencies_next(struct tide_dependencies *all, struct tide_job **job)
 {
-	/* A job that is dropped takes with it the reason to care for what held it back. */
-	bool is_stale = all->has_begun && all->drops_seen != atomic_load(&all->parking->drops);
 	int err;
 
 	if (job)
@@ -305,7 +303,8 @@ int tide_dependencies_next(struct tide_dependencies *all, struct tide_job **job)
 	if (take_awaited_job(all, job))
 		return 0;
 	err = search(all, job);
-	if (is_stale && (err || (job && *job))) {
+	/* A job that is dropped takes with it the reason to care for what held it back. */
+	while ((err || (job && *job)) && atomic_load(&all->watcher.is_in_doubt)) {
 		if (!err) {
 			tide_job_put(*job);
 			*job = NULL;

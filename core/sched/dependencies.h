@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The ready tasks that a wait depends on: those that it is for, and those that hold these back by
- * a key or an after, however indirectly. A waiter may run them, and no others. Whatever lock it
- * holds, one of these that needs it could never have run elsewhere either.
+ * a key or an after, however indirectly. A waiter may run them, and no others. If one of these
+ * needs a lock that the waiter holds, the wait could not have ended anyway, unless that task only had
+ * to start, as under a key_limit above 1.
  *
  * The wait watches each group and key that it meets on the way. So it visits each task once, and
  * hears of the ones that become ready later.
@@ -39,7 +40,6 @@ struct tide_dependencies {
 	struct tide_awaited awaited; /* constant */
 	struct tide_parking *parking;
 	struct tide_owner *owner;
-	uint64_t drops_seen;
 	bool has_begun, lacks_memory;
 	struct tide_dependency
 		at_hand[TIDE_DEPENDENCIES_AT_HAND]; /* unused if they have no watcher */

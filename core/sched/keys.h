@@ -7,6 +7,7 @@
 #define TIDE_KEYS_H
 
 #include "task/job.h"
+#include "task/watch.h"
 
 struct tide_key {
 	union {

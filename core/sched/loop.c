@@ -14,7 +14,7 @@ void tide_loop_share_out(struct tide_loop *loop, void *arg, unsigned int threads
 						      TIDE_MOST_SHARES);
 	size_t each = grains / count, longer = grains % count, next = 0;
 
-	loop->offer = (struct tide_offer){ .arg = arg };
+	tide_offer_init(&loop->offer, NULL, arg);
 	loop->grains = grains;
 	loop->share_count = count;
 	loop->fraction_shift = FRACTION_SHIFT;

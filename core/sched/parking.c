@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "sched/parking.h"
 
-#include "base/histogram.h"
-
-/* So that a flood of timers does not keep submitters from the lock. */
-#define FIRED_AT_ONCE 64
-
 void tide_parking_init(struct tide_parking *parking, struct tide_scheduler *scheduler,
 		       struct tide_alarm *alarm, const struct tide_follower_ops *on_empty)
 {
@@ -18,14 +13,15 @@ void tide_parking_init(struct tide_parking *parking, struct tide_scheduler *sche
 
 void tide_parking_destroy(struct tide_parking *parking)
 {
+	tide_sanitizer_acquire(parking);
 	tide_heap_destroy(&parking->timers);
 	tide_key_table_destroy(&parking->keys);
 }
 
-static void arm_job(struct tide_parking *parking, struct tide_large_job *large, int64_t due)
+void tide_parking_arm(struct tide_parking *parking, struct tide_timer *timer, int64_t due)
 {
 	tide_assert_locked(&parking->lock);
-	tide_heap_arm(&parking->timers, &large->timer, due);
+	tide_heap_arm(&parking->timers, timer, due);
 	tide_alarm_ring_by(parking->alarm, due);
 }
 
@@ -38,7 +34,7 @@ static void begin_queue_wait(struct tide_parking *parking, struct tide_large_job
 		return;
 	large->job.deadline = tide_time_add(time ? time : tide_now(), large->queue_timeout);
 	if (large->expires_on_time)
-		arm_job(parking, large, large->job.deadline);
+		tide_parking_arm(parking, &large->timer, large->job.deadline);
 }
 
 static bool is_held(const struct tide_large_job *large)
@@ -52,6 +48,7 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 	struct tide_scheduler *scheduler = parking->scheduler;
 	struct tide_job *job = &large->job;
 
+	tide_sanitizer_release(tide_job_owner(job));
 	if (!tide_job_claim(job, TIDE_PARKED, TIDE_QUEUED))
 		return false;
 	tide_list_remove(&large->parked_link);
@@ -61,10 +58,10 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 		tide_list_remove(&large->key_link);
 		large->key->last_released = large;
 		large->key->unended++;
-		tide_watches_notify(&large->key->watches);
+		tide_watches_notify(&large->key->watches, false);
 	}
 	if (job->group)
-		tide_member_unpark(job);
+		tide_members_unpark(tide_members_of(job), job);
 	if (large->is_awaited)
 		tide_future_alert(&job->future);
 	/* The task is accepted, so it must not be lost for lack of memory in the store. */
@@ -168,11 +165,11 @@ static int admit_locked(struct tide_parking *parking, struct tide_large_job *lar
 	large->serial = ++parking->admissions;
 	tide_list_append(&parking->parked, &large->parked_link);
 	if (large->job.group)
-		tide_member_add(&large->job, true);
+		tide_members_add(tide_members_of(&large->job), &large->job, true);
 	if (large->key)
 		tide_list_append(&large->key->waiting, &large->key_link);
 	if (large->delayed)
-		arm_job(parking, large, tide_deadline(large->delay));
+		tide_parking_arm(parking, &large->timer, tide_deadline(large->delay));
 	else if (!large->after)
 		begin_queue_wait(parking, large, 0);
 	return release_if_free(parking, large) != 0;
@@ -183,14 +180,14 @@ int tide_parking_admit(struct tide_parking *parking, struct tide_large_job *larg
 {
 	int result;
 
-	tide_lock(&parking->lock);
+	tide_parking_lock(parking);
 	result = admit_locked(parking, large, only_to_park);
-	tide_unlock(&parking->lock);
+	tide_parking_unlock(parking);
 	return result;
 }
 
 /* So that a long wait gives up its watches on groups that no longer matter. */
-static void notify_group_watches(struct tide_large_job *large)
+static void notify_group_watches(struct tide_large_job *large, bool is_dropped)
 {
 	struct tide_members *members =
 		tide_group_members(large->after, tide_job_owner(&large->job));
@@ -198,7 +195,7 @@ static void notify_group_watches(struct tide_large_job *large)
 	if (!members)
 		return;
 	tide_lock(&members->lock);
-	tide_watches_notify(&members->watches);
+	tide_watches_notify(&members->watches, is_dropped);
 	tide_unlock(&members->lock);
 }
 
@@ -206,17 +203,17 @@ size_t tide_parking_group_emptied(struct tide_parking *parking, struct tide_larg
 {
 	size_t released = 0;
 
-	tide_lock(&parking->lock);
+	tide_parking_lock(parking);
 	/* If it has ended meanwhile, that has cleared this. */
 	if (large->after) {
 		if (large->is_awaited)
-			notify_group_watches(large);
+			notify_group_watches(large, false);
 		large->after = NULL;
 		if (!large->delayed)
 			begin_queue_wait(parking, large, 0);
 		released = release_if_free(parking, large);
 	}
-	tide_unlock(&parking->lock);
+	tide_parking_unlock(parking);
 	return released;
 }
 
@@ -227,11 +224,11 @@ size_t tide_parking_started(struct tide_parking *parking, struct tide_large_job 
 	/* Most keyed tasks have a limit of 1, and save a visit to the lock here. */
 	if (!large->expires_on_time && !atomic_load(&large->has_successor))
 		return 0;
-	tide_lock(&parking->lock);
+	tide_parking_lock(parking);
 	tide_heap_disarm(&parking->timers, &large->timer);
 	if (large->key)
 		released = advance_key(parking, large->key);
-	tide_unlock(&parking->lock);
+	tide_parking_unlock(parking);
 	return released;
 }
 
@@ -246,7 +243,7 @@ static size_t leave_key(struct tide_parking *parking, struct tide_large_job *lar
 	if (key->last_released == large)
 		key->last_released = NULL;
 	if (!large->released || !key->unended)
-		tide_watches_notify(&key->watches);
+		tide_watches_notify(&key->watches, !large->released && large->is_awaited);
 	return advance_key(parking, key);
 }
 
@@ -258,11 +255,14 @@ static size_t vacate(struct tide_parking *parking, struct tide_large_job *large)
 		return 0;
 	large->in_parking = false;
 	if (!large->released) {
-		tide_own_add(&parking->drops, large->is_awaited);
 		tide_list_remove(&large->parked_link);
-		tide_scheduler_unlist(parking->scheduler, &large->job);
+		tide_ages_remove(&parking->scheduler->ages, &large->job);
+		if (large->job.group)
+			tide_members_drop_parked(tide_members_of(&large->job), &large->job);
 	}
 	tide_heap_disarm(&parking->timers, &large->timer);
+	if (large->after && large->is_awaited)
+		notify_group_watches(large, true);
 	if (large->after)
 		tide_group_unfollow(large->after, &large->follower);
 	large->after = NULL;
@@ -276,9 +276,9 @@ size_t tide_parking_vacate(struct tide_parking *parking, struct tide_large_job *
 {
 	size_t released;
 
-	tide_lock(&parking->lock);
+	tide_parking_lock(parking);
 	released = vacate(parking, large);
-	tide_unlock(&parking->lock);
+	tide_parking_unlock(parking);
 	return released;
 }
 
@@ -288,51 +288,32 @@ size_t tide_parking_ended(struct tide_parking *parking, struct tide_large_job *l
 
 	if (!large->needs_parking)
 		return 0;
-	tide_lock(&parking->lock);
+	tide_parking_lock(parking);
 	released = vacate(parking, large);
 	tide_parking_count_out_job(parking, large);
-	tide_unlock(&parking->lock);
+	tide_parking_unlock(parking);
 	return released;
 }
 
-static void end_delay(struct tide_parking *parking, struct tide_large_job *large, int64_t due)
+struct tide_job *tide_parking_fire(struct tide_parking *parking, struct tide_timer *timer)
 {
+	struct tide_large_job *large = tide_container_of(timer, struct tide_large_job, timer);
+	int64_t due = tide_heap_due(&parking->timers, timer);
+	struct tide_job *job = &large->job;
+
+	tide_assert_locked(&parking->lock);
+	tide_heap_disarm(&parking->timers, timer);
+	/* If another has claimed it, it is still alive, as it has yet to end. */
+	if (!large->delayed)
+		return tide_job_claim(job, TIDE_PARKED, TIDE_ENDED) ||
+				       tide_scheduler_revoke(parking->scheduler, job)
+			       ? job
+			       : NULL;
 	large->delayed = false;
 	if (!large->after)
 		begin_queue_wait(parking, large, due);
 	release_if_free(parking, large);
-}
-
-/* False if another has claimed it. It is alive even then, as it has yet to end. */
-static bool claim_expired(struct tide_parking *parking, struct tide_job *job)
-{
-	return tide_job_claim(job, TIDE_PARKED, TIDE_ENDED) ||
-	       tide_scheduler_revoke(parking->scheduler, job);
-}
-
-int64_t tide_parking_fire(struct tide_parking *parking, int64_t now, struct tide_job **expired)
-{
-	struct tide_timer *timer;
-	int64_t due;
-
-	*expired = NULL;
-	tide_lock(&parking->lock);
-	for (int fired = 0;
-	     fired < FIRED_AT_ONCE && !*expired && (timer = tide_heap_first(&parking->timers, now));
-	     fired++) {
-		struct tide_large_job *large =
-			tide_container_of(timer, struct tide_large_job, timer);
-
-		due = tide_heap_due(&parking->timers, timer);
-		tide_heap_disarm(&parking->timers, timer);
-		if (large->delayed)
-			end_delay(parking, large, due);
-		else if (claim_expired(parking, &large->job))
-			*expired = &large->job;
-	}
-	due = tide_heap_next_due(&parking->timers);
-	tide_unlock(&parking->lock);
-	return due;
+	return NULL;
 }
 
 static void claim_parked(struct tide_parking *parking, struct tide_job *job,
@@ -349,7 +330,7 @@ void tide_parking_close(struct tide_parking *parking, enum tide_parking_state st
 {
 	int64_t now = tide_now();
 
-	tide_lock(&parking->lock);
+	tide_parking_lock(parking);
 	if (state > parking->state) {
 		parking->state = state;
 		for_each_link(link, &parking->parked) {
@@ -362,16 +343,16 @@ void tide_parking_close(struct tide_parking *parking, enum tide_parking_state st
 				claim_parked(parking, &large->job, claimed);
 		}
 	}
-	tide_unlock(&parking->lock);
+	tide_parking_unlock(parking);
 }
 
 void tide_parking_extract(struct tide_parking *parking, struct tide_group *group,
 			  struct tide_members *members, struct tide_list *claimed)
 {
-	tide_lock(&parking->lock);
+	tide_parking_lock(parking);
 	for_each_link(link, &members->parked) {
 		if (tide_job_is_cancelled_in(tide_job_of_member(link), group))
 			claim_parked(parking, tide_job_of_member(link), claimed);
 	}
-	tide_unlock(&parking->lock);
+	tide_parking_unlock(parking);
 }

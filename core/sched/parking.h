@@ -5,6 +5,8 @@
  * A job comes here before it is queued, and is released to the scheduler when nothing holds it any
  * more. Whoever ends it, in any way, comes back to say so. A call that may release jobs returns how
  * many it did, and its caller then sees to workers for them.
+ *
+ * The pool's one heap of timers is here, so work items keep theirs in it too.
  */
 #ifndef TIDE_PARKING_H
 #define TIDE_PARKING_H
@@ -26,8 +28,6 @@ struct tide_parking {
 	struct tide_heap timers;	     /* under the lock */
 	struct tide_key_table keys;	     /* under the lock */
 	uint64_t admissions;		     /* under the lock */
-	_Atomic uint64_t
-		drops; /* written under the lock: awaited jobs that have ended while parked */
 
 	/* No lock. Counted before a job has its place, and until it is released or has none. */
 	_Atomic size_t count;
@@ -61,11 +61,11 @@ size_t tide_parking_vacate(struct tide_parking *parking, struct tide_large_job *
 /* The job has been claimed, and has run or will not. */
 size_t tide_parking_ended(struct tide_parking *parking, struct tide_large_job *large);
 
-/*
- * Deal with some of the timers that are due by @now, and return when the next is. A job that has
- * expired is claimed, and put in *@expired with a reference for the caller to drop it by.
- */
-int64_t tide_parking_fire(struct tide_parking *parking, int64_t now, struct tide_job **expired);
+/* These two need the lock. The timer has room reserved in the heap. */
+void tide_parking_arm(struct tide_parking *parking, struct tide_timer *timer, int64_t due);
+
+/* A job's timer is due. If the job has expired, it is claimed, and returned with a reference. */
+struct tide_job *tide_parking_fire(struct tide_parking *parking, struct tide_timer *timer);
 
 /* Append to @claimed the parked jobs that the new state has no room for. It only ever rises. */
 void tide_parking_close(struct tide_parking *parking, enum tide_parking_state state,
@@ -74,6 +74,19 @@ void tide_parking_close(struct tide_parking *parking, enum tide_parking_state st
 /* Claim those of its parked @members that @group has cancelled, and append them to @claimed. */
 void tide_parking_extract(struct tide_parking *parking, struct tide_group *group,
 			  struct tide_members *members, struct tide_list *claimed);
+
+/* It orders the tasks of a key, and our calls of malloc() and free(). */
+static inline void tide_parking_lock(struct tide_parking *parking)
+{
+	tide_lock(&parking->lock);
+	tide_sanitizer_acquire(parking);
+}
+
+static inline void tide_parking_unlock(struct tide_parking *parking)
+{
+	tide_sanitizer_release(parking);
+	tide_unlock(&parking->lock);
+}
 
 /* Those who count the load must never take a task that is about to be parked for a ready one. */
 static inline void tide_parking_count_in(struct tide_parking *parking, size_t jobs)

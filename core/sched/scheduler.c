@@ -19,7 +19,6 @@ int tide_scheduler_init(struct tide_scheduler *scheduler)
 {
 	atomic_init(&scheduler->stores[TIDE_NORMAL_LANE], tide_store_create());
 	tide_ages_init(&scheduler->ages);
-	tide_stamps_init(&scheduler->stamps);
 	for (int lane = 0; lane < TIDE_LANES; lane++)
 		tide_sideline_init(&scheduler->sidelines[lane]);
 	return store_of(scheduler, TIDE_NORMAL_LANE) ? 0 : -ENOMEM;
@@ -29,7 +28,6 @@ void tide_scheduler_fit(struct tide_scheduler *scheduler, size_t places)
 {
 	/* Pairs with tide_scheduler_open_lane(): it sees this, or we see its store. */
 	atomic_store(&scheduler->places, places);
-	tide_stamps_fit(&scheduler->stamps, places);
 	for (int lane = 0; lane < TIDE_LANES; lane++) {
 		if (store_of(scheduler, lane))
 			tide_store_resize(store_of(scheduler, lane), places);
@@ -93,21 +91,13 @@ void tide_scheduler_destroy(struct tide_scheduler *scheduler)
 			bury(scheduler, tide_job_of(item));
 		tide_store_destroy(store);
 	}
-	tide_stamps_destroy(&scheduler->stamps);
-}
-
-void tide_scheduler_unlist(struct tide_scheduler *scheduler, struct tide_job *job)
-{
-	tide_ages_remove(&scheduler->ages, job);
-	if (job->group)
-		tide_member_remove(job);
 }
 
 static bool claim_job(struct tide_scheduler *scheduler, struct tide_job *job, enum tide_phase phase)
 {
 	if (!tide_job_claim(job, TIDE_QUEUED, phase))
 		return false;
-	tide_scheduler_unlist(scheduler, job);
+	tide_ages_remove(&scheduler->ages, job);
 	return true;
 }
 
@@ -115,7 +105,7 @@ int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *j
 {
 	tide_ages_add(&scheduler->ages, job);
 	if (job->group)
-		tide_member_add(job, false);
+		tide_members_add(tide_members_of(job), job, false);
 	if (tide_likely(!tide_store_put(tide_scheduler_store(scheduler, job->priority),
 					tide_job_item(job))))
 		return 0;
@@ -124,28 +114,6 @@ int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *j
 	/* It was found through its group meanwhile, so it needs no store. */
 	bury(scheduler, job);
 	return 0;
-}
-
-int tide_scheduler_push_stamped(struct tide_scheduler *scheduler, struct tide_item item,
-				int priority)
-{
-	int err;
-
-	if (tide_unlikely(!tide_stamps_add(&scheduler->stamps, &item)))
-		return -ENOMEM;
-	err = tide_store_put(tide_scheduler_store(scheduler, priority), item);
-	if (tide_unlikely(err))
-		tide_stamps_take(&scheduler->stamps, &item);
-	return err;
-}
-
-int64_t tide_scheduler_oldest(struct tide_scheduler *scheduler)
-{
-	int64_t of_jobs = tide_ages_oldest(&scheduler->ages);
-	int64_t since = tide_stamps_oldest(&scheduler->stamps);
-	int64_t of_plain = since ? tide_now() - since : 0;
-
-	return of_plain > of_jobs ? of_plain : of_jobs;
 }
 
 void tide_scheduler_push_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,
@@ -278,8 +246,6 @@ bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, struct tid
 {
 	for (int lane = 0; lane <= TIDE_LANE_OF(most); lane++) {
 		while (pop_live(scheduler, lane, item)) {
-			if (tide_is_stamped(*item))
-				tide_stamps_take(&scheduler->stamps, item);
 			if (tide_scheduler_claim(scheduler, *item, TIDE_ENDED))
 				return true;
 		}
@@ -292,13 +258,12 @@ void tide_scheduler_extract(struct tide_scheduler *scheduler, struct tide_group 
 {
 	tide_lock(&members->lock);
 	for (int lane = 0; lane < TIDE_LANES; lane++) {
-		for_each_link_safe(link, &members->ready[lane]) {
+		for_each_link(link, &members->ready[lane]) {
 			struct tide_job *job = tide_job_of_member(link);
 
 			if (!tide_job_is_cancelled_in(job, group) ||
 			    !tide_scheduler_revoke(scheduler, job))
 				continue;
-			tide_members_unlink(members, job);
 			tide_ages_remove(&scheduler->ages, job);
 			tide_list_append(claimed, &job->link);
 		}

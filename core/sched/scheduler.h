@@ -13,8 +13,8 @@
 
 #include "sched/ages.h"
 #include "sched/sideline.h"
-#include "sched/stamps.h"
 #include "sync/store.h"
+#include "task/group.h"
 
 #define TIDE_LANES TIDE_PRIORITIES
 #define TIDE_LANE_OF(priority) ((priority)-TIDE_PRIORITY_LOW)
@@ -36,8 +36,6 @@ struct tide_scheduler {
 	TIDE_OWN_LINE struct tide_ages ages;
 	_Atomic ptrdiff_t dead; /* counted after the fact, so it may be below 0 */
 
-	struct tide_stamps stamps;
-
 	TIDE_OWN_LINE struct tide_sideline sidelines[TIDE_LANES];
 };
 
@@ -55,10 +53,8 @@ int tide_scheduler_open_lane(struct tide_scheduler *scheduler, int priority);
 
 void tide_scheduler_set_paused(struct tide_scheduler *scheduler, bool paused);
 
-/* These return 0, or -ENOMEM with nothing changed. The caller then signals a worker. */
+/* Returns 0, or -ENOMEM with nothing changed. The caller then wakes a worker. */
 int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *job);
-int tide_scheduler_push_stamped(struct tide_scheduler *scheduler, struct tide_item item,
-				int priority);
 
 static inline struct tide_store *tide_scheduler_store(struct tide_scheduler *scheduler,
 						      int priority)
@@ -81,9 +77,6 @@ bool tide_scheduler_pop_aside(struct tide_scheduler *scheduler, struct tide_item
 bool tide_scheduler_claim(struct tide_scheduler *scheduler, struct tide_item item,
 			  enum tide_phase phase);
 
-/* How long the oldest timed task has been ready, or 0. */
-int64_t tide_scheduler_oldest(struct tide_scheduler *scheduler);
-
 /* Pop and claim the oldest task of the lowest priority, to drop it. False if none is up to @most. */
 bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, struct tide_item *item);
 
@@ -91,12 +84,9 @@ bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, struct tid
 void tide_scheduler_extract(struct tide_scheduler *scheduler, struct tide_group *group,
 			    struct tide_members *members, struct tide_list *claimed);
 
-/* For whoever has claimed a job that was queued: it is no longer among those that wait. */
-void tide_scheduler_unlist(struct tide_scheduler *scheduler, struct tide_job *job);
-
 /*
- * The caller has swapped a queued job to TIDE_DEAD. The store keeps the task's reference, and whoever
- * pops the job drops that, so the caller needs one of its own from before the swap.
+ * The caller has moved a queued job to TIDE_DEAD. The store keeps the task's reference, and whoever
+ * pops the job drops that, so the caller needs one of its own from before the move.
  */
 void tide_scheduler_note_dead(struct tide_scheduler *scheduler);
 
@@ -119,11 +109,16 @@ static inline bool tide_scheduler_is_paused(struct tide_scheduler *scheduler)
 	return atomic_load(&scheduler->paused);
 }
 
+static inline bool tide_scheduler_uses_lanes(struct tide_scheduler *scheduler)
+{
+	return atomic_load(&scheduler->uses_lanes);
+}
+
 /* False if there is none. A pause may begin meanwhile, so the caller looks for that afterwards. */
 static inline bool tide_scheduler_pop(struct tide_scheduler *scheduler, struct tide_turns *turns,
 				      struct tide_item *item)
 {
-	if (tide_unlikely(atomic_load(&scheduler->uses_lanes)))
+	if (tide_unlikely(tide_scheduler_uses_lanes(scheduler)))
 		return tide_scheduler_pop_any_lane(scheduler, turns, item);
 	return tide_store_take(tide_scheduler_store(scheduler, TIDE_PRIORITY_NORMAL), item);
 }
@@ -131,7 +126,7 @@ static inline bool tide_scheduler_pop(struct tide_scheduler *scheduler, struct t
 /* Whether a pop is worth trying. It writes nothing, so idle workers can poll it. */
 static inline bool tide_scheduler_has_task(struct tide_scheduler *scheduler)
 {
-	if (tide_unlikely(atomic_load(&scheduler->uses_lanes)))
+	if (tide_unlikely(tide_scheduler_uses_lanes(scheduler)))
 		return tide_scheduler_any_lane_has_task(scheduler);
 	return !tide_store_is_empty(tide_scheduler_store(scheduler, TIDE_PRIORITY_NORMAL));
 }

@@ -19,7 +19,8 @@
 #include <tidepool/task.h>
 
 #include "base/float_modes.h"
-#include "lock.h"
+#include "base/lock.h"
+#include "base/sanitizer.h"
 #include "sync/poll.h"
 
 /* An offer's state counts those who have taken it and are not finished, above this flag. */
@@ -64,6 +65,14 @@ struct tide_offer_mark {
 
 void tide_seat_init(struct tide_seat *seat, struct tide_team *team, unsigned int number);
 
+/* Field by field, since a fork costs so little that clearing the rest would show. */
+static inline void tide_offer_init(struct tide_offer *offer, tide_fn *fn, void *arg)
+{
+	offer->fn = fn;
+	offer->arg = arg;
+	atomic_init(&offer->state, 0);
+}
+
 /* It ends in a full barrier. The caller then sees to it that some thread comes. */
 static inline struct tide_offer_mark tide_seat_offer(struct tide_seat *seat,
 						     struct tide_offer *offer)
@@ -89,7 +98,7 @@ static inline bool tide_seat_withdraw(struct tide_seat *seat, struct tide_offer_
 	/* Pairs with the barrier in steal_from(), or both could run the piece. */
 	atomic_store(&seat->made, mark.depth);
 	tide_race("seat: withdrawn, not checked");
-	if (tide_likely(atomic_load(&seat->lock.word) == TIDE_UNLOCKED &&
+	if (tide_likely(!atomic_load(&seat->lock.is_held) &&
 			atomic_load(&seat->spent) <= mark.depth))
 		return true;
 	return tide_seat_withdraw_slow(seat, mark);

@@ -17,7 +17,7 @@ struct tide_sideline {
 
 void tide_sideline_init(struct tide_sideline *sideline);
 
-/* It is one swap, which is also a full barrier. */
+/* It is one compare-and-swap, which is also a full barrier. */
 void tide_sideline_push(struct tide_sideline *sideline, struct tide_side_node *node);
 
 /* False if there is none. */

@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 #include "sched/teams.h"
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
-#define for_each_team(each, teams)                                        \
-	for (struct tide_team *each = atomic_load(&(teams)->first); each; \
-	     each = atomic_load(&each->next))
-/* NOLINTEND(bugprone-macro-parentheses) */
+/* Those that may be open. Many that are not may be left from a peak. */
+static struct tide_team *next_open(struct tide_team *team)
+{
+	if (!tide_teams_are_several(team->teams))
+		return NULL;
+	do
+		team = atomic_load(&team->next);
+	while (team && !atomic_load(&team->first_seat.taken));
+	return team;
+}
 
 void tide_teams_destroy(struct tide_teams *teams)
 {
@@ -23,11 +28,9 @@ void tide_teams_destroy(struct tide_teams *teams)
 	}
 }
 
-void tide_teams_configure(struct tide_teams *teams, unsigned int width, unsigned int cpus)
+void tide_teams_configure(struct tide_teams *teams, unsigned int width)
 {
 	/* Every fork reads this cache line, so it is left alone if nothing changes. */
-	if (cpus != atomic_load(&teams->cpus))
-		atomic_store(&teams->cpus, cpus);
 	/* Pairs with tide_seat_offer(): it sees the room, or our caller sees its offer. */
 	if (width != tide_teams_width(teams))
 		atomic_store(&teams->width, width);
@@ -40,7 +43,7 @@ static bool take_seat(struct tide_seat *seat)
 
 static void free_seat(struct tide_seat *seat)
 {
-	/* Pairs with the swap in take_seat(). */
+	/* Pairs with the exchange in take_seat(). */
 	atomic_store_explicit(&seat->taken, false, memory_order_release);
 }
 
@@ -77,8 +80,11 @@ struct tide_seat *tide_teams_open(struct tide_teams *teams)
 	while (atomic_load(link) || add_team(teams, link)) {
 		struct tide_team *team = atomic_load(link);
 
-		if (take_seat(&team->first_seat))
+		if (take_seat(&team->first_seat)) {
+			if (link != &teams->first)
+				atomic_fetch_add(&teams->others_open, 1);
 			return &team->first_seat;
+		}
 		link = &team->next;
 	}
 	return NULL;
@@ -86,6 +92,8 @@ struct tide_seat *tide_teams_open(struct tide_teams *teams)
 
 void tide_team_close(struct tide_team *team)
 {
+	if (team != atomic_load(&team->teams->first))
+		atomic_fetch_sub(&team->teams->others_open, 1);
 	free_seat(&team->first_seat);
 }
 
@@ -100,7 +108,7 @@ bool tide_team_has_offer(struct tide_team *team)
 
 struct tide_team *tide_teams_find_slow(struct tide_teams *teams)
 {
-	for_each_team(team, teams) {
+	for (struct tide_team *team = atomic_load(&teams->first); team; team = next_open(team)) {
 		if (tide_team_has_room(team) && tide_team_has_offer(team))
 			return team;
 	}
@@ -135,6 +143,7 @@ int tide_team_join(struct tide_team *team, struct tide_seat **seat)
 		if (take_seat(*seat))
 			return 0;
 	}
+	*seat = NULL;
 	atomic_fetch_sub(&team->seated, 1);
 	return -ENOMEM;
 }
@@ -145,16 +154,4 @@ void tide_team_leave(struct tide_seat *seat)
 	tide_race("team: seat freed, still counted");
 	/* Pairs with tide_seat_offer(): it sees the room, or our caller sees its offer. */
 	atomic_fetch_sub(&seat->team->seated, 1);
-}
-
-bool tide_seat_is_crowded_out(struct tide_seat *seat)
-{
-	struct tide_teams *teams = seat->team->teams;
-	size_t ahead = seat->number;
-
-	for_each_team(team, teams) {
-		if (team != seat->team)
-			ahead += atomic_load(&team->seated) - !atomic_load(&team->first_seat.taken);
-	}
-	return ahead >= atomic_load(&teams->cpus);
 }

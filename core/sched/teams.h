@@ -9,6 +9,7 @@
 #ifndef TIDE_TEAMS_H
 #define TIDE_TEAMS_H
 
+#include "base/sizes.h"
 #include "sched/seat.h"
 #include "task/context.h"
 
@@ -28,9 +29,9 @@ struct tide_team {
 
 struct tide_teams {
 	TIDE_OWN_LINE struct tide_team *_Atomic first; /* set once */
-	_Atomic unsigned int width;   /* the most threads of a call; under the pool's lock */
-	_Atomic unsigned int cpus;    /* likewise */
-	_Atomic unsigned int resting; /* workers that will soon look unasked; see help.c */
+	_Atomic unsigned int width; /* the most threads of a call; under the pool's lock */
+	_Atomic unsigned int
+		others_open; /* teams in use besides the first, which is the usual one */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
@@ -40,8 +41,8 @@ struct tide_teams {
 
 void tide_teams_destroy(struct tide_teams *teams);
 
-/* A rise makes room in the calls in progress, so the caller then recruits for them. */
-void tide_teams_configure(struct tide_teams *teams, unsigned int width, unsigned int cpus);
+/* A rise makes room in the calls in progress, so the caller then wakes workers for them. */
+void tide_teams_configure(struct tide_teams *teams, unsigned int width);
 
 /* The caller's seat in a team of its own, or NULL for lack of memory. */
 struct tide_seat *tide_teams_open(struct tide_teams *teams);
@@ -66,23 +67,25 @@ void tide_team_leave(struct tide_seat *seat);
 
 bool tide_team_has_offer(struct tide_team *team);
 
-/* Whether other calls' threads, and those ahead of @seat in its own, take up all the CPUs. */
-bool tide_seat_is_crowded_out(struct tide_seat *seat);
-
 static inline unsigned int tide_teams_width(struct tide_teams *teams)
 {
 	return atomic_load(&teams->width);
 }
 
-/* Whether two calls have ever been in the pool at once. */
+/* Whether there may be another call in the pool than that of a team which the caller is in. */
 static inline bool tide_teams_are_several(struct tide_teams *teams)
 {
-	return atomic_load(&atomic_load(&teams->first)->next) != NULL;
+	return atomic_load(&teams->others_open) != 0;
 }
 
 static inline bool tide_team_has_room(struct tide_team *team)
 {
 	return atomic_load(&team->seated) < tide_teams_width(team->teams);
+}
+
+static inline size_t tide_team_free_seats(struct tide_team *team)
+{
+	return tide_excess(tide_teams_width(team->teams), atomic_load(&team->seated));
 }
 
 static inline bool tide_team_is_too_wide(struct tide_team *team)

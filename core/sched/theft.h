@@ -19,8 +19,7 @@ struct tide_theft {
 
 /*
  * Become a taker of some seat's oldest offer that has work left. With @within, only of one that
- * descends from that. Without, only while the team is within its width. After a failure, the
- * victim is set if a seat seemed to have an offer, and is otherwise left alone.
+ * descends from that. Without, only while the team is within its width.
  */
 bool tide_steal(struct tide_seat *thief, const struct tide_offer *within, struct tide_theft *theft);
 

@@ -4,40 +4,34 @@
 #define WORK_ACTIVE (TIDE_WORK_LISTED | TIDE_WORK_RUNNING)
 #define WORK_CANCELS (TIDE_WORK_ONE_RUN - TIDE_WORK_ONE_CANCEL)
 
-/* So that a flood of timers does not keep others from the lock. */
-#define ITEMS_FIRED_AT_ONCE 64
-
-void tide_works_init(struct tide_works *works, struct tide_scheduler *scheduler,
-		     struct tide_alarm *alarm)
+void tide_works_init(struct tide_works *works, struct tide_parking *parking)
 {
-	works->scheduler = scheduler;
-	works->alarm = alarm;
-}
-
-void tide_works_destroy(struct tide_works *works)
-{
-	tide_heap_destroy(&works->timers);
+	works->scheduler = parking->scheduler;
+	works->parking = parking;
 }
 
 void tide_works_close(struct tide_works *works)
 {
-	struct tide_timer *timer;
+	struct tide_heap *timers = &works->parking->timers;
 
-	tide_lock(&works->lock);
+	tide_parking_lock(works->parking);
 	atomic_store(&works->closed, true);
-	while ((timer = tide_heap_first(&works->timers, INT64_MAX)))
-		tide_heap_disarm(&works->timers, timer);
-	tide_unlock(&works->lock);
+	/* From the end, since disarming moves no other entry that has yet to be seen beyond the hole. */
+	for (size_t i = timers->count; i--;) {
+		while (i < timers->count && timers->entries[i].timer->is_of_work)
+			tide_heap_disarm(timers, timers->entries[i].timer);
+	}
+	tide_parking_unlock(works->parking);
 }
 
 static int reserve_work_timer(struct tide_works *works)
 {
 	int err = -ESHUTDOWN;
 
-	tide_lock(&works->lock);
+	tide_parking_lock(works->parking);
 	if (!tide_works_are_closed(works))
-		err = tide_heap_reserve(&works->timers) ? 0 : -ENOMEM;
-	tide_unlock(&works->lock);
+		err = tide_heap_reserve(&works->parking->timers) ? 0 : -ENOMEM;
+	tide_parking_unlock(works->parking);
 	return err;
 }
 
@@ -59,6 +53,7 @@ int tide_work_make(struct tide_work **work, struct tide_works *works, struct tid
 	tide_owner_hold(owner);
 	made->owner = owner;
 	made->works = works;
+	made->timer.is_of_work = true;
 	made->node.arg = tide_tagged(made, TIDE_TAG_WORK).arg;
 	tide_waitlist_init(&made->waiters, TIDE_WAKE_OLDEST, NULL);
 	*work = made;
@@ -67,9 +62,9 @@ int tide_work_make(struct tide_work **work, struct tide_works *works, struct tid
 
 void tide_work_retire_timer(struct tide_work *work)
 {
-	tide_lock(&work->works->lock);
-	tide_heap_unreserve(&work->works->timers);
-	tide_unlock(&work->works->lock);
+	tide_parking_lock(work->works->parking);
+	tide_heap_unreserve(&work->works->parking->timers);
+	tide_parking_unlock(work->works->parking);
 }
 
 void tide_work_put(struct tide_work *work)
@@ -90,7 +85,7 @@ int tide_work_make_pending(struct tide_work *work)
 	uint64_t state = atomic_load(&work->state), next;
 
 	tide_sanitizer_release(work);
-	/* Even if it changes nothing, the swap hands the caller's writes on to the run. */
+	/* Even if it changes nothing, the write hands the caller's writes on to the run. */
 	do {
 		if (state & WORK_CANCELS)
 			return -ECANCELED;
@@ -111,8 +106,8 @@ static void put_to_rest(struct tide_work *work)
 {
 	/* Before the waiters, so that a flush's next call starts no needless worker. */
 	atomic_fetch_add(&work->works->deactivated, 1);
-	/* The change of the state was the signaller's barrier; see waitlist.h. */
-	tide_waitlist_recheck(&work->waiters, SIZE_MAX);
+	/* An alert, since it may be queued again before a waiter looks, who then has to run it. */
+	tide_waitlist_alert(&work->waiters);
 	tide_work_put(work);
 }
 
@@ -120,7 +115,7 @@ bool tide_work_begin_run(struct tide_work *work, bool abandon)
 {
 	uint64_t state = atomic_load(&work->state), next;
 
-	/* Only a cancel that sees the swap below sets it again. */
+	/* Only a cancel that sees the change below sets it again. */
 	atomic_store(&work->stop, false);
 	do {
 		next = state & ~(TIDE_WORK_PENDING | TIDE_WORK_LISTED);
@@ -159,46 +154,41 @@ void tide_work_end_run(struct tide_work *work)
 	tide_work_put_back(work);
 }
 
-static void arm_work(struct tide_work *work, int64_t due)
-{
-	tide_assert_locked(&work->works->lock);
-	tide_heap_arm(&work->works->timers, &work->timer, due);
-	tide_alarm_ring_by(work->works->alarm, due);
-}
-
 int tide_work_arm(struct tide_work *work, int64_t delay, int64_t period)
 {
 	struct tide_works *works = work->works;
 	int err = 0;
 
-	tide_lock(&works->lock);
+	tide_parking_lock(works->parking);
 	if (tide_works_are_closed(works)) {
 		err = -ESHUTDOWN;
 	} else if (atomic_load(&work->state) & WORK_CANCELS) {
 		err = -ECANCELED;
 	} else {
 		work->period = period;
-		arm_work(work, tide_time_add(tide_now(), delay));
+		tide_parking_arm(work->works->parking, &work->timer,
+				 tide_time_add(tide_now(), delay));
 	}
-	tide_unlock(&works->lock);
+	tide_parking_unlock(works->parking);
 	return err;
 }
 
 void tide_work_disarm(struct tide_work *work)
 {
-	tide_lock(&work->works->lock);
-	tide_heap_disarm(&work->works->timers, &work->timer);
-	tide_unlock(&work->works->lock);
+	tide_parking_lock(work->works->parking);
+	tide_heap_disarm(&work->works->parking->timers, &work->timer);
+	tide_parking_unlock(work->works->parking);
 }
 
 /* Ticks are counted from @due, so that they do not drift. The lock keeps a shutdown out. */
 static void fire_work(struct tide_work *work, int64_t due, int64_t now)
 {
-	tide_assert_locked(&work->works->lock);
+	tide_assert_locked(&work->works->parking->lock);
 	if (work->period)
-		arm_work(work, tide_time_add(now - (now - due) % work->period, work->period));
+		tide_parking_arm(work->works->parking, &work->timer,
+				 tide_time_add(now - (now - due) % work->period, work->period));
 	else
-		tide_heap_disarm(&work->works->timers, &work->timer);
+		tide_heap_disarm(&work->works->parking->timers, &work->timer);
 	atomic_store(&work->works->firing, true);
 	tide_work_make_pending(work);
 	atomic_store(&work->works->firing, false);
@@ -206,28 +196,20 @@ static void fire_work(struct tide_work *work, int64_t due, int64_t now)
 
 void tide_work_fire_now(struct tide_work *work)
 {
-	tide_lock(&work->works->lock);
+	tide_parking_lock(work->works->parking);
 	if (tide_timer_is_armed(&work->timer)) {
 		int64_t now = tide_now();
 
 		fire_work(work, now, now);
 	}
-	tide_unlock(&work->works->lock);
+	tide_parking_unlock(work->works->parking);
 }
 
-int64_t tide_works_fire(struct tide_works *works, int64_t now)
+void tide_work_fire(struct tide_timer *timer, int64_t now)
 {
-	struct tide_timer *timer;
-	int64_t due;
+	struct tide_work *work = tide_container_of(timer, struct tide_work, timer);
 
-	tide_lock(&works->lock);
-	for (int fired = 0;
-	     fired < ITEMS_FIRED_AT_ONCE && (timer = tide_heap_first(&works->timers, now)); fired++)
-		fire_work(tide_container_of(timer, struct tide_work, timer),
-			  tide_heap_due(&works->timers, timer), now);
-	due = tide_heap_next_due(&works->timers);
-	tide_unlock(&works->lock);
-	return due;
+	fire_work(work, tide_heap_due(&work->works->parking->timers, timer), now);
 }
 
 bool tide_work_unlist(struct tide_work *work)

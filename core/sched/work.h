@@ -9,8 +9,7 @@
 #ifndef TIDE_WORK_H
 #define TIDE_WORK_H
 
-#include "sched/scheduler.h"
-#include "sync/alarm.h"
+#include "sched/parking.h"
 #include "sync/waitlist.h"
 
 /* Above the flags are the cancels in progress, and above those the runs that have ended. */
@@ -23,16 +22,13 @@
 /* What a pool has for all its items. The counts are atomic, with no lock. */
 struct tide_works {
 	TIDE_OWN_LINE _Atomic uint64_t activated;
-	_Atomic bool closed; /* set under the lock */
+	_Atomic bool closed; /* set under the parking's lock */
 	_Atomic bool firing; /* likewise: an item may be pending, and not yet counted */
 	struct tide_scheduler *scheduler; /* constant */
-	struct tide_alarm *alarm;	  /* constant: of whoever keeps time */
+	struct tide_parking *parking;	  /* constant: it has the timers */
 
 	TIDE_OWN_LINE _Atomic uint64_t deactivated;
 	_Atomic uint64_t runs_begun, runs_ended;
-
-	TIDE_OWN_LINE struct tide_lock lock;
-	struct tide_heap timers; /* under the lock */
 };
 
 /* Constant, unless it says otherwise. */
@@ -46,20 +42,18 @@ struct tide_work {
 	struct tide_owner *owner;
 	struct tide_works *works;     /* valid while a reference to the pool is held */
 	struct tide_side_node node;   /* its lister's, and then the sideline's */
-	struct tide_timer timer;      /* under works->lock */
+	struct tide_timer timer;      /* under the parking's lock */
 	int64_t period;		      /* likewise */
 	struct tide_waitlist waiters; /* in a flush or a cancel */
 };
 
-void tide_works_init(struct tide_works *works, struct tide_scheduler *scheduler,
-		     struct tide_alarm *alarm);
-void tide_works_destroy(struct tide_works *works);
+void tide_works_init(struct tide_works *works, struct tide_parking *parking);
 
 /* Disarm every timer, and refuse new ones. */
 void tide_works_close(struct tide_works *works);
 
-/* Make pending some of the items that are due by @now, and return when the next is. */
-int64_t tide_works_fire(struct tide_works *works, int64_t now);
+/* An item's timer is due by @now. This needs the parking's lock. */
+void tide_work_fire(struct tide_timer *timer, int64_t now);
 
 /* Returns 0, -ESHUTDOWN or -ENOMEM. */
 int tide_work_make(struct tide_work **work, struct tide_works *works, struct tide_owner *owner,

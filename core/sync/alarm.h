@@ -6,7 +6,7 @@
 #ifndef TIDE_ALARM_H
 #define TIDE_ALARM_H
 
-#include "sleep.h"
+#include "base/futex.h"
 
 enum {
 	TIDE_ALARM_AWAKE,
@@ -23,7 +23,7 @@ struct tide_alarm {
 static inline void tide_alarm_reset(struct tide_alarm *alarm)
 {
 	atomic_store(&alarm->wakes_at, INT64_MAX);
-	/* Pairs with the swap in tide_alarm_ring(): the look that follows finds that ringer's work. */
+	/* Pairs with the exchange in tide_alarm_ring(): the look that follows finds that ringer's work. */
 	atomic_exchange(&alarm->state, TIDE_ALARM_AWAKE);
 }
 
@@ -34,7 +34,8 @@ static inline bool tide_alarm_sleep(struct tide_alarm *alarm, int64_t deadline)
 
 	atomic_store(&alarm->wakes_at, deadline);
 	tide_race("alarm: about to sleep");
-	return atomic_compare_exchange_strong(&alarm->state, &awake, TIDE_ALARM_ASLEEP) &&
+	atomic_compare_exchange_strong(&alarm->state, &awake, TIDE_ALARM_ASLEEP);
+	return awake != TIDE_ALARM_RUNG &&
 	       tide_futex_wait(&alarm->state, TIDE_ALARM_ASLEEP, deadline);
 }
 

@@ -3,9 +3,6 @@
 
 #include "base/sizes.h"
 
-/* How long a producer that lost a swap stays away, so that the winner gets a run of them. */
-#define CONTENDED_PAUSE 2000
-
 /*
  * A place that is handed over lies unused until its sleeper runs, so it is rationed. Rations that
  * go unused add up to a few, so that threads which have been blocked for long go one after another.
@@ -98,8 +95,7 @@ static int enter_with(struct tide_gate *gate, struct tide_need need, uint64_t fl
 								  flag)) {
 			return 0;
 		} else {
-			tide_race("gate: lost the swap");
-			tide_give_way(CONTENDED_PAUSE);
+			tide_race("gate: lost the compare-and-swap");
 		}
 	}
 }
@@ -131,12 +127,14 @@ static void see_if_hand_over_is_due(struct tide_gate *gate)
 /* The entry comes before the exit, so the place is at no instant free for another to take. */
 static bool change_holder(void *context, void *arg)
 {
-	struct tide_need need = ((struct tide_gate_waiter *)context)->need;
+	struct tide_gate_waiter *waiter = context;
+	struct tide_need need = { 1, waiter->need.high, waiter->need.insider };
+	bool is_last = waiter->need.places == 1;
 	struct hand_over *hand_over = arg;
 	struct tide_gate *gate = hand_over->gate;
 
-	/* A batch collects no places, or they could lie unused for good. */
-	if (need.places > 1 || hand_over->refused[need.high])
+	if ((!is_last && tide_gate_entries(gate) < waiter->collects_from) ||
+	    hand_over->refused[need.high])
 		return false;
 	if (!atomic_load(&gate->hand_over_is_due) ||
 	    enter_with(gate, need, TIDE_GATE_HANDING_OVER)) {
@@ -146,7 +144,8 @@ static bool change_holder(void *context, void *arg)
 	tide_race("gate: handed over, not left");
 	atomic_fetch_add(&gate->left[hand_over->kind], TIDE_GATE_STEP);
 	atomic_fetch_and(&gate->entered, ~TIDE_GATE_HANDING_OVER);
-	use_up_a_hand_over(gate, hand_over->now);
+	if (is_last)
+		use_up_a_hand_over(gate, hand_over->now);
 	return true;
 }
 
@@ -165,7 +164,7 @@ static struct room room_for_waiter(struct tide_gate *gate)
 	uint64_t entered;
 	size_t held;
 
-	/* Pairs with the swap in tide_gate_leave_if_unnoticed(), which must not follow unseen. */
+	/* Pairs with tide_gate_leave_if_unnoticed(), whose exit must not follow unseen. */
 	if (!(atomic_load(count) & TIDE_GATE_LOOKED_AT))
 		atomic_fetch_or(count, TIDE_GATE_LOOKED_AT);
 	/* As a producer counts, who would otherwise be told of room that it cannot get. */
@@ -191,11 +190,11 @@ static void wake_who_fits(struct tide_gate *gate, size_t most)
 	if (atomic_load(&gate->unusual))
 		places = tide_most(places, room.places[1]);
 	if (places)
-		tide_waitlist_wake_if(&gate->blocked, tide_least(most, places),
-				      &(struct tide_filter){ fits, &room });
+		tide_waitlist_wake(&gate->blocked, tide_least(most, places),
+				   &(struct tide_filter){ fits, &room });
 }
 
-void tide_gate_relay(struct tide_gate *gate)
+void tide_gate_pass_on(struct tide_gate *gate)
 {
 	if (!tide_waitlist_needs_signal(&gate->blocked))
 		return;
@@ -210,8 +209,9 @@ static bool is_alerted(const struct tide_gate_waiter *waiter)
 
 static bool can_never_fit(const struct tide_gate_waiter *waiter)
 {
-	return waiter->need.places > 1 &&
-	       waiter->need.places > tide_gate_limit_for(waiter->gate, &waiter->need);
+	size_t places = waiter->need.places + waiter->collected;
+
+	return places > 1 && places > tide_gate_limit_for(waiter->gate, &waiter->need);
 }
 
 static int64_t until_room(void *context)
@@ -225,14 +225,14 @@ static int64_t until_room(void *context)
 		return 0;
 	/* Exits have left the waking to us, and room that is no use to us may be to another. */
 	if (atomic_load(&gate->unusual))
-		tide_gate_relay(gate);
+		tide_gate_pass_on(gate);
 	return waiter->deadline;
 }
 
 int tide_gate_wait(struct tide_gate_waiter *waiter)
 {
 	struct tide_gate *gate = waiter->gate;
-	bool unusual = !tide_need_is_usual(&waiter->need);
+	bool unusual = waiter->collected || !tide_need_is_usual(&waiter->need);
 	enum tide_wait_end end;
 	int err;
 
@@ -241,17 +241,21 @@ int tide_gate_wait(struct tide_gate_waiter *waiter)
 	do {
 		see_if_hand_over_is_due(gate);
 		end = tide_waitlist_wait(&gate->blocked, until_room, waiter, &waiter->turn);
-		err = end == TIDE_GRANTED ? 0 : tide_gate_enter_for(gate, &waiter->need);
+		if (end == TIDE_GRANTED) {
+			waiter->need.places--;
+			waiter->collected++;
+		}
+		err = waiter->need.places ? tide_gate_enter_for(gate, &waiter->need) : 0;
 		if (err == -EAGAIN && can_never_fit(waiter))
 			err = -E2BIG;
 		if (err == -EAGAIN && (end == TIDE_TIME_IS_UP || tide_has_passed(waiter->deadline)))
 			err = -ETIMEDOUT;
-	} while (err == -EAGAIN && !is_alerted(waiter));
+	} while (err == -EAGAIN && end != TIDE_GRANTED && !is_alerted(waiter));
 	if (err == -EAGAIN)
 		waiter->alerts_seen = tide_waitlist_alerts(&gate->blocked);
 	if (unusual)
 		atomic_fetch_sub(&gate->unusual, 1);
-	tide_gate_relay(gate);
+	tide_gate_pass_on(gate);
 	return err;
 }
 

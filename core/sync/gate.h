@@ -6,7 +6,8 @@
  * their own. Producers read the other line only when what they last saw of it leaves no room.
  *
  * A freed place goes to whoever is quickest, which is seldom a sleeper. So that none starves, about
- * once a millisecond a place is instead handed to the producer that has been blocked longest.
+ * once a millisecond a place is instead handed to the producer that has been blocked longest. One
+ * that needs several, and has been overtaken for a while, is handed each that is freed until it has all.
  */
 #ifndef TIDE_GATE_H
 #define TIDE_GATE_H
@@ -73,15 +74,17 @@ int tide_gate_enter_slow(struct tide_gate *gate, struct tide_need need);
 /* A caller that waits in several spells keeps this between them, and so its rank. */
 struct tide_gate_waiter {
 	struct tide_gate *gate;
-	struct tide_need need;
+	struct tide_need need;	/* less what it has collected */
+	size_t collected;	/* places that it holds already, and must use or give back */
+	uint64_t collects_from; /* the count of entries at which its turn comes */
 	int64_t deadline;
 	uint32_t alerts_seen; /* 0 at first */
 	uint64_t turn;	      /* likewise */
 };
 
 /*
- * Wait for room. Returns 0, -ESHUTDOWN, -ETIMEDOUT, -EAGAIN after tide_gate_alert(), or -E2BIG once
- * a need of several places is over the limit.
+ * Wait for room. Returns 0, -ESHUTDOWN, -ETIMEDOUT, -EAGAIN after tide_gate_alert() or on collecting a
+ * place, or -E2BIG once a need of several places is over the limit.
  */
 int tide_gate_wait(struct tide_gate_waiter *waiter);
 
@@ -93,7 +96,7 @@ void tide_gate_set_limit(struct tide_gate *gate, size_t limit, size_t high_limit
 void tide_gate_close(struct tide_gate *gate, bool to_insiders);
 
 /* Wake a blocked producer, if there is room for it. */
-void tide_gate_relay(struct tide_gate *gate);
+void tide_gate_pass_on(struct tide_gate *gate);
 
 /* Leave, and enter in the name of the oldest sleeper. False if neither was done. */
 bool tide_gate_hand_over(struct tide_gate *gate, enum tide_exit kind);
@@ -146,13 +149,12 @@ static inline bool tide_gate_owes_a_place(struct tide_gate *gate)
 
 static inline void tide_gate_leave(struct tide_gate *gate, enum tide_exit kind)
 {
-	tide_sanitizer_release(gate);
 	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
 	if (tide_likely(!tide_gate_owes_a_place(gate)) || !tide_gate_hand_over(gate, kind))
 		atomic_fetch_add(&gate->left[kind], TIDE_GATE_STEP);
 	tide_race("gate: left, nobody told");
 	if (tide_unlikely(tide_waitlist_needs_signal(&gate->blocked)))
-		tide_gate_relay(gate);
+		tide_gate_pass_on(gate);
 }
 
 /*
@@ -164,7 +166,7 @@ static inline bool tide_gate_leave_if_unnoticed(struct tide_gate *gate)
 	_Atomic uint64_t *count = &gate->left[TIDE_EXIT_DONE];
 	uint64_t left = atomic_load(count);
 
-	/* Pairs with room_for_waiter(): one that we miss here sees our exit, or fails our swap. */
+	/* Pairs with room_for_waiter(): one that we miss here sees our exit, or makes us retry. */
 	while (tide_likely(!(left & TIDE_GATE_LOOKED_AT))) {
 		if (tide_gate_owes_a_place(gate) || tide_waitlist_needs_signal(&gate->blocked))
 			return false;

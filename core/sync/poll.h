@@ -2,28 +2,24 @@
 /*
  * Polling before a sleep, for as long as that has lately paid.
  *
- * Each place that waits keeps an account. A poll that finds its thing earns what a wake-up would
- * have cost, and every poll is charged the time that it took. An account that has run dry allows
- * only a glance, and saves a little at each, so that now and then it can afford to try again.
- * Where glances keep missing, most are left out, and nearly all if they are far apart.
+ * Each place that waits keeps an account. Every poll is charged the time that it took, and one that
+ * finds its thing earns what a wake-up would have cost. An account that is overdrawn allows at most a
+ * glance, but gains a little at each wait, so that now and then it can afford to try again.
  */
 #ifndef TIDE_POLL_H
 #define TIDE_POLL_H
 
 #include <tidepool/base.h>
 
-#include "sleep.h"
+#include "base/spin.h"
 
 /* When a waiter wants to stop waiting, as things stand: 0 for now. Called with no lock held. */
 typedef int64_t tide_until_fn(void *context);
 
 /* One thread uses it at a time. Zeroed memory is a full one. */
 struct tide_poll_account {
-	int64_t missed_at; /* when the last poll began, unless it found its thing */
-	int32_t spent;
-	uint8_t misses;	     /* in a row; it may wrap */
-	uint8_t rare_misses; /* of those, the last that each came long after the one before */
-	bool is_dry;
+	int64_t missed_at; /* when the last wait began, unless a poll ended it */
+	int64_t spent;
 };
 
 struct tide_poller {

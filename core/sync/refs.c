@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "sync/refs.h"
 
-#include "sleep.h"
+#include "base/futex.h"
 
 #define DESTROY_WAITS 1U
 #define ONE_REF 2U

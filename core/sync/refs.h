@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "sanitizer.h"
+#include "base/sanitizer.h"
 
 /* Zeroed memory has none. */
 struct tide_refs {

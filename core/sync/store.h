@@ -4,7 +4,7 @@
 #define TIDE_STORE_H
 
 #include "backend.h"
-#include "sleep.h"
+#include "base/spin.h"
 
 bool tide_store_take_slow(struct tide_store *store, struct tide_item *item);
 

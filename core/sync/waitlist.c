@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #include "sync/waitlist.h"
 
-/* Long beside a wake-up, and short beside a time slice. */
-#define STAND_BACK_FOR 200000
-
-/* From WAITER_CHOSEN on, the waiter is unlinked, and the list does not touch it again. */
+/* From SLEEPER_WOKEN on, the sleeper is unlinked, and the list does not touch it again. */
 enum {
-	WAITER_ASLEEP,
-	WAITER_TO_RECHECK,
-	WAITER_CHOSEN,
-	WAITER_GRANTED
+	SLEEPER_ASLEEP,
+	SLEEPER_TO_RECHECK,
+	SLEEPER_WOKEN,
+	SLEEPER_GRANTED
 };
 
 struct sleeper {
@@ -36,41 +33,14 @@ void tide_waitlist_set_pause(struct tide_waitlist *list, int64_t pause)
 		atomic_store(&list->pause, (uint32_t)pause);
 }
 
-/*
- * A signaller that has to wake a sleeper goes on using the list after it has counted itself out.
- * It does so just if it signs off while the state needs a signal. Subtracting the count of
- * sign-offs at the start of each such stretch, and adding it at the end, counts those signallers,
- * and each takes itself off again. So once no waiter remains, still_waking is those still at it.
- */
-static void note_change(struct tide_waitlist *list, uint64_t from, uint64_t to)
-{
-	uint64_t signed_off = from - from % TIDE_ONE_SIGNED_OFF;
-	bool needed = tide_state_needs_signal(from);
-
-	if (needed != tide_state_needs_signal(to))
-		atomic_fetch_add(&list->still_waking, needed ? signed_off : -signed_off);
-}
-
-static void add_to_state(struct tide_waitlist *list, uint64_t change)
-{
-	uint64_t from = atomic_fetch_add(&list->state, change);
-
-	note_change(list, from, from + change);
-}
-
 static void stop_being(struct tide_waitlist *list, uint64_t role)
 {
-	add_to_state(list, -role);
+	atomic_fetch_sub(&list->state, role);
 	/* Pairs with the signallers that saw us on our way: our next look finds their things. */
 	tide_waitlist_barrier();
 }
 
-static size_t on_their_way(uint64_t state)
-{
-	return (size_t)(state % TIDE_SEARCHING / TIDE_ONE_CHOSEN) + !!(state & TIDE_SEARCHING);
-}
-
-/* Take a sleeper off the list as WAITER_CHOSEN or WAITER_GRANTED. Returns the word to wake. */
+/* Take a sleeper off the list as SLEEPER_WOKEN or SLEEPER_GRANTED. Returns the word to wake. */
 static _Atomic uint32_t *unlink_as(struct tide_waitlist *list, struct tide_list *link,
 				   uint32_t role)
 {
@@ -78,7 +48,8 @@ static _Atomic uint32_t *unlink_as(struct tide_waitlist *list, struct tide_list 
 
 	tide_assert_locked(&list->lock);
 	tide_list_remove(link);
-	add_to_state(list, (role == WAITER_CHOSEN ? TIDE_ONE_CHOSEN : 0) - TIDE_ONE_ASLEEP);
+	atomic_fetch_add(&list->state,
+			 (role == SLEEPER_WOKEN ? TIDE_ONE_WOKEN : 0) - TIDE_ONE_ASLEEP);
 	atomic_store(word, role);
 	return word;
 }
@@ -87,7 +58,7 @@ static _Atomic uint32_t *unlink_as(struct tide_waitlist *list, struct tide_list 
 static struct tide_list *next_sleeper(struct tide_waitlist *list, const struct tide_filter *filter)
 {
 	tide_assert_locked(&list->lock);
-	if (tide_list_is_empty(&list->sleepers))
+	if (tide_waitlist_sleepers(list) <= atomic_load(&list->spare))
 		return NULL;
 	if (!filter)
 		return list->order == TIDE_WAKE_NEWEST ? list->sleepers.prev : list->sleepers.next;
@@ -101,16 +72,13 @@ static struct tide_list *next_sleeper(struct tide_waitlist *list, const struct t
 /* After each unlock. */
 static bool is_wake_owed(struct tide_waitlist *list)
 {
-	/* Pairs with the barrier in wake_or_delegate(). */
+	/* Pairs with the barrier in tide_waitlist_wake_one(). */
 	tide_waitlist_barrier();
 	return atomic_load(&list->wake_is_owed);
 }
 
-/*
- * Have a waiter on its way, without waiting for the lock. If that is taken, the wake-up is left to
- * its holder, who may have been preempted, but cannot hold up the caller.
- */
-static void wake_or_delegate(struct tide_waitlist *list)
+/* The lock's holder may have been preempted, and must not hold up a submit. */
+void tide_waitlist_wake_one(struct tide_waitlist *list)
 {
 	do {
 		_Atomic uint32_t *word = NULL;
@@ -127,11 +95,11 @@ static void wake_or_delegate(struct tide_waitlist *list)
 		if (atomic_load(&list->wake_is_owed))
 			atomic_store(&list->wake_is_owed, false);
 		tide_race("waitlist: holds the lock to wake");
-		if (!on_their_way(atomic_load(&list->state)) && (link = next_sleeper(list, NULL)))
-			word = unlink_as(list, link, WAITER_CHOSEN);
+		if (!tide_waitlist_on_their_way(list) && (link = next_sleeper(list, NULL)))
+			word = unlink_as(list, link, SLEEPER_WOKEN);
 		tide_unlock(&list->lock);
 		if (word) {
-			tide_race("waitlist: has chosen, not woken");
+			tide_race("waitlist: sleeper taken, not woken");
 			tide_futex_wake(word, 1);
 		}
 	} while (is_wake_owed(list));
@@ -141,36 +109,31 @@ static void unlock_list(struct tide_waitlist *list)
 {
 	tide_unlock(&list->lock);
 	if (tide_unlikely(is_wake_owed(list)))
-		wake_or_delegate(list);
+		tide_waitlist_wake_one(list);
 }
 
-static bool search(struct tide_waitlist *list, tide_until_fn *until, void *context)
+bool tide_waitlist_begin_search(struct tide_waitlist *list)
 {
-	struct tide_poller poller = { list->spin, &list->account, atomic_load(&list->pause) };
-	uint64_t state = atomic_fetch_or(&list->state, TIDE_SEARCHING);
-	bool found;
+	return !(atomic_fetch_or(&list->state, TIDE_SEARCHING) & TIDE_SEARCHING);
+}
 
-	if (state & TIDE_SEARCHING)
-		return false;
-	note_change(list, state, state | TIDE_SEARCHING);
-	found = tide_poll(&poller, until, context);
+void tide_waitlist_end_search(struct tide_waitlist *list)
+{
 	tide_race("waitlist: search is over");
 	stop_being(list, TIDE_SEARCHING);
-	return found;
 }
 
-bool tide_waitlist_stand_back(struct tide_waitlist *list)
+bool tide_waitlist_stay_on_way(struct tide_waitlist *list, int64_t span)
 {
 	uint64_t state = atomic_load(&list->state);
 	_Atomic uint32_t nobody = 0;
 
 	do {
-		if (state % TIDE_SEARCHING >= TIDE_ONE_CHOSEN)
+		if (state % TIDE_SEARCHING >= TIDE_ONE_WOKEN)
 			return false;
-	} while (!atomic_compare_exchange_weak(&list->state, &state, state + TIDE_ONE_CHOSEN));
-	note_change(list, state, state + TIDE_ONE_CHOSEN);
-	tide_futex_wait(&nobody, 0, tide_deadline(STAND_BACK_FOR));
-	stop_being(list, TIDE_ONE_CHOSEN);
+	} while (!atomic_compare_exchange_weak(&list->state, &state, state + TIDE_ONE_WOKEN));
+	tide_futex_wait(&nobody, 0, tide_deadline(span));
+	stop_being(list, TIDE_ONE_WOKEN);
 	return true;
 }
 
@@ -185,84 +148,84 @@ static struct tide_list *first_behind(struct tide_waitlist *list, uint64_t turn)
 	return &list->sleepers;
 }
 
-static void lie_down(struct tide_waitlist *list, struct sleeper *waiter, uint64_t *turn)
+static void add_sleeper(struct tide_waitlist *list, struct sleeper *sleeper, uint64_t *turn)
 {
 	bool comes_back = turn && *turn;
 
 	tide_lock(&list->lock);
-	waiter->turn = comes_back ? *turn : ++list->last_turn;
+	sleeper->turn = comes_back ? *turn : ++list->last_turn;
 	if (turn)
-		*turn = waiter->turn;
+		*turn = sleeper->turn;
 	tide_list_insert_before(comes_back ? first_behind(list, *turn) : &list->sleepers,
-				&waiter->link);
-	add_to_state(list, TIDE_ONE_ASLEEP);
-	tide_race("waitlist: holds the lock to lie down");
+				&sleeper->link);
+	atomic_fetch_add(&list->state, TIDE_ONE_ASLEEP);
+	tide_race("waitlist: holds the lock to be listed");
 	/* Its barrier pairs with each signaller's: it sees us asleep, or our next look finds its thing. */
 	unlock_list(list);
 }
 
-static bool is_unlinked(struct sleeper *waiter)
+static bool is_unlinked(struct sleeper *sleeper)
 {
-	return atomic_load(&waiter->word) >= WAITER_CHOSEN;
+	return atomic_load(&sleeper->word) >= SLEEPER_WOKEN;
 }
 
 /* True if the time is up. */
-static bool doze(struct sleeper *waiter, tide_until_fn *until, void *context)
+static bool sleep_on_word(struct sleeper *sleeper, tide_until_fn *until, void *context)
 {
 	int64_t slept_until = 0;
 
-	while (!is_unlinked(waiter)) {
-		uint32_t to_recheck = WAITER_TO_RECHECK;
+	while (!is_unlinked(sleeper)) {
+		uint32_t to_recheck = SLEEPER_TO_RECHECK;
 		int64_t deadline;
 
 		/* Before asking, so that a recheck that comes later keeps us from sleeping. */
-		atomic_compare_exchange_strong(&waiter->word, &to_recheck, WAITER_ASLEEP);
+		atomic_compare_exchange_strong(&sleeper->word, &to_recheck, SLEEPER_ASLEEP);
 		deadline = until(context);
 		if (!deadline)
 			return false;
 		if (deadline == slept_until)
 			return true;
 		tide_race("waitlist: about to sleep");
-		if (tide_futex_wait(&waiter->word, WAITER_ASLEEP, deadline))
+		if (tide_futex_wait(&sleeper->word, SLEEPER_ASLEEP, deadline))
 			slept_until = deadline;
 	}
 	return false;
 }
 
 /* Returns the waiter's last word. */
-static uint32_t get_up(struct tide_waitlist *list, struct sleeper *waiter)
+static uint32_t remove_sleeper(struct tide_waitlist *list, struct sleeper *sleeper)
 {
 	uint32_t word;
 
-	if (!is_unlinked(waiter)) {
+	if (!is_unlinked(sleeper)) {
 		tide_lock(&list->lock);
-		if (!is_unlinked(waiter)) {
-			tide_list_remove(&waiter->link);
-			add_to_state(list, -TIDE_ONE_ASLEEP);
+		if (!is_unlinked(sleeper)) {
+			tide_list_remove(&sleeper->link);
+			atomic_fetch_add(&list->state, -TIDE_ONE_ASLEEP);
 		}
 		unlock_list(list);
 	}
-	word = atomic_load(&waiter->word);
-	if (word == WAITER_CHOSEN)
-		stop_being(list, TIDE_ONE_CHOSEN);
+	word = atomic_load(&sleeper->word);
+	if (word == SLEEPER_WOKEN)
+		stop_being(list, TIDE_ONE_WOKEN);
 	return word;
 }
 
 enum tide_wait_end tide_waitlist_sleep(struct tide_waitlist *list, tide_until_fn *until,
 				       void *context, uint64_t *turn)
 {
-	/* Not on the stack: a chooser's wake can follow our return, and memcheck checks its word. */
-	static _Thread_local struct sleeper waiter;
+	/* Not on the stack: a futex wake can follow our return, and memcheck checks its word. */
+	static _Thread_local struct sleeper sleeper;
 	bool time_is_up;
 
 	tide_assert_no_lock();
-	atomic_store_explicit(&waiter.word, WAITER_ASLEEP, memory_order_relaxed);
-	waiter.context = context;
-	tide_race("waitlist: about to lie down");
-	lie_down(list, &waiter, turn);
-	time_is_up = doze(&waiter, until, context);
-	tide_race("waitlist: about to get up");
-	if (get_up(list, &waiter) == WAITER_GRANTED)
+	atomic_store_explicit(&sleeper.word, SLEEPER_ASLEEP, memory_order_relaxed);
+	sleeper.context = context;
+	tide_race("waitlist: about to be listed");
+	add_sleeper(list, &sleeper, turn);
+	time_is_up = sleep_on_word(&sleeper, until, context);
+	tide_race("waitlist: about to be unlisted");
+	if (remove_sleeper(list, &sleeper) == SLEEPER_GRANTED)
 		return TIDE_GRANTED;
 	return time_is_up ? TIDE_TIME_IS_UP : TIDE_LOOK_AGAIN;
 }
@@ -270,10 +233,15 @@ enum tide_wait_end tide_waitlist_sleep(struct tide_waitlist *list, tide_until_fn
 enum tide_wait_end tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn *until,
 				      void *context, uint64_t *turn)
 {
+	struct tide_poller poller = { list->spin, &list->account, atomic_load(&list->pause) };
+	bool found = false;
+
 	tide_assert_no_lock();
-	if (list->spin && tide_may_poll(list->spin) && search(list, until, context))
-		return TIDE_LOOK_AGAIN;
-	return tide_waitlist_sleep(list, until, context, turn);
+	if (tide_may_poll(list->spin) && tide_waitlist_begin_search(list)) {
+		found = tide_poll(&poller, until, context);
+		tide_waitlist_end_search(list);
+	}
+	return found ? TIDE_LOOK_AGAIN : tide_waitlist_sleep(list, until, context, turn);
 }
 
 struct condition {
@@ -323,29 +291,28 @@ void tide_waitlist_alert(struct tide_waitlist *list)
 }
 
 /* The word to wake, or NULL if no sleeper qualifies or @count are on their way. */
-static _Atomic uint32_t *choose(struct tide_waitlist *list, size_t count,
-				const struct tide_filter *filter)
+static _Atomic uint32_t *take_sleeper(struct tide_waitlist *list, size_t count,
+				      const struct tide_filter *filter)
 {
 	_Atomic uint32_t *word = NULL;
 	struct tide_list *link;
 
 	tide_lock(&list->lock);
-	if (on_their_way(atomic_load(&list->state)) < count && (link = next_sleeper(list, filter)))
-		word = unlink_as(list, link, WAITER_CHOSEN);
+	if (tide_waitlist_on_their_way(list) < count && (link = next_sleeper(list, filter)))
+		word = unlink_as(list, link, SLEEPER_WOKEN);
 	unlock_list(list);
 	return word;
 }
 
-void tide_waitlist_wake_if(struct tide_waitlist *list, size_t count,
-			   const struct tide_filter *filter)
+void tide_waitlist_wake(struct tide_waitlist *list, size_t count, const struct tide_filter *filter)
 {
-	/* Bounded by the sleepers of now, or those that lie down again could keep us here. */
+	/* Bounded by the sleepers of now, or those that sleep again could keep us here. */
 	size_t asleep = tide_waitlist_sleepers(list);
 	_Atomic uint32_t *word;
 
-	for (size_t left = tide_least(count, asleep); left && (word = choose(list, count, filter));
-	     left--) {
-		tide_race("waitlist: has chosen, not woken");
+	for (size_t left = tide_least(count, asleep);
+	     left && (word = take_sleeper(list, count, filter)); left--) {
+		tide_race("waitlist: sleeper taken, not woken");
 		tide_futex_wake(word, 1);
 	}
 }
@@ -358,7 +325,7 @@ bool tide_waitlist_grant(struct tide_waitlist *list, const struct tide_filter *o
 	tide_lock(&list->lock);
 	link = next_sleeper(list, obtain);
 	if (link)
-		word = unlink_as(list, link, WAITER_GRANTED);
+		word = unlink_as(list, link, SLEEPER_GRANTED);
 	unlock_list(list);
 	if (word)
 		tide_futex_wake(word, 1);
@@ -373,28 +340,27 @@ void tide_waitlist_recheck(struct tide_waitlist *list, size_t count)
 	tide_lock(&list->lock);
 	for (struct tide_list *link = list->sleepers.next; count && link != &list->sleepers;
 	     link = link->next, count--) {
-		struct sleeper *waiter = sleeper_of(link);
+		struct sleeper *sleeper = sleeper_of(link);
 
-		if (atomic_exchange(&waiter->word, WAITER_TO_RECHECK) == WAITER_ASLEEP)
-			tide_futex_wake(&waiter->word, 1);
+		if (atomic_exchange(&sleeper->word, SLEEPER_TO_RECHECK) == SLEEPER_ASLEEP)
+			tide_futex_wake(&sleeper->word, 1);
 	}
 	unlock_list(list);
 }
 
-void tide_waitlist_wake_and_go(struct tide_waitlist *list, size_t count, bool signals)
+void tide_waitlist_leave_slow(struct tide_waitlist *list, size_t count, bool signals)
 {
-	tide_race("waitlist: signed off, not woken");
 	if (signals)
-		wake_or_delegate(list);
-	atomic_fetch_sub(&list->still_waking, count * TIDE_ONE_SIGNED_OFF);
+		tide_waitlist_signal(list);
+	tide_race("waitlist: has signalled, not left");
+	atomic_fetch_add(&list->state, count * TIDE_ONE_LEFT);
 }
 
-/* The counts wrap at 2^19, which misleads only if just so many places are in mid-submit. */
-void tide_waitlist_await_sign_offs(struct tide_waitlist *list, uint64_t count)
+/* The count wraps at 2^19, which misleads only if just so many places are in mid-submit. */
+void tide_waitlist_await_leavers(struct tide_waitlist *list, uint64_t count)
 {
 	unsigned int tries = 0;
 
-	while (atomic_load(&list->state) != count * TIDE_ONE_SIGNED_OFF ||
-	       atomic_load(&list->still_waking))
+	while (atomic_load(&list->state) != count * TIDE_ONE_LEFT)
 		tide_back_off(&tries);
 }

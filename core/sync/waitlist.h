@@ -3,9 +3,9 @@
  * Threads that wait for something that any one of them can use: a task, an item, or room.
  *
  * A system call for each such thing would cost a hundred times the thing itself. So a signal wakes
- * a sleeper only if no waiter is already on its way, by searching (polling) or by having
- * been chosen. In return, whoever comes out of tide_waitlist_wait() must signal again if any is
- * left, before it does anything that may take long. That is called the relay.
+ * a sleeper only if no waiter is already on its way, by searching (polling) or by having been woken.
+ * In return, whoever comes out of a wait must pass the signal on if any is left, before it does
+ * anything that may take long.
  *
  * No wake-up is lost, because each side writes and then reads across a full barrier:
  *
@@ -14,24 +14,24 @@
  *	barrier				barrier
  *	reads the list's state		looks for the thing
  *
- * Threads that all wait for one condition use a list too, through tide_waitlist_recheck() alone.
+ * Threads that all wait for one condition use a list too, through tide_waitlist_await().
  */
 #ifndef TIDE_WAITLIST_H
 #define TIDE_WAITLIST_H
 
 #include "base/list.h"
+#include "base/lock.h"
 #include "base/sizes.h"
-#include "lock.h"
 #include "sync/poll.h"
 
 /*
- * The state, from its low bits up: the sleepers, those chosen and not yet running, whether one is
- * searching, and the calls of tide_waitlist_sign_off(). Linux has fewer than 2^22 threads.
+ * The state, from its low bits up: the sleepers, those woken and not yet running, whether one is
+ * searching, and the signallers that have left for good. Linux has fewer than 2^22 threads.
  */
 #define TIDE_ONE_ASLEEP UINT64_C(1)
-#define TIDE_ONE_CHOSEN (UINT64_C(1) << 22)
+#define TIDE_ONE_WOKEN (UINT64_C(1) << 22)
 #define TIDE_SEARCHING (UINT64_C(1) << 44)
-#define TIDE_ONE_SIGNED_OFF (UINT64_C(1) << 45)
+#define TIDE_ONE_LEFT (UINT64_C(1) << 45)
 
 enum tide_wake_order {
 	TIDE_WAKE_OLDEST,
@@ -39,21 +39,22 @@ enum tide_wake_order {
 };
 
 struct tide_waitlist {
-	_Atomic uint64_t state;	       /* its count of sleepers changes under the lock */
-	_Atomic uint64_t still_waking; /* no lock; see note_change() */
+	_Atomic uint64_t state; /* its count of sleepers changes under the lock */
 	struct tide_lock lock;
-	enum tide_wake_order order;	  /* constant */
-	struct tide_list sleepers;	  /* under the lock; oldest first */
-	uint64_t last_turn;		  /* under the lock */
+	enum tide_wake_order order; /* constant */
+	struct tide_list sleepers;  /* under the lock; oldest first */
+	uint64_t last_turn;	    /* under the lock */
+	_Atomic unsigned int
+		spare;		 /* no lock: signals leave so many asleep. Who lowers it signals. */
+	_Atomic uint32_t alerts; /* no lock: counts the calls of tide_waitlist_alert() */
+	_Atomic bool wake_is_owed; /* no lock: by the lock's holder; see tide_waitlist_wake_one() */
 	const _Atomic int64_t *spin;	  /* constant: how long to search, or NULL for not at all */
 	_Atomic uint32_t pause;		  /* no lock: between a searcher's looks */
 	struct tide_poll_account account; /* the searcher's */
-	_Atomic bool wake_is_owed; /* no lock: by the lock's holder; see wake_or_delegate() */
-	_Atomic uint32_t alerts;   /* no lock: counts the calls of tide_waitlist_alert() */
 };
 
 enum tide_wait_end {
-	TIDE_LOOK_AGAIN, /* the waiter was chosen, or its condition holds */
+	TIDE_LOOK_AGAIN, /* the waiter was woken, or its condition holds */
 	TIDE_TIME_IS_UP,
 	TIDE_GRANTED /* by tide_waitlist_grant() */
 };
@@ -70,23 +71,26 @@ static inline int64_t tide_time_to_pile_up(size_t most)
 	return 10 * (int64_t)tide_least(most, 200);
 }
 
-/*
- * Sleep for a moment while counting as on the way, which keeps signals from waking others. That is
- * for when other threads are using the things up. Only one does so at a time.
- * False if it did not; otherwise as after a wait.
- */
-bool tide_waitlist_stand_back(struct tide_waitlist *list);
+/* Become the one waiter that searches. False if another is. */
+bool tide_waitlist_begin_search(struct tide_waitlist *list);
+void tide_waitlist_end_search(struct tide_waitlist *list);
 
 /*
- * Wait until chosen, or until the time that @until gives. A waiter that may lose the thing to
+ * Sleep for @span while counting as woken, so that signals wake nobody. That is for when other threads
+ * are using the things up. False at once if another counts as woken; otherwise as after a wait.
+ */
+bool tide_waitlist_stay_on_way(struct tide_waitlist *list, int64_t span);
+
+/*
+ * Sleep until woken, or until the time that @until gives. A waiter that may lose the thing to
  * another thread and come back passes a @turn, 0 at first, by which it keeps its rank.
  */
-enum tide_wait_end tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn *until,
-				      void *context, uint64_t *turn);
-
-/* The same, with no search first. */
 enum tide_wait_end tide_waitlist_sleep(struct tide_waitlist *list, tide_until_fn *until,
 				       void *context, uint64_t *turn);
+
+/* The same, after a search. */
+enum tide_wait_end tide_waitlist_wait(struct tide_waitlist *list, tide_until_fn *until,
+				      void *context, uint64_t *turn);
 
 /*
  * Sleep until @is_over, on a list whose sleepers all wait for a condition. Returns 0 or -ETIMEDOUT.
@@ -96,13 +100,11 @@ enum tide_wait_end tide_waitlist_sleep(struct tide_waitlist *list, tide_until_fn
 int tide_waitlist_await(struct tide_waitlist *list, bool (*is_over)(void *context), void *context,
 			int64_t deadline, uint32_t *alerts_seen);
 
+/* Have the @count oldest sleepers test their conditions again. They stay on the list. */
+void tide_waitlist_recheck(struct tide_waitlist *list, size_t count);
+
 /* Cut the sleepers' waits short, since they have something to do besides waiting. */
 void tide_waitlist_alert(struct tide_waitlist *list);
-
-static inline uint32_t tide_waitlist_alerts(struct tide_waitlist *list)
-{
-	return atomic_load(&list->alerts);
-}
 
 /* Which sleepers can use what there is. @test gets the context of each one's wait, and @arg. */
 struct tide_filter {
@@ -110,33 +112,31 @@ struct tide_filter {
 	void *arg;
 };
 
-/* Choose sleepers until @count waiters are on their way. With a @filter, the oldest that pass. */
-void tide_waitlist_wake_if(struct tide_waitlist *list, size_t count,
-			   const struct tide_filter *filter);
+/* Wake sleepers until @count waiters are on their way. With a @filter, the oldest that pass. */
+void tide_waitlist_wake(struct tide_waitlist *list, size_t count, const struct tide_filter *filter);
 
-static inline void tide_waitlist_wake(struct tide_waitlist *list, size_t count)
-{
-	tide_waitlist_wake_if(list, count, NULL);
-}
-
-/* Have the @count oldest sleepers call their @until again. They stay on the list. */
-void tide_waitlist_recheck(struct tide_waitlist *list, size_t count);
+/* The same for one, without waiting for the lock: if that is taken, its holder does it. */
+void tide_waitlist_wake_one(struct tide_waitlist *list);
 
 /*
  * Wake the oldest sleeper for which @obtain, under the list's lock, has obtained what it waits for.
- * It owes no relay, so it is not "on its way". False if there is none.
+ * It has no signal to pass on, so it does not count as on its way. False if there is none.
  */
 bool tide_waitlist_grant(struct tide_waitlist *list, const struct tide_filter *obtain);
 
-/* Once no thread waits on the list: wait until sign-offs that add up to @count have returned. */
-void tide_waitlist_await_sign_offs(struct tide_waitlist *list, uint64_t count);
+/* Once no thread waits on the list: wait until signallers that count for @count have left. */
+void tide_waitlist_await_leavers(struct tide_waitlist *list, uint64_t count);
 
-/* The rest of a sign-off that has found a sleeper in need of a signal. It waits for no thread. */
-void tide_waitlist_wake_and_go(struct tide_waitlist *list, size_t count, bool signals);
+void tide_waitlist_leave_slow(struct tide_waitlist *list, size_t count, bool signals);
+
+static inline uint32_t tide_waitlist_alerts(struct tide_waitlist *list)
+{
+	return atomic_load(&list->alerts);
+}
 
 static inline size_t tide_waitlist_sleepers(struct tide_waitlist *list)
 {
-	return (size_t)(atomic_load(&list->state) % TIDE_ONE_CHOSEN);
+	return (size_t)(atomic_load(&list->state) % TIDE_ONE_WOKEN);
 }
 
 static inline bool tide_waitlist_has_sleepers(struct tide_waitlist *list)
@@ -144,29 +144,44 @@ static inline bool tide_waitlist_has_sleepers(struct tide_waitlist *list)
 	return tide_waitlist_sleepers(list) != 0;
 }
 
-/* Asleep, or on their way. */
-static inline bool tide_waitlist_has_waiters(struct tide_waitlist *list)
+static inline size_t tide_state_on_their_way(uint64_t state)
 {
-	return atomic_load(&list->state) % TIDE_ONE_SIGNED_OFF != 0;
+	return (size_t)(state % TIDE_SEARCHING / TIDE_ONE_WOKEN) + !!(state & TIDE_SEARCHING);
+}
+
+static inline size_t tide_waitlist_on_their_way(struct tide_waitlist *list)
+{
+	return tide_state_on_their_way(atomic_load(&list->state));
 }
 
 /* Some sleep, and none is on its way. With nobody at all, the subtraction wraps. */
-static inline bool tide_state_needs_signal(uint64_t state)
+static inline bool tide_state_is_all_asleep(uint64_t state)
 {
-	return state % TIDE_ONE_SIGNED_OFF - 1 < TIDE_ONE_CHOSEN - 1;
+	return state % TIDE_ONE_LEFT - 1 < TIDE_ONE_WOKEN - 1;
 }
 
 /* The caller supplies the signaller's barrier. */
 static inline bool tide_waitlist_needs_signal(struct tide_waitlist *list)
 {
-	return tide_state_needs_signal(atomic_load(&list->state));
+	uint64_t state = atomic_load(&list->state);
+
+	return tide_state_is_all_asleep(state) &&
+	       state % TIDE_ONE_WOKEN > atomic_load(&list->spare);
+}
+
+/* Whether a signal would have some waiter come, or one is on its way. */
+static inline bool tide_waitlist_has_waiters(struct tide_waitlist *list)
+{
+	uint64_t state = atomic_load(&list->state) % TIDE_ONE_LEFT;
+
+	return state && state > atomic_load(&list->spare);
 }
 
 /* The barrier of the table above, for a side whose write or read is not sequentially consistent. */
 static inline void tide_waitlist_barrier(void)
 {
 #ifdef TIDE_TSAN
-	/* gcc refuses a fence here. The sanitizer does a real swap, which orders as much. */
+	/* gcc refuses a fence here. The sanitizer does a real exchange, which orders as much. */
 	_Atomic int unshared = 0;
 
 	atomic_exchange(&unshared, 1);
@@ -178,25 +193,31 @@ static inline void tide_waitlist_barrier(void)
 /* The whole of a signaller's side, after it has provided the thing. */
 static inline void tide_waitlist_signal(struct tide_waitlist *list)
 {
-	/* Pairs with the waiter's in tide_waitlist_wait(), or the thing could lie unnoticed. */
+	/* Pairs with the waiter's in tide_waitlist_sleep(), or the thing could lie unnoticed. */
 	tide_waitlist_barrier();
 	if (tide_unlikely(tide_waitlist_needs_signal(list)))
-		tide_waitlist_wake(list, 1);
+		tide_waitlist_wake_one(list);
 }
 
 /*
  * Signal, as the caller's last access to the pool or queue. Whoever gets the thing may destroy that
  * at once, so destroy has to wait for signallers. A reference would cost each two more atomic
- * operations. This costs none, as the addition that counts the caller out is also its barrier.
+ * operations. This costs none, as the operation that counts the caller out is also its barrier.
  * The caller counts for the @count places that it took, and @signals only if it has provided.
  */
-static inline void tide_waitlist_sign_off(struct tide_waitlist *list, size_t count, bool signals)
+static inline void tide_waitlist_signal_and_leave(struct tide_waitlist *list, size_t count,
+						  bool signals)
 {
-	/* Pairs with the waiter's change of the state, which either comes first or sees the thing. */
-	uint64_t state = atomic_fetch_add(&list->state, count * TIDE_ONE_SIGNED_OFF);
+	uint64_t state;
 
-	if (tide_unlikely(tide_state_needs_signal(state)))
-		tide_waitlist_wake_and_go(list, count, signals);
+	/* Or the load and the write could each wait for the cache line. */
+	tide_prefetch_for_write(&list->state);
+	state = atomic_load(&list->state);
+	/* Pairs with the waiter's change of the state, which either fails this or sees the thing. */
+	if (tide_unlikely(tide_state_is_all_asleep(state) ||
+			  !atomic_compare_exchange_strong(&list->state, &state,
+							  state + count * TIDE_ONE_LEFT)))
+		tide_waitlist_leave_slow(list, count, signals);
 }
 
 #endif

@@ -46,11 +46,13 @@ bool tide_inside_job(const struct tide_job *job)
 	return false;
 }
 
-bool tide_inside_group(const struct tide_group *group)
+bool tide_inside_group(const struct tide_group *group, size_t depth)
 {
 	for_each_context(context) {
 		if (context->job && context->job->group == group)
 			return true;
+		if (!--depth)
+			break;
 	}
 	return false;
 }

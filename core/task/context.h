@@ -9,7 +9,7 @@
 
 #include <pthread.h>
 
-#include "task/job.h"
+#include "task/group.h"
 
 struct tide_seat;
 struct tide_worker;
@@ -58,11 +58,13 @@ struct tide_context *tide_running_context(void);
 
 bool tide_context_should_stop(const struct tide_context *context);
 
-/* Whether any of this thread's contexts is of that pool, job, group or work item. */
+/* Whether any of this thread's contexts is of that pool, job or work item. */
 bool tide_inside_pool(const struct tide_owner *owner);
 bool tide_inside_job(const struct tide_job *job);
-bool tide_inside_group(const struct tide_group *group);
 bool tide_inside_work(const struct tide_work *work);
+
+/* Whether any of the innermost @depth is of a member of that group. */
+bool tide_inside_group(const struct tide_group *group, size_t depth);
 
 /* How many are of tasks that @large, which is parked, counts against its key_limit. */
 size_t tide_count_inside_key_of(const struct tide_large_job *large);

@@ -5,8 +5,8 @@
 
 #include <tidepool/task.h>
 
-#include "sanitizer.h"
-#include "sleep.h"
+#include "base/futex.h"
+#include "base/sanitizer.h"
 
 struct tide_future {
 	_Atomic uint32_t state; /* a futex */

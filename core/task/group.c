@@ -6,6 +6,9 @@
 /* The state counts members, and above them the times that it has emptied, which may wrap. */
 #define ONE_ROUND (UINT64_C(1) << 36)
 
+/* A group that is empty may hold on to so many jobs that have ended. */
+#define MOST_ENDED_KEPT 1024
+
 /*
  * A pool that has had a task in the group. Ties last as long as the group, so their chain can be
  * walked with no lock. One whose pool is destroyed is used for the next new pool.
@@ -26,8 +29,6 @@ struct later_tie {
 struct tide_group {
 	TIDE_OWN_LINE _Atomic uint64_t state; /* no lock */
 	_Atomic size_t refs; /* no lock: the creator's, and one for each round in progress */
-	struct tide_members
-		first_members;	      /* here, since each task writes both this and the state */
 	struct tide_waitlist waiters; /* in tide_group_wait() */
 	_Atomic uint64_t enters;      /* no lock: those that have had no leave */
 	_Atomic uint64_t dropped;     /* no lock */
@@ -38,6 +39,8 @@ struct tide_group {
 	_Atomic uint32_t epoch; /* no lock */
 	struct tide_lock lock;
 	struct tide_list followers; /* under the lock; by their rounds */
+
+	TIDE_OWN_LINE struct tide_members first_members;
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
@@ -70,6 +73,7 @@ static void untie(struct tie *tie)
 	/* In a child, the owner's lock may be held by a thread that was not copied. */
 	if (!owner || tide_forked(&owner->guard))
 		return;
+	tide_members_prune(tie->members);
 	tide_owner_stop_listening(owner, &tie->listener);
 	atomic_store(&tie->owner, NULL);
 	tide_owner_release(owner);
@@ -122,6 +126,9 @@ static TIDE_COLD struct tide_members *tie_to(struct tide_group *group, struct ti
 		members = tie->members;
 	}
 	tide_unlock(&group->lock);
+	/* Its waiters have not heard what this pool has alerted so far. */
+	if (tide_owner_is_short_of_workers(owner))
+		tide_waitlist_alert(&group->waiters);
 	return members;
 }
 
@@ -190,11 +197,6 @@ void tide_group_begin_epoch(struct tide_group *group)
 uint32_t tide_group_epoch(struct tide_group *group)
 {
 	return atomic_load(&group->epoch);
-}
-
-void tide_group_count_drop(struct tide_group *group)
-{
-	atomic_fetch_add(&group->dropped, 1);
 }
 
 uint64_t tide_group_dropped(struct tide_group *group)
@@ -266,6 +268,14 @@ static void release_followers(struct tide_group *group)
 		follower->ops->release(follower);
 }
 
+static void prune_after_backlog(struct tide_group *group)
+{
+	for_each_tie(tie, group) {
+		if (atomic_load(&tie->members->count) > MOST_ENDED_KEPT)
+			tide_members_prune(tie->members);
+	}
+}
+
 void tide_group_remove_task(struct tide_group *group)
 {
 	uint64_t state = atomic_load(&group->state);
@@ -281,8 +291,24 @@ void tide_group_remove_task(struct tide_group *group)
 		tide_race("group: emptied, nobody told");
 		release_followers(group);
 		tide_waitlist_recheck(&group->waiters, SIZE_MAX);
+		prune_after_backlog(group);
 		tide_group_release(group);
 	}
+}
+
+void tide_job_complete(struct tide_job *job, enum tide_outcome outcome)
+{
+	struct tide_group *group = job->group;
+
+	if (group && outcome != TIDE_COMPLETED)
+		atomic_fetch_add(&group->dropped, 1);
+	/* If ours is the only reference, nobody has the future. */
+	if (atomic_load(&job->refs) > 1)
+		tide_future_make_ready(&job->future, outcome);
+	tide_job_put(job);
+	tide_race("job: ready, still in its group");
+	if (group)
+		tide_group_remove_task(group);
 }
 
 int tide_group_enter(struct tide_group *group)
@@ -328,19 +354,6 @@ bool tide_group_has_emptied(struct tide_group *group, uint64_t round)
 	return true;
 }
 
-bool tide_group_is_all_unstarted(struct tide_group *group, const struct tide_owner *owner)
-{
-	struct tide_members *members = tide_group_members(group, owner);
-	bool all;
-
-	if (!members)
-		return false;
-	tide_lock(&members->lock);
-	all = members->count == atomic_load(&group->state) % ONE_ROUND;
-	tide_unlock(&members->lock);
-	return all;
-}
-
 struct tide_owner *tide_group_first_owner(struct tide_group *group)
 {
 	struct tide_owner *owner;
@@ -353,8 +366,8 @@ struct tide_owner *tide_group_first_owner(struct tide_group *group)
 	return owner;
 }
 
-bool tide_group_visit_pools(struct tide_group *group, bool only_short,
-			    bool (*visit)(struct tide_pool *pool, struct tide_group *group))
+bool tide_group_visit_pools(struct tide_group *group, bool (*filter)(struct tide_owner *owner),
+			    bool (*visit)(struct tide_owner *owner, struct tide_group *group))
 {
 	bool any = false;
 
@@ -364,11 +377,10 @@ bool tide_group_visit_pools(struct tide_group *group, bool only_short,
 
 		tide_lock(&group->lock);
 		owner = atomic_load(&tie->owner);
-		is_due = owner && (!only_short || tide_owner_is_short_of_workers(owner)) &&
-			 tide_ref_try_get(&owner->calls);
+		is_due = owner && (!filter || filter(owner)) && tide_ref_try_get(&owner->calls);
 		tide_unlock(&group->lock);
 		if (is_due) {
-			any |= visit(owner->pool, group);
+			any |= visit(owner, group);
 			tide_ref_put(&owner->calls);
 		}
 	}

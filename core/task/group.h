@@ -7,29 +7,13 @@
 
 #include "sync/waitlist.h"
 #include "task/members.h"
-#include "task/owner.h"
-
-struct tide_follower;
-
-/* How a follower is told that the group has been empty. */
-struct tide_follower_ops {
-	void (*hold)(
-		struct tide_follower *follower); /* under the group's lock, as it is unlinked */
-	void (*release)(struct tide_follower *follower); /* then, with no lock held */
-};
-
-/* A task that comes after a group. Its fields are under the group's lock. */
-struct tide_follower {
-	struct tide_list link; /* next is NULL once it is unlinked */
-	uint64_t round;
-	const struct tide_follower_ops *ops;
-};
 
 /* A task keeps its group alive from the one call to the other. Returns 0 or -ENOMEM. */
 int tide_group_add_task(struct tide_group *group, struct tide_owner *owner, uint32_t *epoch);
 void tide_group_remove_task(struct tide_group *group);
 
-void tide_group_count_drop(struct tide_group *group);
+/* Tell the job's future and then its group how it has ended, and drop the caller's reference. */
+void tide_job_complete(struct tide_job *job, enum tide_outcome outcome);
 
 /* A reference, for tide_group_release(). */
 void tide_group_hold(struct tide_group *group);
@@ -60,17 +44,26 @@ struct tide_members *tide_group_members(struct tide_group *group, const struct t
 /* The same, but it ties them if need be. NULL for lack of memory. */
 struct tide_members *tide_group_tie(struct tide_group *group, struct tide_owner *owner);
 
-/* Whether all that keeps it from being empty is tasks of that pool that have yet to start. */
-bool tide_group_is_all_unstarted(struct tide_group *group, const struct tide_owner *owner);
-
 /* The first of its pools, with a hold, or NULL if it has had no task. */
 struct tide_owner *tide_group_first_owner(struct tide_group *group);
 
 /*
- * Call @visit, with no lock held, for each of the group's pools that still exists, or with
- * @only_short for those that are short of workers. True if any call returns true.
+ * Call @visit, with no lock held, for each of the group's pools that still exists and that passes
+ * @filter, which may be NULL. True if any call returns true.
  */
-bool tide_group_visit_pools(struct tide_group *group, bool only_short,
-			    bool (*visit)(struct tide_pool *pool, struct tide_group *group));
+bool tide_group_visit_pools(struct tide_group *group, bool (*filter)(struct tide_owner *owner),
+			    bool (*visit)(struct tide_owner *owner, struct tide_group *group));
+
+/* For a job that has a group. */
+static inline struct tide_members *tide_members_of(const struct tide_job *job)
+{
+	return tide_group_members(job->group, tide_job_owner(job));
+}
+
+/* Whether it was in @group, which the caller keeps alive, when that was cancelled. */
+static inline bool tide_job_is_cancelled_in(const struct tide_job *job, struct tide_group *group)
+{
+	return group && job->group == group && job->group_epoch != tide_group_epoch(group);
+}
 
 #endif

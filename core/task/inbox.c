@@ -101,6 +101,7 @@ void tide_inbox_post(struct tide_large_job *large, enum tide_outcome outcome)
 
 	large->posted_outcome = (uint8_t)outcome;
 	tide_job_hold(&large->job);
+	tide_sanitizer_release(inbox);
 	tide_lock(&inbox->lock);
 	tide_list_append(&inbox->posted, &large->job.link);
 	if (!inbox->readable)
@@ -141,7 +142,9 @@ int tide_inbox_dispatch(struct tide_inbox *inbox, size_t max)
 	tide_lock(&inbox->lock);
 	tide_list_move_all(&inbox->due, &inbox->posted);
 	tide_unlock(&inbox->lock);
+	tide_sanitizer_acquire(inbox);
 	called = call_due(inbox, tide_least(max, INT_MAX));
+	tide_sanitizer_release(inbox);
 
 	tide_lock(&inbox->lock);
 	set_readable(inbox,
@@ -165,6 +168,7 @@ int tide_inbox_destroy(struct tide_inbox *inbox)
 	tide_unlock(&inbox->lock);
 	if (busy)
 		return -EBUSY;
+	tide_sanitizer_acquire(inbox);
 	syscall(SYS_close, inbox->fd);
 	tide_fork_guard_destroy(&inbox->guard);
 	free(inbox);

@@ -154,18 +154,3 @@ void tide_job_put(struct tide_job *job)
 	if (job->slab_tag || !return_to_bin(&job->cache->returned, job))
 		free_job(job);
 }
-
-void tide_job_complete(struct tide_job *job, enum tide_outcome outcome)
-{
-	struct tide_group *group = job->group;
-
-	if (group && outcome != TIDE_COMPLETED)
-		tide_group_count_drop(group);
-	/* If ours is the only reference, nobody has the future. */
-	if (atomic_load(&job->refs) > 1)
-		tide_future_make_ready(&job->future, outcome);
-	tide_job_put(job);
-	tide_race("job: ready, still in its group");
-	if (group)
-		tide_group_remove_task(group);
-}

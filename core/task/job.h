@@ -8,20 +8,19 @@
 
 #include "backend.h"
 #include "base/heap.h"
+#include "task/follower.h"
 #include "task/future.h"
-#include "task/group.h"
+#include "task/owner.h"
 #include "task/slabs.h"
 
 /* What the argument of an item with no function points to, by its low bits. */
 enum tide_tag {
 	TIDE_TAG_JOB,
 	TIDE_TAG_WORK,
-	TIDE_TAG_STAMP,
-	TIDE_TAG_LAST_STAMP, /* of its block */
 	TIDE_TAGS
 };
 
-/* Whoever swaps a job out of the first two has claimed the task, and its place. */
+/* Whoever moves a job out of the first two, by compare-and-swap, has claimed the task, and its place. */
 enum tide_phase {
 	TIDE_PARKED,
 	TIDE_QUEUED,
@@ -39,10 +38,9 @@ struct tide_job {
 	};
 	/* In turn on the lists of a batch, the ages, a claimer and an inbox. */
 	struct tide_list link;
-	struct tide_list
-		member_link; /* under its group's members' lock; next is NULL if on no list */
-	int64_t ready_since; /* 0 unless timed; set before the push */
-	int64_t deadline;    /* likewise set before the push */
+	struct tide_list member_link; /* under the lock of its group's members */
+	int64_t ready_since;	      /* 0 unless timed; set before the push */
+	int64_t deadline;	      /* likewise set before the push */
 	struct tide_item call;
 	void (*done)(void *arg, enum tide_outcome outcome);
 	struct tide_group *group;
@@ -133,9 +131,6 @@ static inline void tide_job_hold(struct tide_job *job)
 /* Drop a reference. */
 void tide_job_put(struct tide_job *job);
 
-/* Tell the job's future and then its group how it has ended, and drop the caller's reference. */
-void tide_job_complete(struct tide_job *job, enum tide_outcome outcome);
-
 static inline struct tide_owner *tide_job_owner(const struct tide_job *job)
 {
 	return job->cache->owner;
@@ -214,12 +209,6 @@ static inline struct tide_job *tide_job_pop(struct tide_list *jobs)
 		return NULL;
 	tide_list_remove(first);
 	return tide_job_of_link(first);
-}
-
-/* Whether it was in @group, which the caller keeps alive, when that was cancelled. */
-static inline bool tide_job_is_cancelled_in(const struct tide_job *job, struct tide_group *group)
-{
-	return group && job->group == group && job->group_epoch != tide_group_epoch(group);
 }
 
 /* A worker has had the job last. Asking for all of it early saves a wait for each cache line. */

@@ -1,80 +1,114 @@
 /* SPDX-License-Identifier: MIT */
 #include "task/members.h"
 
-#include "task/job.h"
+/* A prune visits all, so it waits for enough new ones to pay for that. */
+#define PRUNE_MARGIN 128
+
+/* A look at a job that is still queued takes its cache line from the worker that is next to need it. */
+#define ADDS_BETWEEN_VAIN_LOOKS 16
 
 void tide_members_init(struct tide_members *members)
 {
-	*members = (struct tide_members){ .count = 0 };
+	*members = (struct tide_members){ .prune_at = PRUNE_MARGIN };
 	tide_list_init(&members->watches);
 	tide_list_init(&members->parked);
 	for (int i = 0; i < TIDE_PRIORITIES; i++)
 		tide_list_init(&members->ready[i]);
 }
 
-static struct tide_members *lock_members_of(struct tide_job *job)
+static void add_to_count(struct tide_members *members, int change)
 {
-	struct tide_members *members = tide_group_members(job->group, tide_job_owner(job));
+	atomic_store_explicit(&members->count, atomic_load(&members->count) + (size_t)change,
+			      memory_order_relaxed);
+}
 
+/* False if it is still queued. */
+static bool forget_if_taken(struct tide_members *members, struct tide_job *job)
+{
+	if (atomic_load(&job->phase) == TIDE_QUEUED)
+		return false;
+	tide_list_remove(&job->member_link);
+	add_to_count(members, -1);
+	tide_job_put(job);
+	return true;
+}
+
+static void prune_locked(struct tide_members *members)
+{
+	for (int i = 0; i < TIDE_PRIORITIES; i++) {
+		for_each_link_safe(link, &members->ready[i])
+			forget_if_taken(members, tide_job_of_member(link));
+	}
+	members->prune_at = 2 * atomic_load(&members->count) + PRUNE_MARGIN;
+}
+
+void tide_members_prune(struct tide_members *members)
+{
 	tide_lock(&members->lock);
-	return members;
+	prune_locked(members);
+	tide_unlock(&members->lock);
+}
+
+/* Most are taken oldest first. So a few at each add keep the list short, with no wait for the cache. */
+static void prune_some(struct tide_members *members, struct tide_list *ready)
+{
+	if (atomic_load(&members->count) >= members->prune_at) {
+		prune_locked(members);
+	} else if (members->adds_until_look) {
+		members->adds_until_look--;
+	} else if (tide_list_is_empty(ready) ||
+		   !forget_if_taken(members, tide_job_of_member(ready->next))) {
+		members->adds_until_look = ADDS_BETWEEN_VAIN_LOOKS;
+	} else if (!tide_list_is_empty(ready)) {
+		tide_job_prefetch(tide_job_of_member(ready->next), sizeof(struct tide_job));
+		if (ready->next->next != ready)
+			tide_job_prefetch(tide_job_of_member(ready->next->next),
+					  sizeof(struct tide_job));
+	}
 }
 
 static void link_member(struct tide_members *members, struct tide_job *job, bool is_parked)
 {
-	tide_list_append(is_parked ? &members->parked
-				   : &members->ready[job->priority - TIDE_PRIORITY_LOW],
-			 &job->member_link);
-	members->count++;
-	tide_watches_notify(&members->watches);
+	if (is_parked) {
+		tide_list_append(&members->parked, &job->member_link);
+	} else {
+		struct tide_list *ready = &members->ready[job->priority - TIDE_PRIORITY_LOW];
+
+		prune_some(members, ready);
+		tide_job_hold(job);
+		tide_list_append(ready, &job->member_link);
+		add_to_count(members, 1);
+	}
+	tide_watches_notify(&members->watches, false);
 }
 
-void tide_members_unlink(struct tide_members *members, struct tide_job *job)
+void tide_members_add(struct tide_members *members, struct tide_job *job, bool is_parked)
 {
-	tide_assert_locked(&members->lock);
-	if (!job->member_link.next)
-		return;
-	tide_list_remove(&job->member_link);
-	job->member_link.next = NULL;
-	members->count--;
-}
-
-void tide_member_add(struct tide_job *job, bool is_parked)
-{
-	struct tide_members *members = lock_members_of(job);
-
+	tide_lock(&members->lock);
 	link_member(members, job, is_parked);
 	tide_unlock(&members->lock);
 }
 
-void tide_member_unpark(struct tide_job *job)
+void tide_members_unpark(struct tide_members *members, struct tide_job *job)
 {
-	struct tide_members *members = lock_members_of(job);
-
-	/* Whoever has its future may have claimed it already. */
-	if (job->member_link.next) {
-		tide_members_unlink(members, job);
-		link_member(members, job, false);
-	}
+	tide_lock(&members->lock);
+	tide_list_remove(&job->member_link);
+	link_member(members, job, false);
 	tide_unlock(&members->lock);
 }
 
-void tide_member_remove(struct tide_job *job)
+void tide_members_drop_parked(struct tide_members *members, struct tide_job *job)
 {
-	struct tide_members *members = lock_members_of(job);
-
-	tide_members_unlink(members, job);
+	tide_lock(&members->lock);
+	tide_list_remove(&job->member_link);
 	tide_unlock(&members->lock);
 }
 
-/* It passes over only those whose claimers are on their way to remove them. */
-static struct tide_job *first_queued(struct tide_list *ready)
+static struct tide_job *first_queued(struct tide_members *members, struct tide_list *ready)
 {
-	for_each_link(link, ready) {
-		struct tide_job *job = tide_job_of_member(link);
-
-		if (atomic_load(&job->phase) == TIDE_QUEUED)
-			return job;
+	for_each_link_safe(link, ready) {
+		if (!forget_if_taken(members, tide_job_of_member(link)))
+			return tide_job_of_member(link);
 	}
 	return NULL;
 }
@@ -85,7 +119,7 @@ struct tide_job *tide_members_first_ready(struct tide_members *members)
 
 	tide_lock(&members->lock);
 	for (int i = TIDE_PRIORITIES; !job && i--;)
-		job = first_queued(&members->ready[i]);
+		job = first_queued(members, &members->ready[i]);
 	if (job)
 		tide_job_hold(job);
 	tide_unlock(&members->lock);

@@ -2,22 +2,24 @@
 /*
  * The tasks that a group has in one pool and that have yet to start. A worker that waits for the
  * group runs them, and a cancel drops them, so neither has to search the pool's backlog.
+ *
+ * A worker that takes a ready one leaves it listed, since taking it off would cost more than a short
+ * task. So the list has a reference to each, and is pruned by those who come to it anyway.
  */
 #ifndef TIDE_MEMBERS_H
 #define TIDE_MEMBERS_H
 
-#include <tidepool/task.h>
-
+#include "task/job.h"
 #include "task/watch.h"
 
 #define TIDE_PRIORITIES (TIDE_PRIORITY_HIGH - TIDE_PRIORITY_LOW + 1)
 
-struct tide_job;
-
 /* All under the lock. The lists are in the order of arrival. */
 struct tide_members {
 	struct tide_lock lock;
-	size_t count;				 /* on any list */
+	_Atomic size_t count; /* of the ready; also read with no lock */
+	unsigned int adds_until_look;
+	size_t prune_at;			 /* such a count */
 	struct tide_list watches;		 /* told of each job that is put on a list */
 	struct tide_list ready[TIDE_PRIORITIES]; /* from low to high */
 	struct tide_list parked; /* changed only while the pool's parking is locked too */
@@ -25,15 +27,13 @@ struct tide_members {
 
 void tide_members_init(struct tide_members *members);
 
-/* These take the lock. They are for a job that has a group. */
-void tide_member_add(struct tide_job *job, bool is_parked);
-void tide_member_unpark(struct tide_job *job);
+/* The rest take the lock. */
+void tide_members_add(struct tide_members *members, struct tide_job *job, bool is_parked);
+void tide_members_unpark(struct tide_members *members, struct tide_job *job);
+void tide_members_drop_parked(struct tide_members *members, struct tide_job *job);
 
-/* For whoever has claimed the job. Calling it again does no harm. */
-void tide_member_remove(struct tide_job *job);
-
-/* The same, with the lock held. */
-void tide_members_unlink(struct tide_members *members, struct tide_job *job);
+/* Let go of the ready ones that have been taken. */
+void tide_members_prune(struct tide_members *members);
 
 /* The oldest queued job of the highest priority, with a reference, or NULL. */
 struct tide_job *tide_members_first_ready(struct tide_members *members);

@@ -41,7 +41,9 @@ void tide_call_stop_hooks(struct tide_owner *owner, const void *stopped)
 		atomic_store(&hook->state, HOOK_BEING_CALLED);
 		tide_unlock(&owner->lock);
 		tide_assert_no_lock();
+		tide_sanitizer_acquire(hook);
 		call.fn(call.arg);
+		tide_sanitizer_release(hook);
 		tide_lock(&owner->lock);
 		atomic_store(&hook->state, HOOK_UNUSED);
 		tide_futex_wake(&hook->state, 1);
@@ -67,6 +69,7 @@ void tide_stop_hook_clear_slow(struct tide_context *context)
 		atomic_store(&hook->state, HOOK_UNUSED);
 	}
 	tide_unlock(&owner->lock);
+	tide_sanitizer_acquire(hook);
 	context->has_stop_hook = false;
 }
 
@@ -79,6 +82,7 @@ static bool list_stop_hook(struct tide_context *context, struct tide_item call)
 	tide_lock(&owner->lock);
 	context->has_stop_hook = !tide_context_should_stop(context);
 	if (context->has_stop_hook) {
+		tide_sanitizer_release(hook);
 		hook->call = call;
 		atomic_store(&hook->state, HOOK_LISTED);
 		tide_list_append(&owner->stop_hooks, &hook->link);

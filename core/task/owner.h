@@ -10,7 +10,7 @@
 
 #include "base/fork.h"
 #include "base/list.h"
-#include "lock.h"
+#include "base/lock.h"
 #include "sync/refs.h"
 
 /* Someone who waits for the pool's tasks, and is to hear when it resumes or gets short of workers. */
@@ -22,8 +22,9 @@ struct tide_listener {
 /* Atomic, with no lock, unless it says otherwise. */
 struct tide_owner {
 	TIDE_OWN_LINE struct tide_fork_guard guard; /* constant */
-	struct tide_pool *pool; /* constant; valid while a place or a reference is held */
-	_Atomic int64_t spin;	/* the setting, as tide_spin_on() gives it; under the pool's lock */
+	struct tide_pool *pool;	    /* constant; valid while a place or a reference is held */
+	struct tide_runner *runner; /* likewise: the pool's */
+	_Atomic int64_t spin; /* the setting, as tide_spin_on() gives it; under the pool's lock */
 	_Atomic bool abandoning;
 	_Atomic bool short_of_workers; /* a thread that it wants could not be created */
 	_Atomic bool destroyed;

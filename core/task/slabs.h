@@ -8,8 +8,8 @@
 
 #include <stdint.h>
 
+#include "base/blocks.h"
 #include "base/list.h"
-#include "blocks.h"
 
 /* The start of an object that is not in use. */
 struct tide_spare_object {

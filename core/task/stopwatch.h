@@ -4,8 +4,8 @@
 #define TIDE_STOPWATCH_H
 
 #include "backend.h"
+#include "base/futex.h"
 #include "base/histogram.h"
-#include "sleep.h"
 
 /* Written by its worker, and read by any thread that holds the workers' lock. */
 struct tide_stopwatch {
@@ -14,7 +14,6 @@ struct tide_stopwatch {
 	tide_fn *_Atomic fn;
 	void *_Atomic arg;
 	const char *_Atomic label;
-	int64_t last_stop; /* its worker's */
 	struct tide_tally wait, run;
 };
 
@@ -31,13 +30,13 @@ static inline void tide_stopwatch_start(struct tide_stopwatch *watch, struct tid
 /* Does nothing if it was not started. */
 static inline void tide_stopwatch_stop(struct tide_stopwatch *watch)
 {
-	int64_t since = atomic_load_explicit(&watch->since, memory_order_relaxed);
+	int64_t since = atomic_load_explicit(&watch->since, memory_order_relaxed), now;
 
 	if (!since)
 		return;
 	atomic_store_explicit(&watch->since, 0, memory_order_relaxed);
-	watch->last_stop = tide_now();
-	tide_tally_add(&watch->run, watch->last_stop > since ? watch->last_stop - since : 0);
+	now = tide_now();
+	tide_tally_add(&watch->run, now > since ? now - since : 0);
 }
 
 /* The measurement of a task that waits, put aside while another runs inside the wait. */

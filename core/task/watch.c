@@ -93,11 +93,13 @@ void tide_watch_end(struct tide_watch *watch)
 	tide_unlock(&watch->watcher->lock);
 }
 
-void tide_watches_notify(struct tide_list *watches)
+void tide_watches_notify(struct tide_list *watches, bool casts_doubt)
 {
 	for_each_link(link, watches) {
 		struct tide_watch *watch = tide_container_of(link, struct tide_watch, on_thing);
 
+		if (casts_doubt)
+			atomic_store(&watch->watcher->is_in_doubt, true);
 		/* The watcher clears the flag before it takes the thing's lock to look. */
 		if (!atomic_load(&watch->has_news) && give_news(watch))
 			watch->watcher->alert(watch->watcher);

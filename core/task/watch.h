@@ -7,12 +7,13 @@
 #define TIDE_WATCH_H
 
 #include "base/list.h"
-#include "lock.h"
+#include "base/lock.h"
 
 /* The watches of one wait. */
 struct tide_watcher {
 	struct tide_lock lock;	      /* nests inside the lock of any watched thing */
 	struct tide_list news, quiet; /* under the lock */
+	_Atomic bool is_in_doubt;     /* no lock: it may have lost the reason for some watch */
 	void (*alert)(struct tide_watcher *watcher); /* constant: called when news begins */
 };
 
@@ -43,6 +44,7 @@ void tide_watch_begin(struct tide_watch *watch, struct tide_list *watches,
 		      struct tide_watcher *watcher);
 void tide_watch_end(struct tide_watch *watch);
 
-void tide_watches_notify(struct tide_list *watches);
+/* With @casts_doubt, the news is that a task which the thing held back has been dropped. */
+void tide_watches_notify(struct tide_list *watches, bool casts_doubt);
 
 #endif

@@ -3,34 +3,30 @@
 
 #include <tidepool/parallel.h>
 
-#include "workers/start.h"
+#include "workers/wake.h"
+
+static void count_blocked(struct tide_worker *worker, int change)
+{
+	tide_workers_add_blocked(worker->workers, change);
+	tide_race("blocked: counted, not replaced");
+	/* With one fewer too, since the load may by now need the worker that was added for it. */
+	tide_workers_wake(worker->workers, TIDE_NEW_WORK);
+}
 
 /* The worker counts once, for however many reasons. */
 struct tide_worker *tide_block(void)
 {
 	struct tide_worker *worker = tide_live_worker();
-	struct tide_workers *workers;
 
-	if (!worker || worker->reasons_blocked++)
-		return worker;
-	workers = worker->workers;
-	tide_lock(&workers->lock);
-	workers->blocked++;
-	tide_workers_publish_duty(workers);
-	tide_unlock(&workers->lock);
-	tide_race("blocked: counted, not replaced");
-	tide_workers_keep_up(workers);
+	if (worker && !worker->reasons_blocked++)
+		count_blocked(worker, 1);
 	return worker;
 }
 
 void tide_unblock(struct tide_worker *worker)
 {
-	if (!worker || --worker->reasons_blocked)
-		return;
-	tide_lock(&worker->workers->lock);
-	worker->workers->blocked--;
-	tide_workers_publish_duty(worker->workers);
-	tide_unlock(&worker->workers->lock);
+	if (worker && !--worker->reasons_blocked)
+		count_blocked(worker, -1);
 }
 
 /* That of the task which a region would end with, or NULL off a worker. */

@@ -48,7 +48,7 @@ void tide_expire(struct tide_expiry *expiry, struct tide_job *job)
 		return;
 	}
 	tide_runner_set_aside(expiry->runner, job);
-	tide_scheduler_unlist(expiry->runner->parts.scheduler, job);
+	tide_ages_remove(&expiry->runner->parts.scheduler->ages, job);
 	tide_lock(&expiry->lock);
 	tide_list_append(&expiry->jobs, &job->link);
 	tide_unlock(&expiry->lock);

@@ -3,7 +3,7 @@
 
 #include "base/sizes.h"
 
-/* A flood is at least so many tasks, at less than so many nanoseconds each. */
+/* A flood is at least so many tasks, at less than so many nanoseconds each. Set by empty tasks. */
 #define FLOOD_TASKS 64
 #define FLOOD_TASK_TIME 250
 
@@ -38,29 +38,28 @@ static size_t pause_for_run(struct tide_pace *pace, struct tide_gate *gate)
 }
 
 size_t tide_pace_next_run(struct tide_pace *pace, struct tide_gate *gate,
-			  struct tide_waitlist *idle)
+			  const _Atomic int64_t *spin)
 {
 	int64_t now;
 
-	if (!tide_may_poll(idle->spin))
+	if (!tide_may_poll(spin))
 		return LONGEST_RUN;
 	now = tide_now();
-	pace->run =
-		is_flood(pace->run, now - pace->since) ? pause_for_run(pace, gate) : FLOOD_TASKS;
+	pace->is_flood = is_flood(pace->run, now - pace->since);
+	pace->run = pace->is_flood ? pause_for_run(pace, gate) : FLOOD_TASKS;
 	pace->since = now;
 	return pace->run;
 }
 
-bool tide_pace_stand_back(struct tide_pace *pace, struct tide_gate *gate,
-			  struct tide_waitlist *idle, uint64_t completed, unsigned int on_duty)
+bool tide_pace_others_have_flood(struct tide_pace *pace, struct tide_gate *gate, uint64_t completed,
+				 size_t others)
 {
 	uint64_t others_ended = tide_gate_exits(gate) - completed;
 	int64_t ended = (int64_t)(others_ended - pace->others_ended);
 	int64_t now = tide_now(), span = now - pace->others_ended_at;
-	bool floods = ended >= FLOOD_TASKS && span < STALE_AFTER && is_flood((uint64_t)ended, span);
 
 	pace->others_ended = others_ended;
 	pace->others_ended_at = now;
-	return floods && on_duty > tide_waitlist_sleepers(idle) + 1 &&
-	       tide_waitlist_stand_back(idle);
+	return ended >= FLOOD_TASKS && span < STALE_AFTER &&
+	       is_flood((uint64_t)ended / others, span);
 }

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What a worker does in a flood of tiny tasks, where cache lines that cross cores are the whole cost.
+ * Telling a flood: tasks so short that the cache lines which cross cores are their whole cost. It is
+ * judged by the time that a task takes one worker, so it does not depend on how many there are.
  *
- * A worker that keeps up with its producer takes each line from under it, and both slow down. So it
- * lets tasks pile up for a moment, and takes them in a run. A second worker would only get in the
- * way of both, so it stands back. Neither happens with tasks that take any time.
+ * A worker that keeps up with its producer takes each line from under it, and both slow down
+ * several times. So in a flood it lets tasks pile up for a moment, and takes them in a run.
  */
 #ifndef TIDE_FLOOD_H
 #define TIDE_FLOOD_H
@@ -13,22 +13,20 @@
 
 /* Its worker's. It starts zeroed. */
 struct tide_pace {
-	size_t run;	    /* how many tasks it was to take before it asks again */
-	int64_t since;	    /* when it was told that */
-	size_t run_in_vain; /* the next run, if a pause brings no tasks */
-	uint64_t others_ended;
-	int64_t others_ended_at;
+	size_t run;		 /* how many tasks it was to take before it asks again */
+	int64_t since;		 /* when it was told that */
+	bool is_flood;		 /* the run before that was one */
+	size_t run_in_vain;	 /* the next run, if a pause brings no tasks */
+	uint64_t others_ended;	 /* tasks, by other workers, */
+	int64_t others_ended_at; /* as of this time */
 };
 
 /* After a run of tasks, or with none taken yet: pause if that pays. Returns the next run. */
 size_t tide_pace_next_run(struct tide_pace *pace, struct tide_gate *gate,
-			  struct tide_waitlist *idle);
+			  const _Atomic int64_t *spin);
 
-/*
- * For one of @on_duty workers that has found no task, and has @completed so many. True if it has
- * stood back, which it does only while another is awake.
- */
-bool tide_pace_stand_back(struct tide_pace *pace, struct tide_gate *gate,
-			  struct tide_waitlist *idle, uint64_t completed, unsigned int on_duty);
+/* For a worker that has @completed so many: have the @others been in a flood since it last asked? */
+bool tide_pace_others_have_flood(struct tide_pace *pace, struct tide_gate *gate, uint64_t completed,
+				 size_t others);
 
 #endif

@@ -3,152 +3,15 @@
 
 #include <pthread.h>
 
-#include "base/retry.h"
-#include "workers/help.h"
+#include "workers/idle.h"
 #include "workers/pause.h"
-#include "workers/pieces.h"
 #include "workers/retire.h"
-#include "workers/runner.h"
-#include "workers/standby.h"
-#include "workers/start.h"
-
-/* How long an idle worker that could not be spared waits before it offers to leave again. */
-#define RETIRE_RETRY TIDE_MS(1)
-#define RETIRE_RETRY_WHILE_PAUSED TIDE_SEC(1)
-
-struct idle_spell {
-	struct tide_worker *worker;
-	struct tide_scheduler *scheduler;
-	int64_t since; /* when the worker ran out of tasks; a fruitless wake-up leaves it alone */
-	int64_t not_before;
-	int64_t deadline; /* as last worked out */
-	bool has_polled;
-};
+#include "workers/retry.h"
+#include "workers/wake.h"
 
 static struct tide_runner *runner_of(struct tide_worker *worker)
 {
 	return worker->workers->setup.runner;
-}
-
-static int64_t until_task(void *context)
-{
-	struct idle_spell *spell = context;
-
-	if (tide_worker_may_be_surplus(spell->worker) ||
-	    tide_scheduler_has_task(spell->scheduler) ||
-	    tide_teams_find(spell->worker->workers->setup.teams))
-		return 0;
-	spell->deadline = tide_time_add(spell->since, tide_worker_idle_limit(spell->worker));
-	if (spell->deadline < spell->not_before)
-		spell->deadline = spell->not_before;
-	return spell->deadline ? spell->deadline : -1; /* a faked clock may read 0 */
-}
-
-/* What a worker owes the others after it has waited; see waitlist.h. */
-static void relay_to_idle(struct tide_worker *worker)
-{
-	struct tide_waitlist *idle = &worker->workers->idle;
-
-	if (tide_waitlist_needs_signal(idle) &&
-	    tide_scheduler_has_task(runner_of(worker)->parts.scheduler))
-		tide_waitlist_wake(idle, 1);
-	tide_recruit_if_needed(worker->workers, 1);
-}
-
-static bool retires_as_idle(struct idle_spell *spell)
-{
-	tide_race("worker: idle for too long");
-	if (tide_worker_retire(spell->worker, spell->deadline - spell->since))
-		return true;
-	tide_race("worker: could not be spared");
-	spell->not_before =
-		tide_deadline(tide_scheduler_is_paused(spell->scheduler) ? RETIRE_RETRY_WHILE_PAUSED
-									 : RETIRE_RETRY);
-	return false;
-}
-
-static bool retires_as_surplus(struct tide_worker *worker)
-{
-	return tide_worker_may_be_surplus(worker) && tide_worker_retire(worker, TIDE_NOT_IDLE);
-}
-
-/* False if the worker is leaving. */
-static bool stand_by(struct idle_spell *spell)
-{
-	if (!tide_worker_stand_by(spell->worker))
-		return true;
-	relay_to_idle(spell->worker);
-	return tide_worker_await_recall(spell->worker, spell->since);
-}
-
-/* Help a parallel call, or else wait. */
-static enum tide_wait_end be_idle(struct idle_spell *spell)
-{
-	struct tide_worker *worker = spell->worker;
-	struct tide_waitlist *idle = &worker->workers->idle;
-	bool has_polled = spell->has_polled;
-
-	spell->has_polled = tide_worker_help(worker);
-	if (spell->has_polled) {
-		spell->since = tide_now();
-		return TIDE_LOOK_AGAIN;
-	}
-	if (tide_pace_stand_back(&worker->pace, runner_of(worker)->parts.gate, idle,
-				 atomic_load(&worker->completed),
-				 atomic_load(&worker->workers->counted_on)))
-		return TIDE_LOOK_AGAIN;
-	return (has_polled ? tide_waitlist_sleep : tide_waitlist_wait)(idle, until_task, spell,
-								       NULL);
-}
-
-/* False if the worker is leaving instead. */
-static TIDE_COLD bool wait_for_task(struct tide_worker *worker, struct tide_scheduler *scheduler,
-				    struct tide_item *item)
-{
-	struct idle_spell spell = { worker, scheduler, tide_now(), INT64_MIN, 0, false };
-	struct tide_workers *workers = worker->workers;
-
-	tide_worker_lose_time(worker);
-	tide_worker_set_busy(worker, false);
-	tide_workers_notice_idleness(workers);
-	for (;;) {
-		enum tide_wait_end end = TIDE_LOOK_AGAIN;
-
-		if (!tide_workers_have_spare_stand_in(workers))
-			end = be_idle(&spell);
-		if (retires_as_surplus(worker))
-			return false;
-		if (tide_workers_have_spare_stand_in(workers) && !stand_by(&spell))
-			return false;
-		if (tide_scheduler_pop(scheduler, &worker->turns, item)) {
-			tide_worker_set_busy(worker, true);
-			relay_to_idle(worker);
-			return true;
-		}
-		if (end == TIDE_TIME_IS_UP && retires_as_idle(&spell))
-			return false;
-	}
-}
-
-/* Before the first task, or between two: get the next. False if the worker is leaving instead. */
-static TIDE_COLD bool heed_notice(struct tide_worker *worker, struct tide_scheduler *scheduler,
-				  struct tide_item *item)
-{
-	struct tide_workers *workers = worker->workers;
-
-	if (retires_as_surplus(worker))
-		return false;
-	tide_worker_lose_time(worker);
-	/* The kernel may have queued the new thread behind us, for a time slice of milliseconds. */
-	if (atomic_load(&workers->has_newcomer))
-		sched_yield();
-	if (tide_workers_have_spare_stand_in(workers) ||
-	    !tide_scheduler_pop(scheduler, &worker->turns, item))
-		return wait_for_task(worker, scheduler, item);
-	tide_worker_set_busy(worker, true);
-	/* It may have been started for an offer. */
-	tide_recruit_if_needed(workers, 1);
-	return true;
 }
 
 /* Out of line, since its caller's setjmp() would keep every variable in memory. */
@@ -157,27 +20,27 @@ static __attribute__((noinline)) void take_tasks(struct tide_worker *worker)
 	struct tide_workers *workers = worker->workers;
 	struct tide_runner *runner = runner_of(worker);
 	struct tide_scheduler *scheduler = runner->parts.scheduler;
-	unsigned int heeded = atomic_load(&workers->notices) - 1;
+	unsigned int attended = atomic_load(&workers->attention);
 	struct tide_item item;
 	size_t run = 1;
 
-	for (;;) {
-		unsigned int notices = atomic_load(&workers->notices);
+	for (bool goes_on = false;;) {
+		unsigned int attention;
 
-		if (tide_unlikely(notices != heeded)) {
-			if (!heed_notice(worker, scheduler, &item))
+		if (tide_unlikely(!goes_on ||
+				  !tide_scheduler_pop(scheduler, &worker->turns, &item))) {
+			if (!tide_worker_find_task(worker, &item, goes_on))
 				return;
-			heeded = notices;
-		} else if (!tide_scheduler_pop(scheduler, &worker->turns, &item) &&
-			   !wait_for_task(worker, scheduler, &item)) {
-			return;
 		}
 		tide_race("worker: popped, not started");
 		tide_runner_take(runner, worker, item);
 		if (tide_unlikely(!--run)) {
-			run = tide_pace_next_run(&worker->pace, runner->parts.gate, &workers->idle);
-			tide_worker_lose_time(worker);
+			run = tide_pace_next_run(&worker->pace, runner->parts.gate,
+						 workers->idle.spin);
 		}
+		attention = atomic_load(&workers->attention);
+		goes_on = tide_likely(attention == attended) || !tide_worker_is_to_stop(worker);
+		attended = attention;
 	}
 }
 
@@ -213,8 +76,10 @@ static enum tide_attempt call_start_hook(struct tide_worker *worker)
 	int result = 0;
 
 	tide_worker_renew_hooks(worker);
+	tide_sanitizer_acquire(worker->context.owner);
 	if (worker->hooks.on_start)
 		result = worker->hooks.on_start(runner_of(worker)->hook_context, &data);
+	tide_sanitizer_release(runner_of(worker)->parts.gate);
 	if (!result)
 		worker->context.worker_data = data;
 	return tide_worker_report_start(worker, result);
@@ -223,12 +88,14 @@ static enum tide_attempt call_start_hook(struct tide_worker *worker)
 static void leave(struct tide_worker *worker, bool started)
 {
 	worker->context.host = NULL;
-	tide_worker_set_busy(worker, false);
+	tide_worker_rest(worker);
 	tide_worker_unlist(worker);
-	relay_to_idle(worker);
-	tide_workers_notice_idleness(worker->workers);
+	tide_sanitizer_acquire(worker->context.owner);
 	if (started && worker->hooks.on_stop)
 		worker->hooks.on_stop(runner_of(worker)->hook_context, worker->context.worker_data);
+	/* To the next start hook, and to the wait for the pool's end. */
+	tide_sanitizer_release(worker->context.owner);
+	tide_sanitizer_release(runner_of(worker)->parts.gate);
 	tide_context_exit(&worker->context);
 	tide_worker_exit(worker);
 }

@@ -34,10 +34,8 @@ static void end_nested_run(struct nested_run *run)
 		return;
 	tide_stopwatch_resume(&worker->stopwatch, &run->lap);
 	tide_float_modes_adopt(&run->float_modes);
-	if (!run->was_busy) {
-		tide_worker_set_busy(worker, false);
-		tide_workers_notice_idleness(worker->workers);
-	}
+	if (!run->was_busy)
+		tide_worker_rest(worker);
 }
 
 static void nested_run_unwound(void *arg)

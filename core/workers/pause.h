@@ -20,6 +20,13 @@ static inline void tide_worker_set_busy(struct tide_worker *worker, bool busy)
 		tide_waitlist_recheck(&workers->observers, SIZE_MAX);
 }
 
+/* It has no task for now, so the pool may have become idle, or settled in its pause. */
+static inline void tide_worker_rest(struct tide_worker *worker)
+{
+	tide_worker_set_busy(worker, false);
+	tide_workers_notice_idleness(worker->workers);
+}
+
 /* A store cannot take an item back, so a worker that has popped one keeps it until the resume. */
 void tide_pause_withhold(struct tide_worker *worker);
 

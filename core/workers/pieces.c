@@ -2,13 +2,9 @@
 #include "workers/pieces.h"
 
 #include "workers/blocked.h"
-#include "workers/start.h"
 
 /* However long it may poll, a worker counts as blocked after this. */
 #define BLOCKED_AFTER TIDE_MS(1)
-
-/* After a theft that was refused, since each attempt holds up the victim. */
-#define REBUFF_PAUSE 500
 
 struct join {
 	struct tide_seat *seat;
@@ -17,22 +13,12 @@ struct join {
 	int64_t deadline;	 /* of a poll */
 };
 
-void tide_recruit(struct tide_workers *workers, size_t count)
-{
-	if (atomic_load(&workers->setup.teams->resting))
-		return;
-	if (!tide_waitlist_has_waiters(&workers->idle))
-		tide_workers_provide_helper(workers);
-	else if (count > 1 || tide_waitlist_needs_signal(&workers->idle))
-		tide_waitlist_wake(&workers->idle, count);
-}
-
 void tide_announce_slow(struct tide_workers *workers, struct tide_seat *seat)
 {
 	if (atomic_load(&seat->team->asleep))
 		tide_seat_wake_ancestors(seat);
 	if (tide_team_has_room(seat->team))
-		tide_recruit(workers, 1);
+		tide_workers_wake(workers, TIDE_NEW_WORK);
 }
 
 void tide_run_theft(struct tide_seat *seat, const struct tide_theft *theft,
@@ -65,11 +51,8 @@ static int64_t until_joined_or_stolen(void *context)
 
 	if (!tide_offer_has_takers(join->offer))
 		return 0;
-	join->theft.victim = NULL;
 	if (tide_steal(join->seat, join->offer, &join->theft))
 		return 0;
-	if (join->theft.victim)
-		tide_spin(REBUFF_PAUSE);
 	return join->deadline;
 }
 

@@ -4,24 +4,18 @@
 #define TIDE_PIECES_H
 
 #include "sched/theft.h"
-#include "workers/workers.h"
-
-/* Have up to @count idle workers come for offers, or else start one. Hold no lock. */
-void tide_recruit(struct tide_workers *workers, size_t count);
-
-/* The same if any offer lacks a helper. For whoever may have been counted on, and will not help. */
-static inline void tide_recruit_if_needed(struct tide_workers *workers, size_t count)
-{
-	if (tide_unlikely(tide_teams_find(workers->setup.teams)))
-		tide_recruit(workers, count);
-}
+#include "workers/wake.h"
 
 void tide_announce_slow(struct tide_workers *workers, struct tide_seat *seat);
 
-/* After tide_seat_offer(). */
-static inline void tide_announce(struct tide_workers *workers, struct tide_seat *seat)
+/* After tide_seat_offer(). The team knows its @teams too, but a fork feels each further load. */
+static inline void tide_announce(struct tide_workers *workers, struct tide_teams *teams,
+				 struct tide_seat *seat)
 {
-	if (tide_unlikely(atomic_load(&seat->team->asleep) || tide_team_has_room(seat->team)))
+	struct tide_team *team = seat->team;
+
+	if (tide_unlikely(atomic_load(&team->asleep) ||
+			  atomic_load(&team->seated) < tide_teams_width(teams)))
 		tide_announce_slow(workers, seat);
 }
 

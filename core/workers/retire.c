@@ -4,15 +4,16 @@
 #include "base/thread.h"
 
 /* Reserved workers do not count, since their creation may fail. */
-bool tide_workers_can_spare_one(struct tide_workers *workers)
+static bool can_spare_one(struct tide_workers *workers)
 {
-	unsigned int rest = tide_workers_count(workers) - workers->in_state[TIDE_STANDBY] - 1;
+	unsigned int rest = tide_workers_count(workers) - 1;
 
 	/*
 	 * Pairs with a submit, which enters the gate and then reads enough_for. Either we count its
 	 * task, or it sees that we are gone. The caller's publish undoes this if we stay.
 	 */
-	tide_workers_count_on(workers, rest);
+	tide_workers_make_available(
+		workers, (unsigned int)tide_least(rest, atomic_load(&workers->available)));
 	tide_race("retire: offered to leave");
 	/* The count of the load may be too low, which the last worker cannot afford. */
 	if (!rest)
@@ -28,7 +29,7 @@ bool tide_worker_leave_if_spare(struct tide_worker *worker)
 	tide_assert_locked(&workers->lock);
 	if (worker->state == TIDE_LEAVING)
 		return true;
-	spare = tide_workers_can_spare_one(workers);
+	spare = can_spare_one(workers);
 	if (spare) {
 		tide_race("retire: spared, not removed");
 		tide_worker_set_state(worker, TIDE_LEAVING);

@@ -13,9 +13,6 @@ bool tide_worker_retire(struct tide_worker *worker, int64_t idle_for);
 /* Leave if the rest are enough, whatever the reason. This one needs the lock. */
 bool tide_worker_leave_if_spare(struct tide_worker *worker);
 
-/* Whether the rest would be enough. It needs the lock, and the caller then publishes. */
-bool tide_workers_can_spare_one(struct tide_workers *workers);
-
 /* A leaving worker will run no more tasks: take it off the list, and keep its figures. */
 void tide_worker_unlist(struct tide_worker *worker);
 
@@ -31,10 +28,25 @@ static inline bool tide_worker_may_be_surplus(struct tide_worker *worker)
 	return atomic_load(&worker->workers->surplus) || atomic_load(&worker->is_replaced);
 }
 
+/* Whether too few workers sleep, apart from the caller, for those that are spare. */
+static inline bool tide_workers_need_a_sleeper(struct tide_workers *workers, bool caller_is_listed)
+{
+	unsigned int spare = atomic_load(&workers->spare);
+
+	return spare && tide_waitlist_sleepers(&workers->idle) < spare + caller_is_listed;
+}
+
+/* Whether it has either reason not to take more work just now. */
+static inline bool tide_worker_is_to_stop(struct tide_worker *worker)
+{
+	return tide_worker_may_be_surplus(worker) ||
+	       tide_workers_need_a_sleeper(worker->workers, false);
+}
+
 /* For the worker's own thread. */
 static inline int64_t tide_worker_idle_limit(struct tide_worker *worker)
 {
-	if (worker->unlike_creator && atomic_load(&worker->workers->unlike_ones_leave))
+	if (worker->is_demoted && atomic_load(&worker->workers->demoted_ones_leave))
 		return 0;
 	return atomic_load(&worker->workers->idle_limit);
 }

@@ -3,7 +3,6 @@
 
 #include "task/inbox.h"
 #include "workers/pause.h"
-#include "workers/start.h"
 
 /* Who gives up a place when a task ends. */
 enum holder {
@@ -20,7 +19,8 @@ void tide_runner_init(struct tide_runner *runner, const struct tide_runner_setup
 	runner->before_task = config->before_task;
 	runner->after_task = config->after_task;
 	runner->on_drop = config->on_drop;
-	atomic_init(&runner->bare, !runner->before_task && !runner->after_task);
+	atomic_init(&runner->bare,
+		    !runner->before_task && !runner->after_task && !tide_has_sanitizer());
 }
 
 void tide_runner_configure(struct tide_runner *runner, bool timing, bool paused)
@@ -28,48 +28,24 @@ void tide_runner_configure(struct tide_runner *runner, bool timing, bool paused)
 	struct tide_scheduler *scheduler = runner->parts.scheduler;
 	bool was_paused = tide_scheduler_is_paused(scheduler);
 	bool is_usual = !paused && !runner->before_task && !runner->after_task &&
-			!tide_owner_is_abandoning(runner->parts.owner);
+			!tide_has_sanitizer() && !tide_owner_is_abandoning(runner->parts.owner);
 
 	if (atomic_load(&runner->timing) == timing && was_paused == paused)
 		return;
 	/* First, so that no task starts unchecked once the pause can be seen. */
 	atomic_store(&runner->bare, false);
-	atomic_store(&runner->only_timing, false);
 	atomic_store(&runner->timing, timing);
 	tide_scheduler_set_paused(scheduler, paused);
 	atomic_store(&runner->bare, is_usual && !timing);
-	atomic_store(&runner->only_timing, is_usual && timing);
-	if (!was_paused || paused)
-		return;
-	if (tide_scheduler_has_task(scheduler))
-		tide_workers_signal(runner->parts.workers);
 	/* Waiters run nothing in a pause. */
-	tide_owner_alert(runner->parts.owner);
-}
-
-void tide_runner_rouse(struct tide_runner *runner)
-{
-	if (tide_scheduler_has_task(runner->parts.scheduler))
-		tide_workers_signal(runner->parts.workers);
-	tide_workers_keep_up(runner->parts.workers);
-}
-
-bool tide_runner_retry_starts(struct tide_runner *runner)
-{
-	struct tide_workers *workers = runner->parts.workers;
-	int err = tide_workers_retry(workers);
-
-	if (err && tide_workers_are_stopping(workers) && !tide_workers_exist(workers) &&
-	    tide_workers_are_all_failing(workers))
-		tide_runner_abandon_queued(runner);
-	return tide_owner_is_short_of_workers(runner->parts.owner);
+	if (was_paused && !paused)
+		tide_owner_alert(runner->parts.owner);
 }
 
 void tide_runner_start_abandoning(struct tide_runner *runner)
 {
 	tide_owner_start_abandoning(runner->parts.owner);
 	atomic_store(&runner->bare, false);
-	atomic_store(&runner->only_timing, false);
 }
 
 void tide_runner_read_stats(struct tide_runner *runner, struct tide_stats *stats)
@@ -86,13 +62,14 @@ void tide_runner_read_stats(struct tide_runner *runner, struct tide_stats *stats
 static void forget_dropped(struct tide_runner *runner, struct tide_job *job)
 {
 	struct tide_large_job *large = tide_large_job_of(job);
+	size_t released = large ? tide_parking_ended(runner->parts.parking, large) : 0;
 
-	if (large && tide_parking_ended(runner->parts.parking, large))
-		tide_workers_signal(runner->parts.workers);
 	/* After that, since whoever released the job may have been putting it there. */
-	tide_scheduler_unlist(runner->parts.scheduler, job);
-	/* A parked job stayed counted as such after its exit, so others saw too few ready. */
-	if (large)
+	tide_ages_remove(&runner->parts.scheduler->ages, job);
+	if (released)
+		tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
+	else if (
+		large) /* it stayed counted as parked after its exit, so others saw too few ready */
 		tide_workers_keep_up(runner->parts.workers);
 }
 
@@ -103,8 +80,8 @@ static void pass_key_on(struct tide_runner *runner, struct tide_context *context
 
 	/* Unless this ran inside a wait, its worker is about to look for a task, and takes one. */
 	if (released > (context->outer ? 0 : 1))
-		tide_workers_signal(runner->parts.workers);
-	if (released)
+		tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
+	else if (released)
 		tide_workers_keep_up(runner->parts.workers);
 }
 
@@ -174,7 +151,7 @@ void tide_runner_set_aside(struct tide_runner *runner, struct tide_job *job)
 	struct tide_large_job *large = tide_large_job_of(job);
 
 	if (large && tide_parking_vacate(runner->parts.parking, large))
-		tide_runner_rouse(runner);
+		tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
 }
 
 void tide_runner_drop_all(struct tide_runner *runner, struct tide_list *jobs, enum tide_outcome why)
@@ -260,6 +237,7 @@ static void finish(struct tide_runner *runner, struct tide_context *context)
 	}
 	tide_blocking_end_all(context);
 	context->running.fn = NULL;
+	tide_sanitizer_release(runner->parts.gate);
 	if (worker) {
 		tide_stopwatch_stop(&worker->stopwatch);
 		tide_own_add(&worker->completed, 1);
@@ -269,7 +247,7 @@ static void finish(struct tide_runner *runner, struct tide_context *context)
 	}
 
 	if (context->job) {
-		/* Pairs with the swap in tide_future_cancel(), which then says -EALREADY. */
+		/* Pairs with the claim in tide_future_cancel(), which then says -EALREADY. */
 		atomic_store_explicit(&context->job->phase, TIDE_ENDED, memory_order_release);
 		conclude(runner, context, call, TIDE_COMPLETED, holder_in(context));
 	} else if (context->work) {
@@ -277,7 +255,6 @@ static void finish(struct tide_runner *runner, struct tide_context *context)
 
 		context->work = NULL;
 		context->work_stop = NULL;
-		tide_sanitizer_release(runner->parts.gate);
 		tide_work_end_run(work);
 	} else if (worker) {
 		tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
@@ -304,7 +281,7 @@ void tide_runner_unwind(struct tide_runner *runner, struct tide_context *context
 	if (context->running.fn)
 		finish(runner, context);
 	/* What its end has made ready was left for this worker to take. */
-	tide_runner_rouse(runner);
+	tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
 	tide_workers_notice_idleness(runner->parts.workers);
 }
 
@@ -318,43 +295,19 @@ static enum tide_outcome fate_of(struct tide_runner *runner, struct tide_item it
 	return job && tide_has_passed(job->deadline) ? TIDE_EXPIRED : TIDE_COMPLETED;
 }
 
-/* A stamped item becomes a plain one. */
 static void time_taking(struct tide_runner *runner, struct tide_stopwatch *stopwatch,
-			struct tide_item *item, enum tide_outcome fate)
+			struct tide_item item, enum tide_outcome fate)
 {
-	struct tide_job *job = tide_job_of(*item);
-	int64_t since = job ? job->ready_since : 0, now;
-	bool times_wait, times_run;
+	struct tide_job *job = tide_job_of(item);
+	bool times_wait =
+		job && job->ready_since && (fate == TIDE_COMPLETED || fate == TIDE_EXPIRED);
+	bool times_run = atomic_load(&runner->timing) && fate == TIDE_COMPLETED;
+	int64_t now = times_wait || times_run ? tide_now() : 0;
 
-	if (tide_is_stamped(*item))
-		since = tide_stamps_take(&runner->parts.scheduler->stamps, item);
-	times_wait = since && (fate == TIDE_COMPLETED || fate == TIDE_EXPIRED);
-	times_run = atomic_load(&runner->timing) && fate == TIDE_COMPLETED;
-	now = times_wait || times_run ? tide_now() : 0;
 	if (times_wait)
-		tide_tally_add(&stopwatch->wait, now - since);
+		tide_tally_add(&stopwatch->wait, now - job->ready_since);
 	if (times_run)
-		tide_stopwatch_start(stopwatch, tide_call_of(*item), job ? job->label : NULL, now);
-}
-
-/* Reading the clock is most of what timing costs, so one task's end is the next one's start. */
-static void run_stamped(struct tide_runner *runner, struct tide_worker *worker,
-			struct tide_item item)
-{
-	struct tide_stopwatch *stopwatch = &worker->stopwatch;
-	uint64_t completed = atomic_load_explicit(&worker->completed, memory_order_relaxed);
-	int64_t since = tide_stamps_take(&runner->parts.scheduler->stamps, &item);
-	int64_t now = worker->fresh_at == completed ? stopwatch->last_stop : 0;
-
-	if (!now || now < since)
-		now = tide_now();
-	tide_tally_add(&stopwatch->wait, now - since);
-	tide_stopwatch_start(stopwatch, item, NULL, now);
-	tide_runner_call_plain(worker, item);
-	tide_stopwatch_stop(stopwatch);
-	tide_own_add(&worker->completed, 1);
-	worker->fresh_at = atomic_load_explicit(&worker->completed, memory_order_relaxed);
-	tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
+		tide_stopwatch_start(stopwatch, tide_call_of(item), job ? job->label : NULL, now);
 }
 
 static void take_work(struct tide_runner *runner, struct tide_context *context,
@@ -397,23 +350,22 @@ static void run_or_drop(struct tide_runner *runner, struct tide_context *context
 	if (fate == TIDE_COMPLETED && is_cancelled_after_all(tide_job_of(item)))
 		fate = TIDE_CANCELLED;
 	if (context->worker)
-		time_taking(runner, &context->worker->stopwatch, &item, fate);
+		time_taking(runner, &context->worker->stopwatch, item, fate);
 	if (fate != TIDE_COMPLETED) {
 		drop(runner, item, fate, holder_in(context));
 		tide_blocking_end_all(context);
 		return;
 	}
 	if (large && tide_parking_started(runner->parts.parking, large))
-		tide_runner_rouse(runner);
+		tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
 	tide_runner_run(runner, context, item);
 }
 
-static TIDE_COLD void take_unusual(struct tide_runner *runner, struct tide_worker *worker,
-				   struct tide_item item)
+void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worker,
+			   struct tide_item item)
 {
 	enum tide_outcome fate;
 
-	tide_worker_lose_time(worker);
 	if (tide_work_of(item)) {
 		take_work(runner, &worker->context, tide_work_of(item));
 		return;
@@ -423,15 +375,6 @@ static TIDE_COLD void take_unusual(struct tide_runner *runner, struct tide_worke
 	fate = fate_of(runner, item);
 	if (tide_scheduler_claim(runner->parts.scheduler, item, phase_for(fate)))
 		run_or_drop(runner, &worker->context, item, fate);
-}
-
-void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worker,
-			   struct tide_item item)
-{
-	if (tide_is_stamped(item) && atomic_load(&runner->only_timing))
-		run_stamped(runner, worker, item);
-	else
-		take_unusual(runner, worker, item);
 }
 
 void tide_runner_take_awaited(struct tide_runner *runner, struct tide_context *context,
@@ -444,7 +387,7 @@ void tide_runner_take_awaited(struct tide_runner *runner, struct tide_context *c
 	if (!job) {
 		take_work(runner, context, tide_work_of(item));
 		/* If it is pending again, this thread is not about to look for it. */
-		tide_runner_rouse(runner);
+		tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
 		return;
 	}
 	if (tide_scheduler_is_paused(scheduler) ||

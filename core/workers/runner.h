@@ -13,6 +13,7 @@
 
 #include "task/on_stop.h"
 #include "workers/blocked.h"
+#include "workers/wake.h"
 
 #define TIDE_OUTCOMES (TIDE_ABANDONED + 1)
 
@@ -28,10 +29,8 @@ struct tide_runner_setup {
 
 /* Constant, unless it says otherwise. */
 struct tide_runner {
-	/* These three are written under the pool's lock, and read with none. */
-	TIDE_OWN_LINE _Atomic bool
-		bare;		  /* not timing, paused or abandoning, and with no task hooks */
-	_Atomic bool only_timing; /* the same, but for timing */
+	/* These two are written under the pool's lock, and read with none. */
+	TIDE_OWN_LINE _Atomic bool bare; /* a plain task needs nothing but its call and its exit */
 	_Atomic bool timing;
 	struct tide_runner_setup parts;
 	void *hook_context;
@@ -47,18 +46,10 @@ struct tide_runner {
 void tide_runner_init(struct tide_runner *runner, const struct tide_runner_setup *parts,
 		      const struct tide_config *config);
 
-/* Calls of these two must not overlap. After the second, workers drop what they take. */
+/* Calls of these two must not overlap. The caller then wakes workers, in case that was a resume.
+ * After the second, workers drop what they take. */
 void tide_runner_configure(struct tide_runner *runner, bool timing, bool paused);
 void tide_runner_start_abandoning(struct tide_runner *runner);
-
-/* Something has become ready other than by a submit: start and wake workers for it. */
-void tide_runner_rouse(struct tide_runner *runner);
-
-/*
- * Try again to start workers, and say whether they are still too few. If a stopping pool can get no
- * worker at all, its tasks are abandoned.
- */
-bool tide_runner_retry_starts(struct tide_runner *runner);
 
 /* Adds to completed, and sets the other outcomes. */
 void tide_runner_read_stats(struct tide_runner *runner, struct tide_stats *stats);
@@ -103,17 +94,6 @@ void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worke
 void tide_runner_take_awaited(struct tide_runner *runner, struct tide_context *context,
 			      struct tide_item item);
 
-/* Call a plain task, with no hooks. Its place is still to be freed. */
-static inline void tide_runner_call_plain(struct tide_worker *worker, struct tide_item item)
-{
-	tide_sanitizer_acquire(worker->context.owner);
-	worker->context.running = item;
-	item.fn(item.arg);
-	tide_stop_hook_clear(&worker->context);
-	tide_blocking_end_all(&worker->context);
-	worker->context.running.fn = NULL;
-}
-
 /* Do what is due with an item that @worker has popped. */
 static inline void tide_runner_take(struct tide_runner *runner, struct tide_worker *worker,
 				    struct tide_item item)
@@ -122,7 +102,11 @@ static inline void tide_runner_take(struct tide_runner *runner, struct tide_work
 		tide_runner_take_slow(runner, worker, item);
 		return;
 	}
-	tide_runner_call_plain(worker, item);
+	worker->context.running = item;
+	item.fn(item.arg);
+	tide_stop_hook_clear(&worker->context);
+	tide_blocking_end_all(&worker->context);
+	worker->context.running.fn = NULL;
 	tide_own_add(&worker->completed, 1);
 	tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
 }

@@ -29,46 +29,41 @@ static void end_shortage(struct tide_workers *workers)
 }
 
 /*
- * The one place where the pool decides to grow: to what its load wants, and to @least. Returns how
- * many workers the caller now has to create.
+ * The one place where the pool decides to grow: to what its load wants, and to @least. Spare workers
+ * are used first. Returns how many the caller now has to create.
  */
 static unsigned int reserve_missing(struct tide_workers *workers, unsigned int least)
 {
 	const struct tide_limits *limits = &workers->settings.limits;
 	struct tide_load load = tide_demand_count(workers->setup.demand);
 	size_t wanted = tide_most(least, tide_workers_wanted(limits, load, workers->blocked));
-	size_t with_none_blocked = tide_most(tide_least(least, workers->settings.width),
-					     tide_workers_wanted(limits, load, 0));
-	unsigned int missing = (unsigned int)tide_excess(wanted, tide_workers_on_duty(workers));
+	size_t own_need = tide_most(tide_least(least, workers->settings.width),
+				    tide_workers_wanted(limits, load, 0));
+	unsigned int promised = tide_workers_promised(workers);
+	unsigned int missing = (unsigned int)tide_excess(wanted, promised);
 
-	if (!missing) {
-		end_shortage(workers);
-		return 0;
+	if (wanted + atomic_load(&workers->spare) > promised) {
+		workers->own_need = (unsigned int)tide_most(workers->own_need, own_need);
+		workers->trim_to = TIDE_NO_TRIM;
+		workers->in_state[TIDE_RESERVED] += missing;
+		tide_workers_publish(workers);
 	}
-	/* Never more than are blocked, or the new ones would be spare at once. */
-	workers->stand_ins +=
-		(unsigned int)tide_least(tide_least(missing, wanted - with_none_blocked),
-					 tide_excess(workers->blocked, workers->stand_ins));
-	workers->trim_to = TIDE_NO_TRIM;
-	missing -= tide_workers_call_standby(workers, missing, TIDE_WORKING);
-	workers->in_state[TIDE_RESERVED] += missing;
 	end_shortage(workers);
-	tide_workers_publish(workers);
 	return missing;
 }
 
 /* It goes on with the task that it has, if any, and its successor waits for that if it must. */
-static void dismiss_one_unlike(struct tide_workers *workers)
+static void dismiss_one_demoted(struct tide_workers *workers)
 {
 	for_each_link(link, &workers->list) {
 		struct tide_worker *worker = tide_worker_of(link);
 
-		if (worker->state != TIDE_WORKING || !worker->unlike_creator)
+		if (worker->state != TIDE_WORKING || !worker->is_demoted)
 			continue;
 		tide_worker_set_state(worker, TIDE_LEAVING);
 		/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
 		atomic_store(&worker->is_replaced, true);
-		atomic_fetch_add(&workers->notices, 1);
+		atomic_fetch_add(&workers->attention, 1);
 		tide_waitlist_recheck(&workers->idle, SIZE_MAX);
 		return;
 	}
@@ -89,7 +84,7 @@ static void count_as_created(struct tide_worker *worker)
 	if (worker->replaces)
 		tide_worker_set_state(worker->replaces, TIDE_LEAVING);
 	else if (worker->is_successor)
-		dismiss_one_unlike(workers);
+		dismiss_one_demoted(workers);
 	workers->in_state[TIDE_RESERVED] += worker->replaces || worker->is_successor;
 	tide_worker_set_state(worker, TIDE_CREATED);
 	tide_list_append(&workers->list, &worker->link);
@@ -180,9 +175,6 @@ unsigned int tide_workers_configure(struct tide_workers *workers,
 	unsigned int reserved;
 
 	tide_lock(&workers->lock);
-	/* They work out when to leave again. */
-	if (settings->keep_alive != workers->settings.keep_alive)
-		tide_workers_call_standby(workers, SIZE_MAX, TIDE_STANDBY);
 	workers->settings = *settings;
 	/* Before the load is counted, so that a submit which the count misses sees the change. */
 	tide_workers_publish(workers);
@@ -249,7 +241,7 @@ bool tide_workers_are_too_few(struct tide_workers *workers, size_t certain)
 	struct tide_load load = tide_demand_recount(workers->setup.demand);
 
 	return tide_most(tide_load_total(load), certain) > atomic_load(&workers->enough_for) &&
-	       tide_most(tide_load_ready(load), certain) > atomic_load(&workers->counted_on);
+	       tide_most(tide_load_ready(load), certain) > atomic_load(&workers->available);
 }
 
 int tide_workers_provide_slow(struct tide_workers *workers)
@@ -269,7 +261,7 @@ int tide_workers_provide_slow(struct tide_workers *workers)
 	return err;
 }
 
-void tide_workers_replace_unlike_slow(struct tide_workers *workers)
+void tide_workers_replace_demoted_slow(struct tide_workers *workers)
 {
 	int err = 0;
 
@@ -286,12 +278,10 @@ void tide_workers_replace_unlike_slow(struct tide_workers *workers)
 	tide_unlock(&workers->lock);
 }
 
-void tide_workers_provide_helper(struct tide_workers *workers)
+void tide_workers_start_helper(struct tide_workers *workers)
 {
-	unsigned int seen = atomic_load(&workers->counted_on);
+	unsigned int seen = atomic_load(&workers->available);
 
-	if (seen >= atomic_load(&workers->helpers_up_to) || atomic_load(&workers->start_has_failed))
-		return;
 	tide_lock(&workers->lock);
 	if (!tide_workers_are_stopping(workers))
 		start_missing(workers, (unsigned int)tide_least(
@@ -389,8 +379,8 @@ bool tide_worker_arrive(struct tide_worker *worker)
 	tide_attributes_adopt_signals(&workers->attributes);
 	tide_lock(&workers->lock);
 	worker->tid = tid;
-	worker->unlike_creator = !like_creator;
-	workers->successor_was_unlike |= worker->is_successor && !like_creator;
+	worker->is_demoted = !like_creator;
+	workers->successor_was_demoted |= worker->is_successor && !like_creator;
 	if (worker->state == TIDE_RESERVED)
 		count_as_created(worker);
 	stays = arrive_locked(worker);

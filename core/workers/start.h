@@ -26,7 +26,7 @@ int tide_workers_provide_slow(struct tide_workers *workers);
 /* Count the load, with @certain tasks ready at least, and say whether it wants another worker. */
 bool tide_workers_are_too_few(struct tide_workers *workers, size_t certain);
 
-/* If not, they are enough. It follows a rise of the load; pairs with tide_workers_count_on(). */
+/* If not, they are enough. It follows a rise of the load; pairs with tide_workers_make_available(). */
 static inline bool tide_workers_may_be_too_few(struct tide_workers *workers)
 {
 	size_t enough_for = atomic_load(&workers->enough_for);
@@ -35,27 +35,27 @@ static inline bool tide_workers_may_be_too_few(struct tide_workers *workers)
 			     tide_demand_at_most(workers->setup.demand) > enough_for);
 }
 
-/* For whoever has raised the load in any other way than by the submit of a ready task. */
+/* For whoever has raised the load without making work, or has had it counted too low. */
 static inline void tide_workers_keep_up(struct tide_workers *workers)
 {
 	if (tide_workers_may_be_too_few(workers) && tide_workers_are_too_few(workers, 0))
 		tide_workers_top_up(workers);
 }
 
-/* Whether that, or a signal, would do anything. It takes no lock. */
-static inline bool tide_workers_need_rousing(struct tide_workers *workers)
+/* Whether a task would need a worker woken or started. It takes no lock. */
+static inline bool tide_workers_need_waking(struct tide_workers *workers)
 {
 	return tide_waitlist_needs_signal(&workers->idle) ||
 	       (tide_workers_may_be_too_few(workers) && tide_workers_are_too_few(workers, 0));
 }
 
-void tide_workers_replace_unlike_slow(struct tide_workers *workers);
+void tide_workers_replace_demoted_slow(struct tide_workers *workers);
 
 /* For a submit that holds a place: its thread may be able to start better workers than there are. */
-static inline void tide_workers_replace_unlike(struct tide_workers *workers)
+static inline void tide_workers_replace_demoted(struct tide_workers *workers)
 {
 	if (tide_unlikely(atomic_load(&workers->wants_successor)))
-		tide_workers_replace_unlike_slow(workers);
+		tide_workers_replace_demoted_slow(workers);
 }
 
 /*
@@ -64,26 +64,24 @@ static inline void tide_workers_replace_unlike(struct tide_workers *workers)
  */
 static inline int tide_workers_provide(struct tide_workers *workers)
 {
-	tide_workers_replace_unlike(workers);
+	tide_workers_replace_demoted(workers);
 	return tide_workers_may_be_too_few(workers) ? tide_workers_provide_slow(workers) : 0;
 }
 
-/* For a parallel call that has room, and finds no idle worker: start one, if the pool has few. */
-void tide_workers_provide_helper(struct tide_workers *workers);
+/* For a parallel call that has room, and finds no idle worker. */
+void tide_workers_start_helper(struct tide_workers *workers);
+
+static inline bool tide_workers_may_start_helper(struct tide_workers *workers)
+{
+	return atomic_load(&workers->available) < atomic_load(&workers->helpers_up_to) &&
+	       !atomic_load(&workers->start_has_failed);
+}
 
 /* After a start that failed, each outermost parallel call tries once, rather than each fork. */
 static inline void tide_workers_allow_helper_start(struct tide_workers *workers)
 {
 	if (tide_unlikely(atomic_load(&workers->start_has_failed)))
 		atomic_store(&workers->start_has_failed, false);
-}
-
-/* Try again after a start that failed. It costs one load otherwise. Fails if this one does too. */
-static inline int tide_workers_retry(struct tide_workers *workers)
-{
-	if (tide_likely(!tide_owner_is_short_of_workers(workers->setup.owner)))
-		return 0;
-	return tide_workers_top_up(workers);
 }
 
 /* The rest is for a worker's own thread. */

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/retry.h"
 #include "base/thread.h"
 #include "workers/start.h"
 
@@ -15,55 +14,60 @@ enum {
 	KEEPER_TO_STOP
 };
 
-/* When to try again to start a worker, while that keeps failing. */
-struct start_retry {
-	int64_t pause;
-	int64_t due;
-};
+/* So that a flood of timers does not keep submitters from the lock. */
+#define FIRED_AT_ONCE 64
 
 static void alert_timekeeper(struct tide_listener *listener)
 {
 	tide_alarm_ring(&tide_container_of(listener, struct tide_timekeeper, listener)->alarm);
 }
 
+static int sleep_on_alarm(struct tide_wait *wait, int64_t deadline)
+{
+	struct tide_timekeeper *timekeeper = tide_container_of(wait, struct tide_timekeeper, wait);
+
+	return tide_alarm_sleep(&timekeeper->alarm, deadline) ? -ETIMEDOUT : 0;
+}
+
 void tide_timekeeper_init(struct tide_timekeeper *timekeeper, struct tide_runner *runner)
 {
 	timekeeper->listener.alert = alert_timekeeper;
+	timekeeper->wait =
+		(struct tide_wait){ .sleep = sleep_on_alarm, .owner = runner->parts.owner };
 	timekeeper->runner = runner;
 	tide_expiry_init(&timekeeper->expiry, runner);
 }
 
-/* Returns when to be called again. */
-static int64_t see_to_workers(struct tide_runner *runner, struct start_retry *retry, int64_t now)
+/* Fire some of the timers that are due by @now, and return when the next is. */
+static int64_t fire_timers(struct tide_timekeeper *timekeeper, int64_t now)
 {
-	struct tide_workers *workers = runner->parts.workers;
+	struct tide_parking *parking = timekeeper->runner->parts.parking;
+	struct tide_job *expired = NULL;
+	struct tide_timer *timer;
+	int64_t next;
 
-	if (tide_scheduler_has_task(runner->parts.scheduler))
-		tide_workers_signal(workers);
-	tide_workers_notice_idleness(workers);
-	if (!tide_owner_is_short_of_workers(runner->parts.owner)) {
-		retry->pause = 0;
-		tide_workers_keep_up(workers);
-		return INT64_MAX;
+	tide_parking_lock(parking);
+	for (int fired = 0;
+	     fired < FIRED_AT_ONCE && !expired && (timer = tide_heap_first(&parking->timers, now));
+	     fired++) {
+		if (timer->is_of_work)
+			tide_work_fire(timer, now);
+		else
+			expired = tide_parking_fire(parking, timer);
 	}
-	if (!retry->pause || now >= retry->due) {
-		if (retry->pause && !tide_runner_retry_starts(runner))
-			return now;
-		retry->pause = tide_next_pause(retry->pause);
-		retry->due = tide_time_add(now, retry->pause);
-	}
-	return retry->due;
+	next = tide_heap_next_due(&parking->timers);
+	tide_parking_unlock(parking);
+	if (expired)
+		tide_expire(&timekeeper->expiry, expired);
+	return next;
 }
 
 static void keep_time(struct tide_timekeeper *timekeeper)
 {
-	struct tide_runner *runner = timekeeper->runner;
-	struct start_retry retry = { 0 };
 	int64_t slept_until = INT64_MIN;
 
 	for (;;) {
 		int64_t now = tide_now(), next;
-		struct tide_job *expired;
 
 		tide_alarm_reset(&timekeeper->alarm);
 		if (atomic_load(&timekeeper->state) == KEEPER_TO_STOP)
@@ -71,13 +75,11 @@ static void keep_time(struct tide_timekeeper *timekeeper)
 		/* The kernel has the last word on whether a sleep is over; see tide_futex_wait(). */
 		if (now < slept_until)
 			now = slept_until;
-		next = tide_parking_fire(runner->parts.parking, now, &expired);
-		next = tide_earlier(next, tide_works_fire(runner->parts.works, now));
-		next = tide_earlier(next, see_to_workers(runner, &retry, now));
-		if (expired)
-			tide_expire(&timekeeper->expiry, expired);
-		else if (next > now)
-			slept_until = tide_alarm_sleep(&timekeeper->alarm, next) ? next : INT64_MIN;
+		next = fire_timers(timekeeper, now);
+		tide_workers_wake(timekeeper->runner->parts.workers, TIDE_NEW_WORK);
+		tide_workers_notice_idleness(timekeeper->runner->parts.workers);
+		if (next > now)
+			slept_until = tide_wait_until(&timekeeper->wait, next) ? next : INT64_MIN;
 	}
 }
 

@@ -8,12 +8,14 @@
 #define TIDE_TIMEKEEPER_H
 
 #include "workers/expiry.h"
+#include "workers/retry.h"
 
 struct tide_timekeeper {
 	TIDE_OWN_LINE struct tide_alarm alarm;
 	_Atomic uint32_t state;	       /* a futex, with no lock */
 	pthread_t thread;	       /* set by its creator, before the state says that it runs */
-	struct tide_listener listener; /* its thread's */
+	struct tide_wait wait;	       /* its thread's */
+	struct tide_listener listener; /* likewise */
 	struct tide_runner *runner;    /* constant */
 	struct tide_expiry expiry;
 };

@@ -4,9 +4,6 @@
 #include "base/sizes.h"
 #include "base/thread.h"
 
-/* Short, for a lone task's sake. In a flood, flood.c lets tasks pile up. */
-#define IDLE_PAUSE 250
-
 struct observer {
 	struct tide_workers *workers;
 	bool (*is_over)(struct tide_workers *workers);
@@ -25,15 +22,13 @@ void tide_workers_connect(struct tide_workers *workers, const struct tide_worker
 	workers->setup = *setup;
 	/* The newest sleeper has a warm cache, and the oldest can then time out. */
 	tide_waitlist_init(&workers->idle, TIDE_WAKE_NEWEST, &setup->owner->spin);
-	tide_waitlist_set_pause(&workers->idle, IDLE_PAUSE);
 }
 
 void tide_workers_destroy(struct tide_workers *workers)
 {
 	if (workers->has_last_exited)
 		tide_thread_join(workers->last_exited);
-	tide_waitlist_await_sign_offs(&workers->idle,
-				      tide_gate_entries(workers->setup.demand->gate));
+	tide_waitlist_await_leavers(&workers->idle, tide_gate_entries(workers->setup.demand->gate));
 }
 
 unsigned int tide_workers_cpus(const struct tide_workers *workers)
@@ -80,58 +75,22 @@ void tide_worker_set_state(struct tide_worker *worker, enum tide_worker_state st
 
 	tide_assert_locked(&workers->lock);
 	workers->in_state[worker->state]--;
-	workers->unlike_working -= worker->state == TIDE_WORKING && worker->unlike_creator;
+	workers->demoted_working -= worker->state == TIDE_WORKING && worker->is_demoted;
 	worker->state = state;
 	workers->in_state[state]++;
-	workers->unlike_working += state == TIDE_WORKING && worker->unlike_creator;
+	workers->demoted_working += state == TIDE_WORKING && worker->is_demoted;
 }
 
-void tide_workers_count_on(struct tide_workers *workers, unsigned int threads)
+void tide_workers_make_available(struct tide_workers *workers, unsigned int threads)
 {
 	size_t enough_for = tide_enough_for(&workers->settings.limits, threads, workers->blocked);
 
 	tide_assert_locked(&workers->lock);
 	/* Every submit reads this cache line, so it is left alone if nothing changes. */
-	if (threads != atomic_load(&workers->counted_on))
-		atomic_store(&workers->counted_on, threads);
+	if (threads != atomic_load(&workers->available))
+		atomic_store(&workers->available, threads);
 	if (enough_for != atomic_load(&workers->enough_for))
 		atomic_store(&workers->enough_for, enough_for);
-}
-
-unsigned int tide_workers_call_standby(struct tide_workers *workers, size_t count,
-				       enum tide_worker_state state)
-{
-	unsigned int called = (unsigned int)tide_least(count, workers->in_state[TIDE_STANDBY]);
-	struct tide_list *link = workers->list.next;
-
-	for (unsigned int left = called; left;) {
-		struct tide_worker *worker = tide_worker_of(link);
-
-		link = link->next;
-		if (worker->state != TIDE_STANDBY)
-			continue;
-		tide_worker_set_state(worker, state);
-		atomic_fetch_add(&worker->bell, 1);
-		tide_futex_wake(&worker->bell, 1);
-		left--;
-	}
-	return called;
-}
-
-/* None stands by beyond the ceiling, in the place of a core worker, or while starts fail. */
-static void review_standby(struct tide_workers *workers)
-{
-	size_t kept = workers->settings.core_timeout ? 0 : workers->settings.limits.core;
-
-	if (!workers->in_state[TIDE_STANDBY])
-		return;
-	if (workers->in_state[TIDE_FAILING] || tide_owner_is_short_of_workers(workers->setup.owner))
-		kept = SIZE_MAX;
-	tide_workers_call_standby(
-		workers, tide_excess(tide_workers_promised(workers), tide_workers_ceiling(workers)),
-		TIDE_LEAVING);
-	tide_workers_call_standby(workers, tide_excess(kept, tide_workers_on_duty(workers)),
-				  TIDE_WORKING);
 }
 
 static void publish_count(_Atomic unsigned int *field, size_t count)
@@ -140,17 +99,22 @@ static void publish_count(_Atomic unsigned int *field, size_t count)
 		atomic_store(field, (unsigned int)count);
 }
 
-static void publish_stand_ins(struct tide_workers *workers)
+static void publish_available(struct tide_workers *workers)
 {
 	const struct tide_limits *limits = &workers->settings.limits;
-	size_t beyond_core =
-		tide_excess(tide_workers_on_duty(workers), tide_workers_before_queue(limits, 0));
-	size_t idle_hands = tide_excess(workers->in_state[TIDE_WORKING],
-					tide_workers_before_queue(limits, workers->blocked));
+	unsigned int promised = tide_workers_promised(workers), was = atomic_load(&workers->spare);
+	size_t needed, spare;
 
-	workers->stand_ins = (unsigned int)tide_least(workers->stand_ins, beyond_core);
-	publish_count(&workers->spare_stand_ins,
-		      tide_least(tide_excess(workers->stand_ins, workers->blocked), idle_hands));
+	workers->own_need = (unsigned int)tide_least(workers->own_need, promised);
+	needed = tide_most(workers->own_need, tide_workers_before_queue(limits, 0));
+	spare = tide_excess(workers->in_state[TIDE_WORKING], needed + workers->blocked);
+	publish_count(&workers->spare, spare);
+	publish_count(&workers->idle.spare, spare);
+	if (spare < was && tide_workers_have_work(workers))
+		tide_waitlist_signal(&workers->idle);
+	/* A creation may fail, so submits count on reserved workers only beside a real one. */
+	tide_workers_make_available(
+		workers, tide_workers_count(workers) ? promised - (unsigned int)spare : 0);
 	publish_count(
 		&workers->helpers_up_to,
 		tide_least(limits->max, tide_size_add(workers->settings.width, workers->blocked)));
@@ -172,15 +136,10 @@ static void publish_surplus(struct tide_workers *workers)
 		tide_waitlist_recheck(&workers->idle, surplus);
 }
 
-static void publish_notice(struct tide_workers *workers)
+static void publish_attention(struct tide_workers *workers)
 {
-	bool has_newcomer = workers->in_state[TIDE_CREATED] != 0;
-
-	if (has_newcomer != atomic_load(&workers->has_newcomer))
-		atomic_store(&workers->has_newcomer, has_newcomer);
-	if (has_newcomer || atomic_load(&workers->surplus) ||
-	    atomic_load(&workers->spare_stand_ins))
-		atomic_fetch_add(&workers->notices, 1);
+	if (atomic_load(&workers->surplus) || atomic_load(&workers->spare))
+		atomic_fetch_add(&workers->attention, 1);
 }
 
 static void publish_idle_limits(struct tide_workers *workers)
@@ -189,21 +148,21 @@ static void publish_idle_limits(struct tide_workers *workers)
 	unsigned int working = workers->in_state[TIDE_WORKING];
 	bool times_out = settings->core_timeout || working > settings->limits.core;
 	int64_t idle_limit = times_out ? settings->keep_alive : TIDE_FOREVER;
-	bool unlike_ones_leave = workers->unlike_working && workers->unlike_working < working;
+	bool demoted_ones_leave = workers->demoted_working && workers->demoted_working < working;
 
 	if (idle_limit == atomic_load(&workers->idle_limit) &&
-	    unlike_ones_leave == atomic_load(&workers->unlike_ones_leave))
+	    demoted_ones_leave == atomic_load(&workers->demoted_ones_leave))
 		return;
 	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
 	atomic_store(&workers->idle_limit, idle_limit);
-	atomic_store(&workers->unlike_ones_leave, unlike_ones_leave);
+	atomic_store(&workers->demoted_ones_leave, demoted_ones_leave);
 	tide_waitlist_recheck(&workers->idle, SIZE_MAX);
 }
 
 static void publish_successor_wanted(struct tide_workers *workers)
 {
-	bool wanted = workers->unlike_working && !workers->is_creating_successor &&
-		      !workers->successor_was_unlike;
+	bool wanted = workers->demoted_working && !workers->is_creating_successor &&
+		      !workers->successor_was_demoted;
 
 	if (wanted != atomic_load(&workers->wants_successor))
 		atomic_store(&workers->wants_successor, wanted);
@@ -215,22 +174,21 @@ static bool nothing_remains(struct tide_workers *workers)
 	       tide_workers_are_idle(workers);
 }
 
-void tide_workers_publish_duty(struct tide_workers *workers)
+void tide_workers_add_blocked(struct tide_workers *workers, int change)
 {
-	unsigned int on_duty = tide_workers_on_duty(workers);
-
-	/* A creation may fail, so submits count on reserved workers only beside a real one. */
-	tide_workers_count_on(workers, on_duty > workers->in_state[TIDE_RESERVED] ? on_duty : 0);
-	publish_stand_ins(workers);
-	publish_notice(workers);
+	tide_lock(&workers->lock);
+	workers->blocked += (unsigned int)change;
+	publish_available(workers);
+	publish_attention(workers);
+	tide_unlock(&workers->lock);
 }
 
 void tide_workers_publish(struct tide_workers *workers)
 {
 	tide_assert_locked(&workers->lock);
-	review_standby(workers);
 	publish_surplus(workers);
-	tide_workers_publish_duty(workers);
+	publish_available(workers);
+	publish_attention(workers);
 	publish_idle_limits(workers);
 	publish_successor_wanted(workers);
 	if (tide_workers_are_stopping(workers) && nothing_remains(workers))

@@ -66,7 +66,7 @@ TEST(and_under_one_that_has_yet_to_wake_another_taker)
 
 	CHECK_OK(line_open(1));
 	call_start_blocked(&sleeper, take_any, NULL);
-	freeze_call("waitlist: signed off, not woken", &putter, put_null, NULL);
+	freeze_call("waitlist: has signalled, not left", &putter, put_null, NULL);
 	CHECK_OK(take_any(NULL));
 	check_destroy_waits_for(&putter, destroy_line);
 	CHECK_EQ(call_join(&sleeper), -ESHUTDOWN);
@@ -116,7 +116,7 @@ TEST(and_under_the_resize_that_did)
 	struct call putter, resizer;
 
 	open_with_blocked_putter(&putter);
-	freeze_call("waitlist: has chosen, not woken", &resizer, grow_line, NULL);
+	freeze_call("waitlist: sleeper taken, not woken", &resizer, grow_line, NULL);
 	/* A signal stands in for the wake-up that is still to come. */
 	CHECK_OK(sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = ignore }, NULL));
 	CHECK_OK(pthread_kill(putter.thread, SIGUSR1));

@@ -145,7 +145,7 @@ static void submit_while_list_is_locked(const char *point)
 
 TEST(a_submit_does_not_wait_for_a_worker_that_is_lying_down)
 {
-	submit_while_list_is_locked("waitlist: holds the lock to lie down");
+	submit_while_list_is_locked("waitlist: holds the lock to be listed");
 }
 
 TEST(a_submit_does_not_wait_for_another_that_is_waking_a_worker)
@@ -159,7 +159,7 @@ TEST(a_submit_that_leaves_a_wake_up_to_nobody_does_it_itself)
 	struct call victim;
 
 	pool_open(1, 1, 10);
-	race_freeze(race_named("waitlist: holds the lock to lie down"));
+	race_freeze(race_named("waitlist: holds the lock to be listed"));
 	CHECK_OK(tide_pool_prestart(pool));
 	await_frozen();
 	race_freeze(race_named("waitlist: wake-up owed, lock not tried again"));

@@ -118,7 +118,7 @@ TEST_WAITS(a_waiter_that_has_just_been_counted_notices_its_subtask)
 TEST_WAITS(a_waiter_that_is_about_to_sleep_notices_its_subtask)
 {
 	release_subtask_at(way == BY_FUTURES ? "future: about to sleep"
-					     : "waitlist: about to lie down");
+					     : "waitlist: about to be listed");
 }
 
 TEST_WAITS(a_submit_replaces_a_waiter_that_has_yet_to_replace_itself)

@@ -43,7 +43,7 @@ TEST(a_submit_does_not_count_on_a_worker_that_has_decided_to_leave)
 static void freeze_next_to_wake(void)
 {
 	await_quiet();
-	race_freeze(race_named("waitlist: about to get up"));
+	race_freeze(race_named("waitlist: about to be unlisted"));
 }
 
 TEST(a_woken_worker_wakes_the_next)

@@ -16,16 +16,15 @@ BACKENDS = ["mutex", "ck_ring", "wfcq"]
 SHRUNK = {
     "queues/mutex.c": {"SEGMENT_ITEMS": "((size_t)2)"},
     "queues/wfcq.c": {"BLOCK_NODES": "((size_t)2)"},
-    "queues/blocks.h": {"TIDE_BLOCK_BYTES": "((size_t)4096)"},
+    "core/base/blocks.h": {"TIDE_BLOCK_BYTES": "((size_t)4096)"},
     "queues/ck_ring.c": {"SMALLEST_SLOTS": "4U", "RING_COUNT": "4", "SHOWN_AT_ONCE": "2U"},
     "queues/backend.h": {"TIDE_STORE_KEEP_MAX": "((size_t)16)", "TIDE_SWEEP_STEP": "2"},
-    "core/sched/stamps.c": {"BLOCK_STAMPS": "((size_t)2)"},
 }
 
 # The copy is what users get on a CPU that reorders. shim/ck_ring.h says why a slot is read so.
 REPLACED = {
-    "queues/cpu.h": {"#define TIDE_TSAN 1": ""},
-    "queues/sanitizer.h": {"#ifdef TIDE_TSAN": "#if 1"},
+    "core/base/cpu.h": {"#define TIDE_TSAN 1": ""},
+    "core/base/sanitizer.h": {"#ifdef TIDE_TSAN": "#if 1"},
     "queues/ck_ring.c": {
         "#if defined(__x86_64__) || defined(__i386__)": "#if 0",
         "*item = slots[head & out->mask];":

@@ -30,8 +30,7 @@ struct tide_histogram {
  * @longest_running: how long the oldest task that is running has run, or 0
  * @wait: from a task's admission, or the end of its delay and its after, until a worker took it,
  *	to run it or to find it expired. That includes its time behind a key.
- * @run: from before_task until after_task returned, on workers. With no such hooks, one task's end
- *	may count as the next one's start.
+ * @run: from before_task until after_task returned, on workers.
  */
 struct tide_timing {
 	size_t size;

@@ -2,8 +2,8 @@
 /* Tests of the model: it must show what the standard allows, and never what that forbids. */
 #include <stdlib.h>
 
+#include "base/spin.h"
 #include "scenario.h"
-#include "sleep.h"
 
 struct litmus {
 	_Atomic uint32_t x, y;

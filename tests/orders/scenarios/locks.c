@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* A lock orders its holders, and leaves none asleep. */
-#include "hot_lock.h"
+#include "base/lock.h"
 #include "scenario.h"
 
 struct counter {
 	struct tide_lock lock;
-	struct tide_hot_lock hot_lock;
 	int count;
 };
 
@@ -31,22 +30,5 @@ SCENARIO(lock_orders_its_holders, .executions = 5000)
 	struct counter counter = { 0 };
 
 	TOGETHER(&counter, count_under_lock, count_under_lock, count_under_lock);
-	CHECK(counter.count == 3);
-}
-
-static void count_under_hot_lock(void *shared)
-{
-	struct counter *counter = shared;
-
-	tide_hot_lock(&counter->hot_lock);
-	count_slowly(counter);
-	tide_hot_unlock(&counter->hot_lock);
-}
-
-SCENARIO(hot_lock_orders_its_holders, .executions = 10000)
-{
-	struct counter counter = { 0 };
-
-	TOGETHER(&counter, count_under_hot_lock, count_under_hot_lock, count_under_hot_lock);
 	CHECK(counter.count == 3);
 }

@@ -56,7 +56,7 @@ SCENARIO(offer_is_run_once, .executions = 10000)
 {
 	struct contest contest = { .owner = NULL };
 
-	tide_teams_configure(&contest.teams, 3, 3);
+	tide_teams_configure(&contest.teams, 3);
 	contest.owner = tide_teams_open(&contest.teams);
 	TOGETHER(&contest, fork_twice, steal, steal);
 	tide_teams_destroy(&contest.teams);

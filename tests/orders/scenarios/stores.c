@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Threads make random calls on a store, which must keep the promises of backend.h. */
 #include "backend.h"
+#include "base/spin.h"
 #include "scenario.h"
-#include "sleep.h"
 
 #define USERS 3
 #define MOST_CALLS 4

@@ -34,7 +34,7 @@ static void provide(void *shared)
 
 	atomic_store_explicit(&shelf->things[own], true, memory_order_relaxed);
 	if (shelf->signs_off)
-		tide_waitlist_sign_off(&shelf->list, 1, true);
+		tide_waitlist_signal_and_leave(&shelf->list, 1, true);
 	else
 		tide_waitlist_signal(&shelf->list);
 }
@@ -54,7 +54,7 @@ static void take(void *shared)
 		thing = thing_on(shelf);
 	} while (!thing || !atomic_exchange_explicit(thing, false, memory_order_relaxed));
 	if (tide_waitlist_needs_signal(&shelf->list) && thing_on(shelf))
-		tide_waitlist_wake(&shelf->list, 1);
+		tide_waitlist_wake_one(&shelf->list);
 }
 
 SCENARIO(waiter_is_woken, .executions = 3000)

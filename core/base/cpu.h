@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the compiler and the processor need to be told. Shared by the backends and the core. */
+/* What the compiler and the processor need to be told. */
 #ifndef TIDE_CPU_H
 #define TIDE_CPU_H
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Handles by which the tests provoke what is rare. They compile to nothing, except in the tests'
- * own copy of the library. Shared by the backends and the core.
+ * own copy of the library.
  *
  * tide_race(name)	a point at which it matters what other threads do next. The tests count
  *			each arrival, and delay or freeze the thread.
