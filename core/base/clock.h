@@ -9,12 +9,23 @@
 
 #define TIDE_NS_PER_SEC INT64_C(1000000000)
 
-static inline int64_t tide_now(void)
+static inline int64_t tide_read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * TIDE_NS_PER_SEC + now.tv_nsec;
+}
+
+static inline int64_t tide_now(void)
+{
+	return tide_read_clock(CLOCK_MONOTONIC);
+}
+
+/* Up to a few milliseconds behind, and several times cheaper. */
+static inline int64_t tide_coarse_now(void)
+{
+	return tide_read_clock(CLOCK_MONOTONIC_COARSE);
 }
 
 /* @time may be negative, if the program fakes its clock. */

@@ -48,7 +48,7 @@ void tide_admit_drop(struct tide_pool *pool, struct tide_item item, enum tide_ou
 	tide_runner_drop(&pool->runner, item, why, placed);
 }
 
-static int park(struct tide_pool *pool, struct tide_large_job *large)
+int tide_admit_park(struct tide_pool *pool, struct tide_large_job *large)
 {
 	int result;
 
@@ -58,7 +58,7 @@ static int park(struct tide_pool *pool, struct tide_large_job *large)
 
 	if (tide_unlikely(result == -EAGAIN)) {
 		tide_parking_count_out_job(&pool->parking, large);
-		result = tide_workers_provide(&pool->workers);
+		result = tide_workers_provide_slow(&pool->workers);
 		if (!result)
 			result = tide_parking_admit(&pool->parking, large, false);
 	}
@@ -79,7 +79,7 @@ static inline int enqueue_item(struct tide_pool *pool, struct tide_item item, in
 	int err;
 
 	if (large && large->needs_parking)
-		return park(pool, large);
+		return tide_admit_park(pool, large);
 	err = tide_workers_provide(&pool->workers);
 	if (!err)
 		err = item.fn ? tide_admit_push_plain(pool, item, priority)
@@ -92,13 +92,14 @@ int tide_admit_enqueue(struct tide_pool *pool, struct tide_item item, int priori
 	return enqueue_item(pool, item, priority);
 }
 
-void tide_admit_withdraw(struct tide_pool *pool, struct tide_item item, struct tide_future **future)
+void tide_admit_withdraw(struct tide_pool *pool, struct tide_item item,
+			 const struct tide_request *request)
 {
 	struct tide_large_job *large = tide_large_job_of(tide_job_of(item));
 
 	if (large)
 		tide_parking_count_out_job(&pool->parking, large);
-	tide_intake_withdraw(item, future);
+	tide_intake_withdraw(item, request);
 }
 
 int tide_admit_fail(struct tide_pool *pool, size_t places, int err)
@@ -124,7 +125,7 @@ int tide_admit_request(struct tide_pool *pool, const struct tide_request *reques
 	}
 	result = enqueue_item(pool, item, request->task->priority);
 	if (result < 0) {
-		tide_admit_withdraw(pool, item, request->future);
+		tide_admit_withdraw(pool, item, request);
 		return tide_admit_fail(pool, 1, result);
 	}
 	tide_workers_end_submit(&pool->workers, 1, result);

@@ -21,9 +21,12 @@ int tide_admit_enter(struct tide_pool *pool, struct tide_need *need, size_t park
  */
 int tide_admit_enqueue(struct tide_pool *pool, struct tide_item item, int priority);
 
-/* Undo tide_intake_accept(). @future is the request's. */
+/* The same, for a job that needs parking. */
+int tide_admit_park(struct tide_pool *pool, struct tide_large_job *large);
+
+/* Undo tide_intake_accept(). */
 void tide_admit_withdraw(struct tide_pool *pool, struct tide_item item,
-			 struct tide_future **future);
+			 const struct tide_request *request);
 
 /* Drop an item that was accepted, but never queued or parked. */
 void tide_admit_drop(struct tide_pool *pool, struct tide_item item, enum tide_outcome why,

@@ -150,6 +150,14 @@ static int accept_all(struct batch *batch, struct tide_list *jobs)
 	return 0;
 }
 
+static void withdraw_at(const struct batch *batch, size_t index, struct tide_job *job)
+{
+	struct tide_task copy;
+	struct tide_request request = request_at(batch, index, &copy);
+
+	tide_admit_withdraw(batch->pool, tide_job_item(job), &request);
+}
+
 static int enqueue_jobs(struct batch *batch)
 {
 	struct tide_pool *pool = batch->pool;
@@ -160,7 +168,7 @@ static int enqueue_jobs(struct batch *batch)
 
 	tide_list_init(&jobs);
 	err = accept_all(batch, &jobs);
-	while ((job = tide_job_pop(&jobs))) {
+	for (size_t i = 0; (job = tide_job_pop(&jobs)); i++) {
 		int result =
 			err ? err : tide_admit_enqueue(pool, tide_job_item(job), job->priority);
 
@@ -174,7 +182,7 @@ static int enqueue_jobs(struct batch *batch)
 		if (any_queued)
 			tide_admit_drop(pool, tide_job_item(job), TIDE_DISCARDED, true);
 		else
-			tide_admit_withdraw(pool, tide_job_item(job), NULL);
+			withdraw_at(batch, i, job);
 	}
 	return any_queued ? 0 : err;
 }

@@ -25,7 +25,12 @@ int tide_future_wait(struct tide_future *future, int64_t timeout, enum tide_outc
 	return 0;
 }
 
-/* The task's place keeps the pool alive until we have a reference. */
+void *tide_future_arg(struct tide_future *future)
+{
+	return future ? tide_job_of_future(future)->call.arg : NULL;
+}
+
+/* The task's place, or the caller's hold, keeps the pool alive until we have a reference. */
 static void end_cancelled(struct tide_job *job, enum tide_phase was)
 {
 	struct tide_pool *pool = tide_job_owner(job)->pool;
@@ -35,7 +40,7 @@ static void end_cancelled(struct tide_job *job, enum tide_phase was)
 	if (was == TIDE_QUEUED) {
 		/* The store keeps the task's reference, and the callback may release the caller's. */
 		tide_job_hold(job);
-		tide_scheduler_note_dead(&pool->scheduler);
+		tide_scheduler_note_dead(&pool->scheduler, job);
 	}
 	tide_runner_drop_and_sweep(&pool->runner, job, TIDE_CANCELLED);
 	tide_pool_put(pool);
@@ -51,21 +56,15 @@ static void call_stop_hook_of(struct tide_job *job)
 	tide_owner_release(owner);
 }
 
-int tide_future_cancel(struct tide_future *future)
+static int cancel_job(struct tide_job *job)
 {
 	static const enum tide_phase after_cancel[] = {
 		[TIDE_PARKED] = TIDE_ENDED,
 		[TIDE_QUEUED] = TIDE_DEAD,
 		[TIDE_STARTED] = TIDE_TOLD_TO_STOP,
 	};
-	int err = check_future(future);
-	struct tide_job *job;
-	uint32_t phase;
+	uint32_t phase = atomic_load(&job->phase);
 
-	if (err)
-		return err;
-	job = tide_job_of_future(future);
-	phase = atomic_load(&job->phase);
 	while (phase <= TIDE_STARTED &&
 	       !atomic_compare_exchange_weak(&job->phase, &phase, after_cancel[phase]))
 		;
@@ -76,6 +75,33 @@ int tide_future_cancel(struct tide_future *future)
 	if (phase == TIDE_STARTED)
 		call_stop_hook_of(job);
 	return phase <= TIDE_TOLD_TO_STOP ? -EBUSY : -EALREADY;
+}
+
+/* A spawn has no place that would keep its pool from ending under us. */
+static int cancel_spawn(struct tide_job *job)
+{
+	struct tide_owner *owner = tide_job_owner(job);
+	struct tide_pool *pool = owner->pool;
+	int err;
+
+	if (!tide_ref_try_get(&owner->calls))
+		return -EALREADY;
+	tide_runner_hold_for_spawns(&pool->runner);
+	err = cancel_job(job);
+	tide_runner_let_go_of_spawns(&pool->runner);
+	tide_pool_put(pool);
+	return err;
+}
+
+int tide_future_cancel(struct tide_future *future)
+{
+	int err = check_future(future);
+	struct tide_job *job;
+
+	if (err)
+		return err;
+	job = tide_job_of_future(future);
+	return job->is_spawn ? cancel_spawn(job) : cancel_job(job);
 }
 
 void tide_future_release(struct tide_future *future)

@@ -21,11 +21,13 @@ static bool drop_cancelled(struct tide_owner *owner, struct tide_group *group)
 	struct tide_list claimed;
 
 	tide_list_init(&claimed);
+	tide_runner_hold_for_spawns(&pool->runner);
 	tide_parking_extract(&pool->parking, group, members, &claimed);
 	tide_scheduler_extract(&pool->scheduler, group, members, &claimed);
 	tide_call_stop_hooks(pool->owner, group);
 	tide_runner_drop_all(&pool->runner, &claimed, TIDE_CANCELLED);
 	tide_members_prune(members);
+	tide_runner_let_go_of_spawns(&pool->runner);
 	return false;
 }
 

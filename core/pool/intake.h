@@ -9,13 +9,14 @@
 
 /* A submit in full. */
 struct tide_request {
-	const struct tide_task *task; /* the caller's own if it has our size, and else a copy */
-	size_t given_size;	      /* of the caller's struct, if it had one */
-	struct tide_future **future;  /* may be NULL */
-	int64_t queue_timeout;	      /* the task's or the pool's */
+	const struct tide_task *task;  /* the caller's own if it has our size, and else a copy */
+	const struct tide_task *given; /* the caller's own in any case */
+	struct tide_future **future;   /* may be NULL */
+	int64_t queue_timeout;	       /* the task's or the pool's */
 	bool expires_on_time;
 	bool counted_as_parked; /* already, ahead of its place */
 	bool force_job;
+	bool is_spawn;
 };
 
 /* What the pool's settings add to a task. */
@@ -31,7 +32,7 @@ struct tide_intake {
 	_Atomic bool timing;
 	_Atomic bool expire_on_time;
 	_Atomic int64_t queue_timeout;
-	struct tide_job_cache *jobs, *large_jobs;
+	struct tide_job_cache *caches[TIDE_JOB_KINDS];
 };
 
 /* Returns 0 or -ENOMEM. */
@@ -51,8 +52,8 @@ void tide_intake_fit(struct tide_intake *intake, size_t places);
 int tide_intake_accept(struct tide_intake *intake, const struct tide_request *request,
 		       enum tide_phase phase, struct tide_item *item);
 
-/* Undo that, for an item that nobody else has seen. */
-void tide_intake_withdraw(struct tide_item item, struct tide_future **future);
+/* Undo that, for an item that nobody else has claimed. */
+void tide_intake_withdraw(struct tide_item item, const struct tide_request *request);
 
 static inline bool tide_intake_is_bare(struct tide_intake *intake)
 {

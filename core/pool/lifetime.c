@@ -23,10 +23,6 @@ static int read_settings(struct tide_pool *pool, const struct tide_config *confi
 
 	if (err)
 		return err;
-	/* With no config the caller's release is unknown, and the first's size suits any. */
-	pool->task_size = config && config->size > offsetof(struct tide_config, spin)
-				  ? sizeof(struct tide_task)
-				  : offsetof(struct tide_task, delay);
 	tide_workers_init(&pool->workers, given->inherit_signals);
 	pool->settings.affinity_cpus = tide_workers_cpus(&pool->workers);
 	pool->settings.cpus = tide_pool_usable_cpus(pool);

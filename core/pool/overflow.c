@@ -55,16 +55,12 @@ static void hook_unwound(void *arg)
 static int call_hook(struct overflow *overflow)
 {
 	struct tide_pool *pool = overflow->pool;
-	struct tide_task task = *overflow->request->task;
 	int err;
 
-	/* A hook that copies the task by its size must not be given more than it knows of. */
-	task.size =
-		tide_least(tide_most(pool->task_size, overflow->request->given_size), sizeof(task));
 	tide_context_enter(&overflow->context, pool->owner);
 	tide_sanitizer_acquire(pool->owner);
 	pthread_cleanup_push(hook_unwound, overflow);
-	err = overflow->policy.hook(pool->runner.hook_context, &task);
+	err = overflow->policy.hook(pool->runner.hook_context, overflow->request->given);
 	pthread_cleanup_pop(0);
 	tide_context_exit(&overflow->context);
 	return err ? reject(pool, err) : 0;
@@ -131,7 +127,9 @@ static int accept_placeless(struct overflow *overflow)
 		goto out;
 
 	tide_count_submit(&pool->counts, TIDE_ACCEPTED_WITHOUT_PLACE);
-	if (runs)
+	if (runs && tide_job_of(item) && tide_job_is_cancelled(tide_job_of(item)))
+		tide_admit_drop(pool, item, TIDE_CANCELLED, false);
+	else if (runs)
 		run_in_caller(overflow, item);
 	else if (policy->overflow == TIDE_DISCARD_OLDEST && policy->has_queue)
 		discard_oldest(pool, item, overflow->request->task->priority);

@@ -42,7 +42,6 @@ struct tide_pool {
 	TIDE_OWN_LINE struct tide_lock lock;
 	struct tide_settings settings; /* under the lock */
 	char *name;		       /* constant */
-	size_t task_size; /* constant: of struct tide_task, in the release of its config */
 };
 
 /* What every public call checks first. */

@@ -34,8 +34,10 @@ static int wait_for(struct tide_pool *pool, bool (*is_over)(struct tide_workers 
 	whole.wait.owner = pool->owner;
 	tide_pool_get(pool);
 	err = tide_wait(&whole.wait, timeout);
-	if (!err)
+	if (!err) {
 		tide_sanitizer_acquire(&pool->gate);
+		tide_sanitizer_acquire(&pool->scheduler.spawns);
+	}
 	tide_pool_put(pool);
 	return err;
 }

@@ -40,7 +40,8 @@ int tide_pool_stats(struct tide_pool *pool, struct tide_stats *stats)
 	/* Outcomes come first, so that they never add up to more than were accepted. */
 	tide_runner_read_stats(&pool->runner, &ours);
 	tide_submit_counts_read(&pool->counts, &pool->gate, &ours);
-	ours.accepted += tide_works_runs(&pool->works);
+	ours.accepted +=
+		tide_works_runs(&pool->works) + tide_spawns_count(&pool->scheduler.spawns).accepted;
 	return tide_abi_write(&stats_layout, stats, &ours);
 }
 
@@ -48,10 +49,14 @@ int tide_pool_timing(struct tide_pool *pool, struct tide_timing *timing)
 {
 	struct tide_timing ours = TIDE_TIMING_INIT;
 	int err = tide_pool_check(pool);
+	int64_t oldest_spawn;
 
 	if (err)
 		return err;
 	ours.oldest_queued = tide_ages_oldest(&pool->scheduler.ages);
+	oldest_spawn = tide_spawns_oldest(&pool->scheduler.spawns);
+	if (oldest_spawn > ours.oldest_queued)
+		ours.oldest_queued = oldest_spawn;
 	tide_workers_read_timing(&pool->workers, &ours);
 	return tide_abi_write(&timing_layout, timing, &ours);
 }

@@ -34,7 +34,7 @@ static TIDE_COLD int submit_slow(struct tide_pool *pool, tide_fn *fn, void *arg)
 	tide_sanitizer_release(pool->owner);
 	task.fn = fn;
 	task.arg = arg;
-	return submit_request(pool, &(struct tide_request){ .task = &task });
+	return submit_request(pool, &(struct tide_request){ .task = &task, .given = &task });
 }
 
 int tide_submit(struct tide_pool *pool, tide_fn *fn, void *arg)
@@ -53,7 +53,7 @@ int tide_submit(struct tide_pool *pool, tide_fn *fn, void *arg)
 int tide_submit_task(struct tide_pool *pool, const struct tide_task *task,
 		     struct tide_future **future)
 {
-	struct tide_request request = { .task = task, .future = future };
+	struct tide_request request = { .task = task, .given = task, .future = future };
 	int err = tide_pool_check_to_publish(pool);
 	struct tide_task copy;
 
@@ -61,8 +61,5 @@ int tide_submit_task(struct tide_pool *pool, const struct tide_task *task,
 		*future = NULL;
 	if (!err)
 		err = tide_task_read(&request.task, &copy);
-	if (err)
-		return err;
-	request.given_size = task->size;
-	return submit_request(pool, &request);
+	return err ? err : submit_request(pool, &request);
 }

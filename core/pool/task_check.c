@@ -34,9 +34,12 @@ int tide_task_check(const struct tide_task *task)
 
 	if (!task->fn)
 		return tide_refuse("task.fn is NULL");
-	if (task->reserved || task->reserved2)
-		return tide_refuse("task.%s is not zero",
-				   task->reserved ? "reserved" : "reserved2");
+	if (task->arg_size && !task->arg)
+		return tide_refuse("task.arg_size is %zu, but task.arg is NULL", task->arg_size);
+	if (task->arg_size > PTRDIFF_MAX)
+		return tide_refuse("task.arg_size (%zu) is too large", task->arg_size);
+	if (task->arg_move && !task->arg_size)
+		return tide_refuse("task.arg_move is set, but task.arg_size is 0");
 	if (task->inbox && !task->done)
 		return tide_refuse("task.inbox is set, but task.done is NULL");
 	err = check_schedule(task);

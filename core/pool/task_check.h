@@ -38,10 +38,10 @@ static inline bool tide_task_has_hold(const struct tide_task *task)
 /* Whether it needs no job: it has nothing but a function, a priority and a submit timeout. */
 static inline bool tide_task_is_simple(const struct tide_task *task)
 {
-	return !((uintptr_t)task->done | (uintptr_t)task->group | task->reserved |
+	return !((uintptr_t)task->done | (uintptr_t)task->group | task->arg_size |
 		 (uint64_t)task->queue_timeout | (uint64_t)task->delay | task->key |
 		 task->key_limit | (uintptr_t)task->after | (uintptr_t)task->inbox |
-		 (uintptr_t)task->label | task->reserved2);
+		 (uintptr_t)task->label | (uintptr_t)task->arg_move);
 }
 
 #endif

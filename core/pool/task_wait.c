@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "pool/task_wait.h"
 
-#include "sched/dependencies.h"
 #include "workers/nested.h"
 #include "workers/retry.h"
 
@@ -11,7 +10,7 @@
 #define GROUP_POLL_PAUSE 1000
 
 /* A wait for itself is looked for this far out at once, and in full only before a sleep. */
-#define NEAREST_CONTEXTS 16
+#define NEAREST_CONTEXTS 4
 
 /* After a search for tasks to run that lacked memory. */
 #define SEARCH_AGAIN_AFTER TIDE_MS(1)
@@ -123,6 +122,9 @@ static int run_dependency(struct waiter *waiter)
 	tide_race("waiter: has found a task");
 	tide_wait_unblock(&waiter->wait);
 	tide_run_nested(&pool->runner, waiter->worker, tide_job_item(job));
+	/* Depth first, or a tree of members would need memory for its breadth. */
+	if (waiter->worker && !is_reached(waiter))
+		tide_run_own_spawns(waiter->worker, &waiter->target->tasks);
 	return 1;
 }
 
@@ -331,8 +333,18 @@ static int await_target(struct target target, int64_t timeout)
 	return shared.result;
 }
 
+static bool run_own_spawns(const struct tide_awaited *awaited, int64_t timeout)
+{
+	struct tide_worker *worker = timeout == TIDE_FOREVER ? tide_live_worker() : NULL;
+
+	return worker && tide_run_own_spawns(worker, awaited);
+}
+
 int tide_await_job(struct tide_job *job, int64_t timeout)
 {
+	if (job->is_spawn && run_own_spawns(&(struct tide_awaited){ .job = job }, timeout) &&
+	    tide_future_is_ready(&job->future))
+		return 0;
 	if (timeout > 0 && atomic_load(&job->phase) > TIDE_QUEUED && tide_inside_job(job))
 		return -EDEADLK;
 	return await_target((struct target){ .tasks.job = job }, timeout);
@@ -342,6 +354,9 @@ int tide_await_group(struct tide_group *group, uint64_t round, int64_t timeout)
 {
 	if (timeout > 0 && tide_inside_group(group, NEAREST_CONTEXTS))
 		return -EDEADLK;
+	if (run_own_spawns(&(struct tide_awaited){ .group = group, .round = round }, timeout) &&
+	    tide_group_has_emptied(group, round))
+		return 0;
 	return await_target((struct target){ .tasks = { .group = group, .round = round } },
 			    timeout);
 }

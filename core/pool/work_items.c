@@ -32,6 +32,7 @@ static const char *foreign_field(const struct tide_task *task)
 		const char *name;
 		bool is_set;
 	} fields[] = {
+		{ "arg_size", task->arg_size },
 		{ "inbox", task->inbox },
 		{ "done", task->done },
 		{ "group", task->group },

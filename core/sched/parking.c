@@ -49,6 +49,9 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 	struct tide_job *job = &large->job;
 
 	tide_sanitizer_release(tide_job_owner(job));
+	/* A spawn's queue needs its link, and tells its age. */
+	if (job->is_spawn && atomic_load(&job->phase) == TIDE_PARKED)
+		tide_ages_remove(&scheduler->ages, job);
 	if (!tide_job_claim(job, TIDE_PARKED, TIDE_QUEUED))
 		return false;
 	tide_list_remove(&large->parked_link);
@@ -64,8 +67,11 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 		tide_members_unpark(tide_members_of(job), job);
 	if (large->is_awaited)
 		tide_future_alert(&job->future);
-	/* The task is accepted, so it must not be lost for lack of memory in the store. */
-	if (tide_store_put(tide_scheduler_store(scheduler, job->priority), tide_job_item(job))) {
+	if (job->is_spawn) {
+		tide_spawns_push(&scheduler->spawns, &scheduler->spawns.shared, job);
+	} else if (tide_store_put(tide_scheduler_store(scheduler, job->priority),
+				  tide_job_item(job))) {
+		/* The task is accepted, so it must not be lost for lack of memory in the store. */
 		large->side_node = (struct tide_side_node){ .arg = job };
 		tide_scheduler_push_aside(scheduler, &large->side_node, job->priority);
 	}
@@ -147,7 +153,7 @@ static int admit_locked(struct tide_parking *parking, struct tide_large_job *lar
 	if (parking->state >= (large->delay ? TIDE_PARKING_NO_DELAYS : TIDE_PARKING_CLOSED))
 		return -ESHUTDOWN;
 	/* A cancel begins its epoch before it takes the lock: it finds the job, or we see that. */
-	if (tide_job_is_cancelled_in(&large->job, large->job.group))
+	if (tide_job_is_cancelled(&large->job))
 		return -ECANCELED;
 	if (reserve_for(parking, large))
 		return -ENOMEM;
@@ -160,7 +166,7 @@ static int admit_locked(struct tide_parking *parking, struct tide_large_job *lar
 	}
 
 	if (!large->counted_as_parked)
-		tide_parking_count_in(parking, 1);
+		atomic_fetch_add(tide_parking_count_for(parking, large), 1);
 	large->counted_as_parked = large->in_parking = true;
 	large->serial = ++parking->admissions;
 	tide_list_append(&parking->parked, &large->parked_link);

@@ -100,11 +100,18 @@ static inline void tide_parking_count_out(struct tide_parking *parking, size_t j
 	atomic_fetch_sub(&parking->count, jobs);
 }
 
+/* Spawns are counted apart, since they hold no place. */
+static inline _Atomic size_t *tide_parking_count_for(struct tide_parking *parking,
+						     const struct tide_large_job *large)
+{
+	return large->job.is_spawn ? &parking->scheduler->spawns.parked : &parking->count;
+}
+
 static inline void tide_parking_count_out_job(struct tide_parking *parking,
 					      struct tide_large_job *large)
 {
 	if (large->counted_as_parked)
-		tide_parking_count_out(parking, 1);
+		atomic_fetch_sub(tide_parking_count_for(parking, large), 1);
 	large->counted_as_parked = false;
 }
 

@@ -10,6 +10,9 @@
 /* Both lower lanes may fall due at once, and each must get one take in any 32. */
 #define MOST_PASSED_OVER 30
 
+/* One take in so many goes to submits first, and another to spawns from outside the workers. */
+#define TAKES_FOR_A_TURN 64
+
 static struct tide_store *store_of(struct tide_scheduler *scheduler, int lane)
 {
 	return atomic_load(&scheduler->stores[lane]);
@@ -19,6 +22,7 @@ int tide_scheduler_init(struct tide_scheduler *scheduler)
 {
 	atomic_init(&scheduler->stores[TIDE_NORMAL_LANE], tide_store_create());
 	tide_ages_init(&scheduler->ages);
+	tide_spawns_init(&scheduler->spawns);
 	for (int lane = 0; lane < TIDE_LANES; lane++)
 		tide_sideline_init(&scheduler->sidelines[lane]);
 	return store_of(scheduler, TIDE_NORMAL_LANE) ? 0 : -ENOMEM;
@@ -34,7 +38,7 @@ void tide_scheduler_fit(struct tide_scheduler *scheduler, size_t places)
 	}
 }
 
-static void use_lanes(struct tide_scheduler *scheduler)
+void tide_scheduler_use_lanes(struct tide_scheduler *scheduler)
 {
 	if (!atomic_load(&scheduler->uses_lanes))
 		atomic_store(&scheduler->uses_lanes, true);
@@ -50,7 +54,7 @@ int tide_scheduler_open_lane(struct tide_scheduler *scheduler, int priority)
 	store = tide_store_create();
 	if (!store)
 		return -ENOMEM;
-	use_lanes(scheduler);
+	tide_scheduler_use_lanes(scheduler);
 	if (!atomic_compare_exchange_strong(&scheduler->stores[TIDE_LANE_OF(priority)], &none,
 					    store)) {
 		tide_store_destroy(store);
@@ -66,13 +70,14 @@ int tide_scheduler_open_lane(struct tide_scheduler *scheduler, int priority)
 void tide_scheduler_set_paused(struct tide_scheduler *scheduler, bool paused)
 {
 	if (paused)
-		use_lanes(scheduler);
+		tide_scheduler_use_lanes(scheduler);
 	atomic_store(&scheduler->paused, paused);
 }
 
 static void bury(struct tide_scheduler *scheduler, struct tide_job *job)
 {
-	atomic_fetch_sub(&scheduler->dead, 1);
+	if (!job->is_spawn)
+		atomic_fetch_sub(&scheduler->dead, 1);
 	tide_job_put(job);
 }
 
@@ -91,6 +96,7 @@ void tide_scheduler_destroy(struct tide_scheduler *scheduler)
 			bury(scheduler, tide_job_of(item));
 		tide_store_destroy(store);
 	}
+	tide_spawns_destroy(&scheduler->spawns);
 }
 
 static bool claim_job(struct tide_scheduler *scheduler, struct tide_job *job, enum tide_phase phase)
@@ -116,10 +122,22 @@ int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *j
 	return 0;
 }
 
+void tide_scheduler_push_spawn(struct tide_scheduler *scheduler, struct tide_spawner *spawner,
+			       struct tide_job *job)
+{
+	/* Its queue tells the age of the oldest, so it needs no place among the ages. */
+	if (job->timed)
+		job->ready_since = tide_now();
+	job->timed = false;
+	if (job->group)
+		tide_members_add(tide_members_of(job), job, false);
+	tide_spawns_push(&scheduler->spawns, spawner, job);
+}
+
 void tide_scheduler_push_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,
 			       int priority)
 {
-	use_lanes(scheduler);
+	tide_scheduler_use_lanes(scheduler);
 	tide_sideline_push(&scheduler->sidelines[TIDE_LANE_OF(priority)], node);
 }
 
@@ -131,9 +149,20 @@ bool tide_scheduler_remove_aside(struct tide_scheduler *scheduler, struct tide_s
 
 bool tide_scheduler_pop_aside(struct tide_scheduler *scheduler, struct tide_item *item)
 {
+	struct tide_spawns *spawns = &scheduler->spawns;
+	struct tide_spawner *spawner;
+
 	for (int lane = 0; lane < TIDE_LANES; lane++) {
 		if (tide_sideline_pop(&scheduler->sidelines[lane], item))
 			return true;
+		while ((spawner = tide_spawns_find(spawns, NULL, lane))) {
+			struct tide_job *job = tide_spawns_pop(spawns, spawner, lane, false);
+
+			if (job) {
+				*item = tide_job_item(job);
+				return true;
+			}
+		}
 	}
 	return false;
 }
@@ -152,7 +181,9 @@ static bool lane_has_task(struct tide_scheduler *scheduler, int lane)
 {
 	struct tide_store *store = store_of(scheduler, lane);
 
-	return (store && !tide_store_is_empty(store)) ||
+	return (store && (!tide_store_is_empty(store) ||
+			  (tide_spawns_are_about(&scheduler->spawns) &&
+			   tide_spawns_find(&scheduler->spawns, NULL, lane)))) ||
 	       tide_sideline_has_any(&scheduler->sidelines[lane]);
 }
 
@@ -182,12 +213,11 @@ static bool pop_live(struct tide_scheduler *scheduler, int lane, struct tide_ite
 }
 
 /* The store and the sideline take turns. */
-static bool pop_lane(struct tide_scheduler *scheduler, struct tide_turns *turns, int lane,
-		     struct tide_item *item)
+static bool pop_submitted(struct tide_scheduler *scheduler, struct tide_turns *turns, int lane,
+			  struct tide_item *item)
 {
 	struct tide_sideline *sideline = &scheduler->sidelines[lane];
 
-	turns->passed_over[lane] = 0;
 	if (!(turns->sideline_first[lane] && tide_sideline_pop(sideline, item))) {
 		turns->sideline_first[lane] = true;
 		if (pop_live(scheduler, lane, item))
@@ -196,6 +226,30 @@ static bool pop_lane(struct tide_scheduler *scheduler, struct tide_turns *turns,
 			return false;
 	}
 	turns->sideline_first[lane] = false;
+	return true;
+}
+
+/* A lane that has had a spawn has a store too. */
+static bool pop_lane(struct tide_scheduler *scheduler, struct tide_turns *turns, int lane,
+		     struct tide_item *item)
+{
+	unsigned int take;
+	struct tide_job *job;
+
+	turns->passed_over[lane] = 0;
+	if (!store_of(scheduler, lane) ||
+	    (!turns->spawns.is_engaged && !tide_spawns_are_about(&scheduler->spawns)))
+		return pop_submitted(scheduler, turns, lane, item);
+	take = ++turns->takes_beside_spawns[lane] % TAKES_FOR_A_TURN;
+	if (!take && pop_submitted(scheduler, turns, lane, item))
+		return true;
+	job = tide_spawns_next(&scheduler->spawns, &turns->spawns, &turns->spawn_turns[lane], lane,
+			       take == TAKES_FOR_A_TURN / 2);
+	if (!job) {
+		turns->takes_beside_spawns[lane] = 0;
+		return pop_submitted(scheduler, turns, lane, item);
+	}
+	*item = tide_job_item(job);
 	return true;
 }
 
@@ -215,11 +269,20 @@ static int pop_in_turn(struct tide_scheduler *scheduler, struct tide_turns *turn
 	return -1;
 }
 
+static bool is_spawn(struct tide_item item)
+{
+	return tide_job_of(item) && tide_job_of(item)->is_spawn;
+}
+
 bool tide_scheduler_pop_any_lane(struct tide_scheduler *scheduler, struct tide_turns *turns,
 				 struct tide_item *item)
 {
 	int taken = tide_scheduler_is_paused(scheduler) ? -1 : pop_in_turn(scheduler, turns, item);
 
+	/* So that others need not look through the spawners at each take. */
+	if (turns->spawns.is_engaged && (taken < 0 || !is_spawn(*item)) &&
+	    !tide_spawner_ready(turns->spawns.spawner))
+		tide_spawns_disengage(&scheduler->spawns, &turns->spawns);
 	if (taken < 0)
 		return false;
 	for (int lane = 0; lane <= TIDE_NORMAL_LANE; lane++) {
@@ -276,20 +339,23 @@ bool tide_scheduler_claim_in_place(struct tide_scheduler *scheduler, struct tide
 {
 	if (!claim_job(scheduler, job, phase))
 		return false;
-	tide_scheduler_note_dead(scheduler);
+	tide_scheduler_note_dead(scheduler, job);
 	return true;
 }
 
-void tide_scheduler_note_dead(struct tide_scheduler *scheduler)
+void tide_scheduler_note_dead(struct tide_scheduler *scheduler, struct tide_job *job)
 {
-	atomic_fetch_add(&scheduler->dead, 1);
+	if (!job->is_spawn)
+		atomic_fetch_add(&scheduler->dead, 1);
+	else if (tide_spawns_remove(&scheduler->spawns, job))
+		tide_job_put(job);
 }
 
 bool tide_scheduler_revoke(struct tide_scheduler *scheduler, struct tide_job *job)
 {
 	tide_job_hold(job);
 	if (tide_job_claim(job, TIDE_QUEUED, TIDE_DEAD)) {
-		tide_scheduler_note_dead(scheduler);
+		tide_scheduler_note_dead(scheduler, job);
 		return true;
 	}
 	tide_job_put(job);

@@ -2,8 +2,8 @@
 /*
  * Which ready task is next. The scheduler knows nothing of places or workers.
  *
- * Each priority has a lane: a store, and beside it a sideline for work items. A pool that uses no
- * priority, work item or pause only ever looks at the store of the normal lane.
+ * Each priority has a lane: spawns, and then a store beside a sideline for work items. A pool that
+ * uses no spawn, priority, work item or pause only ever looks at the store of the normal lane.
  *
  * A store cannot give up an item from its middle, so a job that is cancelled, or run by its waiter,
  * stays there as a dead one. Whoever pops a job therefore has to claim it.
@@ -13,6 +13,7 @@
 
 #include "sched/ages.h"
 #include "sched/sideline.h"
+#include "sched/spawn_order.h"
 #include "sync/store.h"
 #include "task/group.h"
 
@@ -24,6 +25,9 @@
 struct tide_turns {
 	unsigned int passed_over[TIDE_LANES]; /* takes in a row, while the lane had a task */
 	bool sideline_first[TIDE_LANES];
+	unsigned int takes_beside_spawns[TIDE_LANES];
+	struct tide_spawn_turn spawn_turns[TIDE_LANES];
+	struct tide_own_spawns spawns;
 };
 
 /* Atomic, with no lock. */
@@ -37,6 +41,8 @@ struct tide_scheduler {
 	_Atomic ptrdiff_t dead; /* counted after the fact, so it may be below 0 */
 
 	TIDE_OWN_LINE struct tide_sideline sidelines[TIDE_LANES];
+
+	struct tide_spawns spawns;
 };
 
 /* Returns 0 or -ENOMEM. */
@@ -62,6 +68,13 @@ static inline struct tide_store *tide_scheduler_store(struct tide_scheduler *sch
 	return atomic_load(&scheduler->stores[TIDE_LANE_OF(priority)]);
 }
 
+/* For a spawn that has just been accepted. The caller then wakes a worker. */
+void tide_scheduler_push_spawn(struct tide_scheduler *scheduler, struct tide_spawner *spawner,
+			       struct tide_job *job);
+
+/* Before the first spawn. */
+void tide_scheduler_use_lanes(struct tide_scheduler *scheduler);
+
 /* This one cannot fail, takes no lock, and ends in a full barrier. */
 void tide_scheduler_push_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,
 			       int priority);
@@ -70,7 +83,7 @@ void tide_scheduler_push_aside(struct tide_scheduler *scheduler, struct tide_sid
 bool tide_scheduler_remove_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,
 				 int priority);
 
-/* Pop from any sideline, even while paused. False if there is none. */
+/* Pop from any sideline or spawner, even while paused. False if there is none. */
 bool tide_scheduler_pop_aside(struct tide_scheduler *scheduler, struct tide_item *item);
 
 /* Move a popped item to @phase. False if it was dead, and is now forgotten. */
@@ -86,9 +99,9 @@ void tide_scheduler_extract(struct tide_scheduler *scheduler, struct tide_group 
 
 /*
  * The caller has moved a queued job to TIDE_DEAD. The store keeps the task's reference, and whoever
- * pops the job drops that, so the caller needs one of its own from before the move.
+ * pops or removes the job drops that, so the caller needs one of its own from before the move.
  */
-void tide_scheduler_note_dead(struct tide_scheduler *scheduler);
+void tide_scheduler_note_dead(struct tide_scheduler *scheduler, struct tide_job *job);
 
 /* All of that, for a job that has yet to end. With true, the caller has a reference to drop it by. */
 bool tide_scheduler_revoke(struct tide_scheduler *scheduler, struct tide_job *job);

@@ -125,6 +125,15 @@ bool tide_inside_task_or_callback(const struct tide_owner *owner)
 	return false;
 }
 
+const struct tide_job *tide_own_job(void)
+{
+	for_each_context(context) {
+		if (!context->seat)
+			return context->job;
+	}
+	return NULL;
+}
+
 struct tide_context *tide_running_context(void)
 {
 	return tide_innermost && tide_innermost->running.fn ? tide_innermost : NULL;
@@ -137,8 +146,7 @@ bool tide_context_should_stop(const struct tide_context *context)
 	if (tide_owner_is_abandoning(context->owner))
 		return true;
 	if (job)
-		return atomic_load(&job->phase) == TIDE_TOLD_TO_STOP ||
-		       tide_job_is_cancelled_in(job, job->group);
+		return atomic_load(&job->phase) == TIDE_TOLD_TO_STOP || tide_job_is_cancelled(job);
 	return context->work_stop && atomic_load(context->work_stop);
 }
 

@@ -53,6 +53,9 @@ static inline struct tide_worker *tide_this_worker(void)
 void tide_context_enter(struct tide_context *context, struct tide_owner *owner);
 void tide_context_exit(struct tide_context *context);
 
+/* Of the task that this thread runs or ends, or runs a piece of. NULL if there is none. */
+const struct tide_job *tide_own_job(void);
+
 /* The innermost, if it is running a task. */
 struct tide_context *tide_running_context(void);
 

@@ -6,9 +6,6 @@
 /* The state counts members, and above them the times that it has emptied, which may wrap. */
 #define ONE_ROUND (UINT64_C(1) << 36)
 
-/* A group that is empty may hold on to so many jobs that have ended. */
-#define MOST_ENDED_KEPT 1024
-
 /*
  * A pool that has had a task in the group. Ties last as long as the group, so their chain can be
  * walked with no lock. One whose pool is destroyed is used for the next new pool.
@@ -28,6 +25,7 @@ struct later_tie {
 
 struct tide_group {
 	TIDE_OWN_LINE _Atomic uint64_t state; /* no lock */
+	struct tide_spare_object spare;	      /* in a stash */
 	_Atomic size_t refs; /* no lock: the creator's, and one for each round in progress */
 	struct tide_waitlist waiters; /* in tide_group_wait() */
 	_Atomic uint64_t enters;      /* no lock: those that have had no leave */
@@ -139,12 +137,35 @@ struct tide_members *tide_group_tie(struct tide_group *group, struct tide_owner 
 	return tide_likely(members) ? members : tie_to(group, owner);
 }
 
+static struct tide_group *unstash_group(struct tide_stash *stash)
+{
+	struct tide_spare_object *spare = tide_pile_pop(&stash->groups);
+
+	return spare ? tide_container_of(spare, struct tide_group, spare) : NULL;
+}
+
+/* It stays tied to the pool, which saves its next user two writes to what all workers share. */
+static bool stash_group(struct tide_group *group)
+{
+	struct tide_stash *stash = tide_stash_of(atomic_load(&group->first_tie.owner));
+
+	if (!stash || atomic_load(&group->first_tie.next) || tide_forked(&stash->owner->guard))
+		return false;
+	tide_members_prune(&group->first_members);
+	atomic_init(&group->dropped, 0);
+	atomic_init(&group->refs, 1);
+	return tide_pile_push(&stash->groups, &group->spare);
+}
+
 int tide_group_create(struct tide_group **group)
 {
 	struct tide_group *made;
 
 	if (!group)
 		return tide_refuse("group is NULL");
+	*group = tide_own_stash ? unstash_group(tide_own_stash) : NULL;
+	if (*group)
+		return 0;
 	*group = made = tide_alloc_lines(sizeof(*made));
 	if (!made)
 		return -ENOMEM;
@@ -156,10 +177,8 @@ int tide_group_create(struct tide_group **group)
 	return 0;
 }
 
-void tide_group_release(struct tide_group *group)
+static TIDE_COLD void free_group(struct tide_group *group)
 {
-	if (!group || !tide_count_down(&group->refs))
-		return;
 	untie(&group->first_tie);
 	for (struct tie *next, *tie = atomic_load(&group->first_tie.next); tie; tie = next) {
 		next = atomic_load(&tie->next);
@@ -167,6 +186,20 @@ void tide_group_release(struct tide_group *group)
 		free(tie);
 	}
 	free(group);
+}
+
+void tide_group_release(struct tide_group *group)
+{
+	if (group && tide_count_down(&group->refs) && !stash_group(group))
+		free_group(group);
+}
+
+void tide_stash_empty_groups(struct tide_stash *stash)
+{
+	struct tide_group *group;
+
+	while ((group = unstash_group(stash)))
+		free_group(group);
 }
 
 void tide_group_hold(struct tide_group *group)
@@ -268,10 +301,10 @@ static void release_followers(struct tide_group *group)
 		follower->ops->release(follower);
 }
 
-static void prune_after_backlog(struct tide_group *group)
+static void prune_if_holding_much(struct tide_group *group)
 {
 	for_each_tie(tie, group) {
-		if (atomic_load(&tie->members->count) > MOST_ENDED_KEPT)
+		if (atomic_load(&tie->members->holds_much))
 			tide_members_prune(tie->members);
 	}
 }
@@ -291,7 +324,7 @@ void tide_group_remove_task(struct tide_group *group)
 		tide_race("group: emptied, nobody told");
 		release_followers(group);
 		tide_waitlist_recheck(&group->waiters, SIZE_MAX);
-		prune_after_backlog(group);
+		prune_if_holding_much(group);
 		tide_group_release(group);
 	}
 }
@@ -302,8 +335,7 @@ void tide_job_complete(struct tide_job *job, enum tide_outcome outcome)
 
 	if (group && outcome != TIDE_COMPLETED)
 		atomic_fetch_add(&group->dropped, 1);
-	/* If ours is the only reference, nobody has the future. */
-	if (atomic_load(&job->refs) > 1)
+	if (job->has_future)
 		tide_future_make_ready(&job->future, outcome);
 	tide_job_put(job);
 	tide_race("job: ready, still in its group");

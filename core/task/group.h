@@ -15,6 +15,9 @@ void tide_group_remove_task(struct tide_group *group);
 /* Tell the job's future and then its group how it has ended, and drop the caller's reference. */
 void tide_job_complete(struct tide_job *job, enum tide_outcome outcome);
 
+/* Free those of a stash that is no longer its thread's. */
+void tide_stash_empty_groups(struct tide_stash *stash);
+
 /* A reference, for tide_group_release(). */
 void tide_group_hold(struct tide_group *group);
 
@@ -64,6 +67,12 @@ static inline struct tide_members *tide_members_of(const struct tide_job *job)
 static inline bool tide_job_is_cancelled_in(const struct tide_job *job, struct tide_group *group)
 {
 	return group && job->group == group && job->group_epoch != tide_group_epoch(group);
+}
+
+/* For a job that has yet to end, and so keeps its group alive. */
+static inline bool tide_job_is_cancelled(const struct tide_job *job)
+{
+	return tide_job_is_cancelled_in(job, job->group);
 }
 
 #endif

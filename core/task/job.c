@@ -5,7 +5,10 @@
 
 #define JOBS_FROM_MALLOC 4096
 
-struct tide_job_cache *tide_job_cache_create(struct tide_owner *owner, size_t job_size)
+_Thread_local struct tide_stash *tide_own_stash;
+
+struct tide_job_cache *tide_job_cache_create(struct tide_owner *owner, unsigned int kind,
+					     size_t job_size)
 {
 	struct tide_job_cache *cache = tide_alloc_lines(sizeof(*cache));
 
@@ -15,6 +18,7 @@ struct tide_job_cache *tide_job_cache_create(struct tide_owner *owner, size_t jo
 	tide_owner_hold(owner);
 	cache->owner = owner;
 	cache->job_size = job_size;
+	cache->kind = kind;
 	tide_slabs_init(&cache->slabs, job_size);
 	return cache;
 }
@@ -89,7 +93,7 @@ static void prepare_job(void *object, tide_slab_tag tag, void *cache)
 
 static TIDE_COLD struct tide_job *allocate_job(struct tide_job_cache *cache)
 {
-	struct tide_job *job = malloc(cache->job_size);
+	struct tide_job *job = aligned_alloc(TIDE_LINE / 2, cache->job_size);
 
 	if (!job)
 		return NULL;
@@ -115,7 +119,7 @@ static struct tide_spare_object *restock(struct tide_job_cache *cache)
 	return jobs;
 }
 
-struct tide_job *tide_job_get(struct tide_job_cache *cache)
+static TIDE_COLD struct tide_job *get_shared_job(struct tide_job_cache *cache)
 {
 	struct tide_spare_object *first;
 
@@ -128,6 +132,14 @@ struct tide_job *tide_job_get(struct tide_job_cache *cache)
 	}
 	tide_unlock(&cache->spare.lock);
 	return first ? job_of_spare(first) : allocate_job(cache);
+}
+
+struct tide_job *tide_job_get(struct tide_job_cache *cache)
+{
+	struct tide_stash *stash = tide_stash_of(cache->owner);
+	struct tide_spare_object *spare = stash ? tide_pile_pop(&stash->jobs[cache->kind]) : NULL;
+
+	return spare ? job_of_spare(spare) : get_shared_job(cache);
 }
 
 static bool return_to_bin(struct tide_job_bin *bin, struct tide_job *job)
@@ -144,13 +156,34 @@ static bool return_to_bin(struct tide_job_bin *bin, struct tide_job *job)
 	return kept;
 }
 
+static TIDE_COLD void put_shared_job(struct tide_job *job)
+{
+	if (job->slab_tag || !return_to_bin(&job->cache->returned, job))
+		free_job(job);
+}
+
 void tide_job_put(struct tide_job *job)
 {
+	struct tide_stash *stash;
+
 	tide_sanitizer_release(job);
 	/* Only a holder adds a reference, so a sole holder has no need to count down. */
 	if (atomic_load(&job->refs) > 1 && atomic_fetch_sub(&job->refs, 1) > 1)
 		return;
 	tide_sanitizer_acquire(job);
-	if (job->slab_tag || !return_to_bin(&job->cache->returned, job))
-		free_job(job);
+	if (tide_unlikely(job->owns_arg))
+		free(job->call.arg);
+	stash = tide_stash_of(job->cache->owner);
+	if (!stash || !tide_pile_push(&stash->jobs[job->cache->kind], &job->spare))
+		put_shared_job(job);
+}
+
+void tide_stash_empty_jobs(struct tide_stash *stash)
+{
+	struct tide_spare_object *spare;
+
+	for (int kind = 0; kind < TIDE_JOB_KINDS; kind++) {
+		while ((spare = tide_pile_pop(&stash->jobs[kind])))
+			put_shared_job(job_of_spare(spare));
+	}
 }

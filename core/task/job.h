@@ -12,6 +12,7 @@
 #include "task/future.h"
 #include "task/owner.h"
 #include "task/slabs.h"
+#include "task/stash.h"
 
 /* What the argument of an item with no function points to, by its low bits. */
 enum tide_tag {
@@ -36,7 +37,7 @@ struct tide_job {
 		struct tide_future future;
 		struct tide_spare_object spare; /* under the lock of where it is kept */
 	};
-	/* In turn on the lists of a batch, the ages, a claimer and an inbox. */
+	/* In turn on the lists of a batch, the ages or a spawner, a claimer and an inbox. */
 	struct tide_list link;
 	struct tide_list member_link; /* under the lock of its group's members */
 	int64_t ready_since;	      /* 0 unless timed; set before the push */
@@ -46,14 +47,20 @@ struct tide_job {
 	struct tide_group *group;
 	const char *label;
 	struct tide_job_cache *cache;
-	_Atomic uint32_t refs; /* the task's, the future's, and those of tide_job_hold() */
+	struct tide_spawner
+		*_Atomic spawner; /* changed under its lock: the one that has it queued */
+	_Atomic uint32_t refs;	  /* the task's, the future's, and those of tide_job_hold() */
 	_Atomic uint32_t phase;
 	uint32_t group_epoch;
 	int8_t priority;
-	bool is_large;
 	tide_slab_tag slab_tag; /* 0 if it is from malloc() */
 	bool timed;		/* its claimer clears this on taking it off the ages */
+	bool is_large : 1, is_spawn : 1, has_future : 1;
+	bool owns_arg : 1; /* the copy was too large to follow the job, and is from malloc() */
 };
+
+/* So much of a copied argument can follow the job in its memory. */
+#define TIDE_ARG_ROOM 112
 
 /* How a job or a work item is linked on a sideline. */
 struct tide_side_node {
@@ -109,9 +116,11 @@ struct tide_job_cache {
 	TIDE_OWN_LINE _Atomic size_t refs;
 	struct tide_owner *owner; /* constant */
 	size_t job_size;	  /* constant */
+	unsigned int kind;	  /* constant: below TIDE_JOB_KINDS */
 };
 
-struct tide_job_cache *tide_job_cache_create(struct tide_owner *owner, size_t job_size);
+struct tide_job_cache *tide_job_cache_create(struct tide_owner *owner, unsigned int kind,
+					     size_t job_size);
 
 /* Keep about as many as a pool with so many places can use. */
 void tide_job_cache_fit(struct tide_job_cache *cache, size_t places);
@@ -130,6 +139,9 @@ static inline void tide_job_hold(struct tide_job *job)
 
 /* Drop a reference. */
 void tide_job_put(struct tide_job *job);
+
+/* Give back those of a stash that is no longer its thread's. */
+void tide_stash_empty_jobs(struct tide_stash *stash);
 
 static inline struct tide_owner *tide_job_owner(const struct tide_job *job)
 {

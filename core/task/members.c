@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "task/members.h"
 
+/* A group that is empty may hold on to fewer jobs than this. */
+#define MOST_ENDED_KEPT 1024
+
 /* A prune visits all, so it waits for enough new ones to pay for that. */
 #define PRUNE_MARGIN 128
 
@@ -16,19 +19,13 @@ void tide_members_init(struct tide_members *members)
 		tide_list_init(&members->ready[i]);
 }
 
-static void add_to_count(struct tide_members *members, int change)
-{
-	atomic_store_explicit(&members->count, atomic_load(&members->count) + (size_t)change,
-			      memory_order_relaxed);
-}
-
 /* False if it is still queued. */
 static bool forget_if_taken(struct tide_members *members, struct tide_job *job)
 {
 	if (atomic_load(&job->phase) == TIDE_QUEUED)
 		return false;
 	tide_list_remove(&job->member_link);
-	add_to_count(members, -1);
+	members->count--;
 	tide_job_put(job);
 	return true;
 }
@@ -39,20 +36,22 @@ static void prune_locked(struct tide_members *members)
 		for_each_link_safe(link, &members->ready[i])
 			forget_if_taken(members, tide_job_of_member(link));
 	}
-	members->prune_at = 2 * atomic_load(&members->count) + PRUNE_MARGIN;
+	members->prune_at = 2 * members->count + PRUNE_MARGIN;
 }
 
 void tide_members_prune(struct tide_members *members)
 {
 	tide_lock(&members->lock);
 	prune_locked(members);
+	if (!members->count && atomic_load(&members->holds_much))
+		atomic_store(&members->holds_much, false);
 	tide_unlock(&members->lock);
 }
 
 /* Most are taken oldest first. So a few at each add keep the list short, with no wait for the cache. */
 static void prune_some(struct tide_members *members, struct tide_list *ready)
 {
-	if (atomic_load(&members->count) >= members->prune_at) {
+	if (members->count >= members->prune_at) {
 		prune_locked(members);
 	} else if (members->adds_until_look) {
 		members->adds_until_look--;
@@ -77,7 +76,8 @@ static void link_member(struct tide_members *members, struct tide_job *job, bool
 		prune_some(members, ready);
 		tide_job_hold(job);
 		tide_list_append(ready, &job->member_link);
-		add_to_count(members, 1);
+		if (++members->count == MOST_ENDED_KEPT || job->owns_arg)
+			atomic_store(&members->holds_much, true);
 	}
 	tide_watches_notify(&members->watches, false);
 }

@@ -17,7 +17,9 @@
 /* All under the lock. The lists are in the order of arrival. */
 struct tide_members {
 	struct tide_lock lock;
-	_Atomic size_t count; /* of the ready; also read with no lock */
+	_Atomic bool
+		holds_much; /* too much to keep once the group is empty; also read with no lock */
+	size_t count;	    /* of the ready */
 	unsigned int adds_until_look;
 	size_t prune_at;			 /* such a count */
 	struct tide_list watches;		 /* told of each job that is put on a list */

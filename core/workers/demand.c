@@ -9,6 +9,7 @@ void tide_demand_init(struct tide_demand *demand, struct tide_gate *gate,
 	demand->gate = gate;
 	demand->parking = parking;
 	demand->works = works;
+	demand->spawns = &parking->scheduler->spawns;
 }
 
 static uint64_t count_served(struct tide_demand *demand)
@@ -23,9 +24,20 @@ static size_t unserved(uint64_t entries, uint64_t served)
 	return entries > served ? (size_t)(entries - served) : 0;
 }
 
+static size_t count_spawns(struct tide_demand *demand)
+{
+	struct tide_spawn_counts counts;
+
+	if (!tide_spawns_are_about(demand->spawns))
+		return 0;
+	counts = tide_spawns_count(demand->spawns);
+	return counts.ready + counts.running;
+}
+
 /* What adds to the load is read before what takes from it. Sets all that has been served. */
 static struct tide_load count_load(struct tide_demand *demand, uint64_t *served)
 {
+	size_t spawns = count_spawns(demand);
 	uint64_t entries = tide_gate_entries(demand->gate);
 	uint64_t activated = atomic_load(&demand->works->activated);
 	size_t parked = tide_parking_count(demand->parking);
@@ -37,7 +49,8 @@ static struct tide_load count_load(struct tide_demand *demand, uint64_t *served)
 	return (struct tide_load){ .places = places,
 				   .parked = tide_least(parked, places),
 				   .work = unserved(activated, deactivated),
-				   .helpers = atomic_load(&demand->helpers) };
+				   .helpers = atomic_load(&demand->helpers),
+				   .spawns = spawns };
 }
 
 struct tide_load tide_demand_count(struct tide_demand *demand)
@@ -68,7 +81,7 @@ bool tide_demand_is_none(struct tide_demand *demand)
 	uint64_t served = count_served(demand);
 	size_t parked = tide_parking_count(demand->parking);
 
-	return tide_gate_entries(demand->gate) <= served + parked &&
+	return tide_gate_entries(demand->gate) <= served + parked && !count_spawns(demand) &&
 	       deactivated == atomic_load(&demand->works->activated);
 }
 
@@ -78,7 +91,7 @@ bool tide_demand_is_idle(struct tide_demand *demand)
 	uint64_t deactivated = atomic_load(&demand->works->deactivated);
 	uint64_t exits = tide_gate_exits(demand->gate);
 
-	return !atomic_load(&demand->placeless) && exits == tide_gate_entries(demand->gate) &&
-	       !atomic_load(&demand->works->firing) &&
+	return !atomic_load(&demand->placeless) && !atomic_load(&demand->spawns->state) &&
+	       exits == tide_gate_entries(demand->gate) && !atomic_load(&demand->works->firing) &&
 	       deactivated == atomic_load(&demand->works->activated);
 }

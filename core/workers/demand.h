@@ -6,7 +6,8 @@
  * or, if its worker goes on to a callback, until that returns. Each of these steps raises just one
  * count, so no task is ever counted twice, and a plain task pays for nothing but the gate. A work
  * item is counted alike, from its activation to its deactivation. A worker that helps a parallel
- * call is load too, but does not keep the pool from being idle.
+ * call is load too, but does not keep the pool from being idle. Spawns are counted by each
+ * worker, and added up only when that could matter.
  */
 #ifndef TIDE_DEMAND_H
 #define TIDE_DEMAND_H
@@ -21,6 +22,7 @@ struct tide_demand {
 	TIDE_OWN_LINE struct tide_gate *gate; /* constant */
 	struct tide_parking *parking;	      /* constant */
 	struct tide_works *works;	      /* constant */
+	struct tide_spawns *spawns;	      /* constant */
 	_Atomic uint64_t served_seen;	      /* by submitters; may lag behind, never lead */
 
 	TIDE_OWN_LINE _Atomic uint64_t callbacks_over; /* one for each TIDE_EXIT_STILL_BUSY */

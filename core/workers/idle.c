@@ -128,11 +128,16 @@ static bool take_task(struct tide_worker *worker, struct tide_item *item)
 	struct tide_scheduler *scheduler = worker->workers->setup.scheduler;
 
 	/* A pop may take a lock, which all the helpers of a loop would contend for. */
-	if ((worker->seat && !tide_scheduler_has_task(scheduler)) ||
-	    !tide_scheduler_pop(scheduler, &worker->turns, item))
+	if (worker->seat && !tide_scheduler_has_task(scheduler))
 		return false;
-	tide_worker_set_busy(worker, true);
-	return true;
+	if (tide_scheduler_pop(scheduler, &worker->turns, item)) {
+		tide_worker_set_busy(worker, true);
+		return true;
+	}
+	/* Going for a spawn in vain may have kept the pool from being idle. */
+	if (worker->turns.spawns.spawner)
+		tide_worker_rest(worker);
+	return false;
 }
 
 bool tide_worker_find_task(struct tide_worker *worker, struct tide_item *item, bool has_looked)

@@ -89,6 +89,7 @@ static void leave(struct tide_worker *worker, bool started)
 {
 	worker->context.host = NULL;
 	tide_worker_rest(worker);
+	tide_spawns_retire(&worker->workers->setup.scheduler->spawns, &worker->turns.spawns);
 	tide_worker_unlist(worker);
 	tide_sanitizer_acquire(worker->context.owner);
 	if (started && worker->hooks.on_stop)
@@ -106,7 +107,8 @@ static void worker_unwound(void *arg)
 	struct tide_worker *worker = arg;
 
 	tide_runner_unwind(runner_of(worker), &worker->context);
-	tide_worker_set_busy(worker, false);
+	tide_worker_rest(worker);
+	tide_workers_wake(worker->workers, TIDE_NEW_WORK);
 	persevere(worker, tide_worker_replace);
 	leave(worker, true);
 }
@@ -114,6 +116,7 @@ static void worker_unwound(void *arg)
 static void work(struct tide_worker *worker)
 {
 	worker->context.host = worker;
+	worker->turns.spawns.stash.owner = worker->context.owner;
 	pthread_cleanup_push(worker_unwound, worker);
 	take_tasks(worker);
 	pthread_cleanup_pop(0);

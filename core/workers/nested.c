@@ -9,6 +9,7 @@ struct nested_run {
 	struct tide_context context;
 	struct tide_lap lap;
 	struct tide_float_modes float_modes;
+	bool has_hold; /* for a spawn, on a thread that is no worker */
 	bool was_busy; /* a worker that helps a loop is not */
 };
 
@@ -30,12 +31,17 @@ static void end_nested_run(struct nested_run *run)
 	struct tide_worker *worker = run->context.worker;
 
 	tide_context_exit(&run->context);
+	if (run->has_hold)
+		tide_runner_let_go_of_spawns(run->runner);
 	if (!worker)
 		return;
 	tide_stopwatch_resume(&worker->stopwatch, &run->lap);
 	tide_float_modes_adopt(&run->float_modes);
-	if (!run->was_busy)
+	if (!run->was_busy) {
 		tide_worker_rest(worker);
+		/* For the spawns that it has just handed on. */
+		tide_workers_wake(worker->workers, TIDE_NEW_WORK);
+	}
 }
 
 static void nested_run_unwound(void *arg)
@@ -49,12 +55,68 @@ static void nested_run_unwound(void *arg)
 void tide_run_nested(struct tide_runner *runner, struct tide_worker *worker, struct tide_item item)
 {
 	struct nested_run run = { .runner = runner, .context.is_in_wait = true };
+	bool is_spawn = tide_job_of(item) && tide_job_of(item)->is_spawn;
 
 	if (worker)
 		lend_worker(&run, worker);
+	if (is_spawn && worker)
+		tide_spawns_engage(&runner->parts.scheduler->spawns, &worker->turns.spawns);
+	run.has_hold = is_spawn && !worker;
+	if (run.has_hold)
+		tide_runner_hold_for_spawns(runner);
 	tide_context_enter(&run.context, runner->parts.owner);
 	pthread_cleanup_push(nested_run_unwound, &run);
 	tide_runner_take_awaited(runner, &run.context, item);
 	pthread_cleanup_pop(0);
 	end_nested_run(&run);
+}
+
+static struct tide_job *pop_awaited(struct tide_worker *worker, struct tide_job *job,
+				    struct tide_group *group)
+{
+	struct tide_scheduler *scheduler = worker->workers->setup.scheduler;
+	struct tide_spawner *own = worker->turns.spawns.spawner;
+
+	if (tide_scheduler_is_paused(scheduler))
+		return NULL;
+	if (job)
+		return atomic_load(&job->spawner) == own &&
+				       tide_spawns_remove(&scheduler->spawns, job)
+			       ? job
+			       : NULL;
+	/* The group may have members that are more urgent. */
+	if (tide_scheduler_store(scheduler, TIDE_PRIORITY_HIGH) ||
+	    !tide_spawner_count(own, TIDE_NORMAL_LANE))
+		return NULL;
+	return tide_spawns_pop_member(&scheduler->spawns, own, group);
+}
+
+/* Out of line, since its caller's setjmp() would keep every variable in memory. */
+static __attribute__((noinline)) void run_spawns(struct nested_run *run, struct tide_job *job,
+						 struct tide_group *group, uint64_t round)
+{
+	do
+		tide_runner_take_spawn(run->runner, &run->context, job);
+	while (group && !tide_group_has_emptied(group, round) &&
+	       (job = pop_awaited(run->context.worker, NULL, group)));
+}
+
+bool tide_run_own_spawns(struct tide_worker *worker, const struct tide_awaited *awaited)
+{
+	struct tide_job *job = worker->turns.spawns.is_engaged
+				       ? pop_awaited(worker, awaited->job, awaited->group)
+				       : NULL;
+	struct nested_run run;
+
+	if (!job)
+		return false;
+	run = (struct nested_run){ .runner = worker->workers->setup.runner,
+				   .context.is_in_wait = true };
+	lend_worker(&run, worker);
+	tide_context_enter(&run.context, worker->context.owner);
+	pthread_cleanup_push(nested_run_unwound, &run);
+	run_spawns(&run, job, awaited->group, awaited->round);
+	pthread_cleanup_pop(0);
+	end_nested_run(&run);
+	return true;
 }

@@ -3,6 +3,7 @@
 #ifndef TIDE_NESTED_H
 #define TIDE_NESTED_H
 
+#include "sched/dependencies.h"
 #include "workers/runner.h"
 
 /*
@@ -10,5 +11,11 @@
  * tide_runner_take_awaited(). If the task ends the thread, this does not return.
  */
 void tide_run_nested(struct tide_runner *runner, struct tide_worker *worker, struct tide_item item);
+
+/*
+ * The short way for a worker's wait: run the awaited job if the worker has it queued, or its newest
+ * spawns for as long as they are members of the awaited group. False if there was none.
+ */
+bool tide_run_own_spawns(struct tide_worker *worker, const struct tide_awaited *awaited);
 
 #endif

@@ -11,7 +11,9 @@ static void read_load(struct tide_workers *workers, struct tide_stats *stats)
 	struct tide_load load = tide_demand_count(demand);
 	uint64_t runs_ended = atomic_load(&demand->works->runs_ended);
 	size_t work_running = (size_t)(atomic_load(&demand->works->runs_begun) - runs_ended);
-	size_t active, holding_places;
+	struct tide_spawn_counts spawns = tide_spawns_count(demand->spawns);
+	size_t parked_spawns = atomic_load(&demand->spawns->parked);
+	size_t active, free_hands, holding_places, in_places;
 
 	/* A place that is changing hands is in the load twice. */
 	load.places = tide_least(load.places, tide_gate_held(demand->gate));
@@ -19,15 +21,17 @@ static void read_load(struct tide_workers *workers, struct tide_stats *stats)
 	active = tide_scheduler_is_paused(workers->setup.scheduler) ? tide_pause_count_busy(workers)
 								    : stats->threads;
 	active = tide_least(active, tide_load_ready(load));
-	holding_places =
-		tide_least(load.places - load.parked,
-			   tide_excess(active, load.callbacks + load.helpers + work_running));
+	free_hands =
+		tide_excess(active, load.callbacks + load.helpers + work_running + spawns.running);
+	holding_places = tide_least(load.places - load.parked, free_hands);
+	in_places = load.places - holding_places;
 	stats->active = (unsigned int)active;
-	stats->queued = load.places - holding_places;
-	stats->parked = load.parked;
+	stats->queued =
+		in_places + tide_excess(spawns.ready, free_hands - holding_places) + parked_spawns;
+	stats->parked = load.parked + parked_spawns;
 	stats->queue_capacity = capacity;
 	stats->queue_remaining =
-		capacity == TIDE_UNBOUNDED ? TIDE_UNBOUNDED : tide_excess(capacity, stats->queued);
+		capacity == TIDE_UNBOUNDED ? TIDE_UNBOUNDED : tide_excess(capacity, in_places);
 }
 
 void tide_workers_read_stats(struct tide_workers *workers, struct tide_stats *stats)

@@ -4,7 +4,7 @@
 #include "task/inbox.h"
 #include "workers/pause.h"
 
-/* Who gives up a place when a task ends. */
+/* Who gives up a place when a task ends. A spawn has none, but counts as load while a worker has it. */
 enum holder {
 	NO_PLACE,
 	HELD_BY_CALLER,
@@ -68,8 +68,8 @@ static void forget_dropped(struct tide_runner *runner, struct tide_job *job)
 	tide_ages_remove(&runner->parts.scheduler->ages, job);
 	if (released)
 		tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
-	else if (
-		large) /* it stayed counted as parked after its exit, so others saw too few ready */
+	/* A parked job stayed counted as such after its exit, so others saw too few ready. */
+	else if (large)
 		tide_workers_keep_up(runner->parts.workers);
 }
 
@@ -90,40 +90,79 @@ bool tide_runner_drop_calls_back(struct tide_runner *runner, struct tide_job *jo
 	return job && job->done ? !tide_job_inbox(job) : runner->on_drop != NULL;
 }
 
+/* Tell the task's done, or the pool's on_drop. */
+static void call_back(struct tide_runner *runner, struct tide_context *context,
+		      struct tide_item call, enum tide_outcome outcome)
+{
+	struct tide_job *job = context->job;
+
+	if (job && outcome != TIDE_COMPLETED)
+		forget_dropped(runner, job);
+	if (tide_job_inbox(job))
+		tide_inbox_post(tide_large_job_of(job), outcome);
+	else if (job && job->done)
+		job->done(call.arg, outcome);
+	else if (outcome != TIDE_COMPLETED && runner->on_drop)
+		runner->on_drop(runner->hook_context, call.fn, call.arg, outcome);
+	tide_blocking_end_all(context);
+}
+
+/* Pass its key on, and tell its future and its group. */
+static void complete(struct tide_runner *runner, struct tide_context *context,
+		     enum tide_outcome outcome)
+{
+	struct tide_job *job = context->job;
+
+	if (job->is_large && outcome == TIDE_COMPLETED)
+		pass_key_on(runner, context, tide_large_job_of(job));
+	context->job = NULL;
+	tide_job_complete(job, outcome);
+}
+
+/* One that can be parked has had a hold from the start. Any other has one by way of its caller. */
+static void conclude_spawn(struct tide_runner *runner, struct tide_context *context,
+			   enum tide_outcome outcome, enum holder holder)
+{
+	struct tide_large_job *large = tide_large_job_of(context->job);
+	bool has_hold = large && large->needs_parking;
+	struct tide_worker *worker = context->host;
+
+	call_back(runner, context, context->job->call, outcome);
+	/* Before the future is ready, so that its waiter's next task starts no needless worker. */
+	if (holder == HELD_BY_WORKER)
+		atomic_fetch_sub(&worker->turns.spawns.spawner->running, 1);
+	complete(runner, context, outcome);
+	if (has_hold)
+		tide_spawns_let_go(&runner->parts.scheduler->spawns);
+}
+
 /* From the freeing of the place onwards, for a task that may have someone to tell. */
 static void conclude(struct tide_runner *runner, struct tide_context *context,
 		     struct tide_item call, enum tide_outcome outcome, enum holder holder)
 {
 	struct tide_demand *demand = runner->parts.demand;
 	struct tide_job *job = context->job;
-	struct tide_large_job *large = tide_large_job_of(job);
-	bool ran = outcome == TIDE_COMPLETED, has_done = job && job->done;
-	bool calls_back = (has_done || !ran) && tide_runner_drop_calls_back(runner, job);
-	/* A callback may block, so other tasks must not count on its worker. */
-	bool still_busy = holder == HELD_BY_WORKER && calls_back;
+	bool still_busy;
 
+	if (job && job->is_spawn) {
+		conclude_spawn(runner, context, outcome, holder);
+		return;
+	}
+	/* A callback may block, so other tasks must not count on its worker. */
+	still_busy = holder == HELD_BY_WORKER &&
+		     ((job && job->done) || outcome != TIDE_COMPLETED) &&
+		     tide_runner_drop_calls_back(runner, job);
 	tide_demand_add_placeless(demand);
 	if (holder != NO_PLACE)
 		tide_gate_leave(runner->parts.gate,
 				still_busy ? TIDE_EXIT_STILL_BUSY : TIDE_EXIT_DONE);
 	tide_race("runner: place freed, nobody told");
-	if (job && !ran)
-		forget_dropped(runner, job);
-	if (has_done && !calls_back)
-		tide_inbox_post(large, outcome);
-	else if (has_done)
-		job->done(call.arg, outcome);
-	else if (calls_back)
-		runner->on_drop(runner->hook_context, call.fn, call.arg, outcome);
-	tide_blocking_end_all(context);
+	call_back(runner, context, call, outcome);
 	/* Before the future is ready, so that its waiter's next task starts no needless worker. */
 	if (still_busy)
 		tide_demand_end_callback(demand);
-	if (large && ran)
-		pass_key_on(runner, context, large);
-	context->job = NULL;
 	if (job)
-		tide_job_complete(job, outcome);
+		complete(runner, context, outcome);
 	tide_demand_remove_placeless(demand);
 }
 
@@ -173,6 +212,17 @@ void tide_runner_drop_and_sweep(struct tide_runner *runner, struct tide_job *job
 	tide_scheduler_sweep(runner->parts.scheduler, tide_gate_held(runner->parts.gate));
 }
 
+void tide_runner_hold_for_spawns(struct tide_runner *runner)
+{
+	tide_spawns_hold(&runner->parts.scheduler->spawns);
+}
+
+void tide_runner_let_go_of_spawns(struct tide_runner *runner)
+{
+	tide_spawns_let_go(&runner->parts.scheduler->spawns);
+	tide_workers_notice_idleness(runner->parts.workers);
+}
+
 /* False if there was nothing to abandon. */
 static bool abandon_one(struct tide_runner *runner)
 {
@@ -196,8 +246,10 @@ static bool abandon_one(struct tide_runner *runner)
 
 void tide_runner_abandon_queued(struct tide_runner *runner)
 {
+	tide_runner_hold_for_spawns(runner);
 	while (abandon_one(runner))
 		;
+	tide_runner_let_go_of_spawns(runner);
 }
 
 void tide_runner_refund(struct tide_runner *runner)
@@ -217,8 +269,11 @@ void tide_runner_end_placeless(struct tide_runner *runner)
 	tide_workers_notice_idleness(runner->parts.workers);
 }
 
-static enum holder holder_in(const struct tide_context *context)
+/* A spawn inside a wait adds nothing to the load: its worker is counted for the waiter. */
+static enum holder holder_in(const struct tide_context *context, const struct tide_job *job)
 {
+	if (context->is_in_wait && job && job->is_spawn)
+		return NO_PLACE;
 	if (context->worker)
 		return HELD_BY_WORKER;
 	return context->is_in_wait ? HELD_BY_CALLER : NO_PLACE;
@@ -249,7 +304,7 @@ static void finish(struct tide_runner *runner, struct tide_context *context)
 	if (context->job) {
 		/* Pairs with the claim in tide_future_cancel(), which then says -EALREADY. */
 		atomic_store_explicit(&context->job->phase, TIDE_ENDED, memory_order_release);
-		conclude(runner, context, call, TIDE_COMPLETED, holder_in(context));
+		conclude(runner, context, call, TIDE_COMPLETED, holder_in(context, context->job));
 	} else if (context->work) {
 		struct tide_work *work = context->work;
 
@@ -333,8 +388,7 @@ static void take_work(struct tide_runner *runner, struct tide_context *context,
  */
 static bool is_cancelled_after_all(struct tide_job *job)
 {
-	return job && tide_job_is_cancelled_in(job, job->group) &&
-	       tide_job_claim(job, TIDE_STARTED, TIDE_ENDED);
+	return job && tide_job_is_cancelled(job) && tide_job_claim(job, TIDE_STARTED, TIDE_ENDED);
 }
 
 static enum tide_phase phase_for(enum tide_outcome fate)
@@ -352,7 +406,7 @@ static void run_or_drop(struct tide_runner *runner, struct tide_context *context
 	if (context->worker)
 		time_taking(runner, &context->worker->stopwatch, item, fate);
 	if (fate != TIDE_COMPLETED) {
-		drop(runner, item, fate, holder_in(context));
+		drop(runner, item, fate, holder_in(context, tide_job_of(item)));
 		tide_blocking_end_all(context);
 		return;
 	}
@@ -361,13 +415,42 @@ static void run_or_drop(struct tide_runner *runner, struct tide_context *context
 	tide_runner_run(runner, context, item);
 }
 
+void tide_runner_take_spawn(struct tide_runner *runner, struct tide_context *context,
+			    struct tide_job *job)
+{
+	struct tide_scheduler *scheduler = runner->parts.scheduler;
+	struct tide_spawner *own = context->worker->turns.spawns.spawner;
+	struct tide_item item = tide_job_item(job);
+	enum tide_outcome fate = fate_of(runner, item);
+
+	if (tide_unlikely(tide_scheduler_is_paused(scheduler))) {
+		tide_spawns_push(&scheduler->spawns, own, job);
+		/* In case the pause is over already. */
+		tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
+		return;
+	}
+	if (!tide_scheduler_claim(scheduler, item, phase_for(fate)))
+		return;
+	if (!context->is_in_wait) {
+		atomic_fetch_add(&own->running, 1);
+		/* Meanwhile a submit may have counted on this worker. */
+		tide_workers_keep_up(runner->parts.workers);
+	}
+	run_or_drop(runner, context, item, fate);
+}
+
 void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worker,
 			   struct tide_item item)
 {
+	struct tide_job *job = tide_job_of(item);
 	enum tide_outcome fate;
 
 	if (tide_work_of(item)) {
 		take_work(runner, &worker->context, tide_work_of(item));
+		return;
+	}
+	if (job && job->is_spawn) {
+		tide_runner_take_spawn(runner, &worker->context, job);
 		return;
 	}
 	if (tide_unlikely(tide_scheduler_is_paused(runner->parts.scheduler)))
@@ -395,6 +478,7 @@ void tide_runner_take_awaited(struct tide_runner *runner, struct tide_context *c
 		tide_job_put(job);
 		return;
 	}
-	tide_scheduler_sweep(scheduler, tide_gate_held(runner->parts.gate));
+	if (!job->is_spawn)
+		tide_scheduler_sweep(scheduler, tide_gate_held(runner->parts.gate));
 	run_or_drop(runner, context, item, fate);
 }

@@ -70,6 +70,10 @@ void tide_runner_set_aside(struct tide_runner *runner, struct tide_job *job);
 /* Whether dropping it calls a function of the program's. */
 bool tide_runner_drop_calls_back(struct tide_runner *runner, struct tide_job *job);
 
+/* Around claiming and ending tasks that may be spawns, on a thread that is no engaged worker. */
+void tide_runner_hold_for_spawns(struct tide_runner *runner);
+void tide_runner_let_go_of_spawns(struct tide_runner *runner);
+
 /* Drop every task that is queued, and take back every work item that is pending. */
 void tide_runner_abandon_queued(struct tide_runner *runner);
 
@@ -89,6 +93,10 @@ void tide_runner_unwind(struct tide_runner *runner, struct tide_context *context
 
 void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worker,
 			   struct tide_item item);
+
+/* The same for a spawn, in any context of the worker's. */
+void tide_runner_take_spawn(struct tide_runner *runner, struct tide_context *context,
+			    struct tide_job *job);
 
 /* The same in the context of a wait: for a job in its store, with a reference, or an unlisted item. */
 void tide_runner_take_awaited(struct tide_runner *runner, struct tide_context *context,

@@ -239,8 +239,10 @@ static void await_change(struct tide_workers *workers,
 bool tide_workers_are_too_few(struct tide_workers *workers, size_t certain)
 {
 	struct tide_load load = tide_demand_recount(workers->setup.demand);
+	size_t enough_for = atomic_load(&workers->enough_for);
 
-	return tide_most(tide_load_total(load), certain) > atomic_load(&workers->enough_for) &&
+	return (tide_load_total(load) > enough_for ||
+		tide_workers_grow_with_each_task(workers, enough_for)) &&
 	       tide_most(tide_load_ready(load), certain) > atomic_load(&workers->available);
 }
 

@@ -26,13 +26,22 @@ int tide_workers_provide_slow(struct tide_workers *workers);
 /* Count the load, with @certain tasks ready at least, and say whether it wants another worker. */
 bool tide_workers_are_too_few(struct tide_workers *workers, size_t certain);
 
+/* Whether one more ready task than there are workers would start another. */
+static inline bool tide_workers_grow_with_each_task(struct tide_workers *workers, size_t enough_for)
+{
+	return enough_for <= atomic_load(&workers->available);
+}
+
 /* If not, they are enough. It follows a rise of the load; pairs with tide_workers_make_available(). */
 static inline bool tide_workers_may_be_too_few(struct tide_workers *workers)
 {
 	size_t enough_for = atomic_load(&workers->enough_for);
+	struct tide_demand *demand = workers->setup.demand;
 
 	return tide_unlikely(enough_for != SIZE_MAX &&
-			     tide_demand_at_most(workers->setup.demand) > enough_for);
+			     (tide_demand_at_most(demand) > enough_for ||
+			      (tide_workers_grow_with_each_task(workers, enough_for) &&
+			       tide_spawns_are_about(demand->spawns))));
 }
 
 /* For whoever has raised the load without making work, or has had it counted too low. */

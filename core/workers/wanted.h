@@ -20,6 +20,7 @@ struct tide_load {
 	size_t callbacks; /* workers in the done or on_drop of a task that has freed its place */
 	size_t work;	  /* items that are pending or running */
 	size_t helpers;	  /* workers that run pieces of another thread's call */
+	size_t spawns;	  /* ready, or with a worker to themselves. They do not fill the queue. */
 };
 
 unsigned int tide_workers_wanted(const struct tide_limits *limits, struct tide_load load,
@@ -50,7 +51,7 @@ static inline size_t tide_load_total(struct tide_load load)
 /* What a worker could be running now. */
 static inline size_t tide_load_ready(struct tide_load load)
 {
-	return tide_load_total(load) - load.parked;
+	return tide_load_total(load) - load.parked + load.spawns;
 }
 
 #endif

@@ -10,7 +10,7 @@ extern "C" {
 
 /**
  * tide_future_wait() - wait until a task has ended
- * @future: from tide_submit_task()
+ * @future: from tide_submit_task() or tide_spawn()
  * @timeout: how long to wait, or TIDE_FOREVER or TIDE_NOWAIT
  * @outcome: receives how the task ended; may be NULL
  *
@@ -32,8 +32,17 @@ TIDE_API int tide_future_wait(struct tide_future *future, int64_t timeout,
 			      enum tide_outcome *outcome);
 
 /**
+ * tide_future_arg() - get a task's argument, where it can leave its result
+ * @future: from tide_submit_task() or tide_spawn()
+ *
+ * Return: the pool's copy if the task has an arg_size, which lasts until the future is released;
+ * otherwise its arg. NULL if @future is.
+ */
+TIDE_API void *tide_future_arg(struct tide_future *future);
+
+/**
  * tide_future_cancel() - drop a queued task, or ask a running one to stop
- * @future: from tide_submit_task()
+ * @future: from tide_submit_task() or tide_spawn()
  *
  * A queued task frees its place at once, and its done or on_drop callback runs inside this call.
  * The call may overlap or follow tide_pool_destroy().
@@ -48,7 +57,7 @@ TIDE_API int tide_future_cancel(struct tide_future *future);
 
 /**
  * tide_future_release() - give up a future
- * @future: from tide_submit_task(), or NULL to do nothing
+ * @future: from tide_submit_task() or tide_spawn(), or NULL to do nothing
  *
  * Release each future once, when the other calls on it have returned. The task is not affected,
  * and it does not matter whether the task has ended or the pool still exists.

@@ -63,8 +63,9 @@ TIDE_API int tide_group_leave(struct tide_group *group);
  * tide_group_cancel() - cancel every task of a group
  * @group: the group
  *
- * This is tide_future_cancel() for each task that is in the group during the whole call. Later
- * tasks are not affected. Its cost does not depend on what else the pools have queued.
+ * This is tide_future_cancel() for each task that is in the group during the whole call. What
+ * these go on to add to it ends as cancelled too, but others may use it again.
+ * Its cost does not depend on what else the pools have queued.
  *
  * Return: 0 on success.
  * * -EINVAL - @group is NULL

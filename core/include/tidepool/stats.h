@@ -24,8 +24,8 @@ enum tide_state {
  * struct tide_stats - a pool's gauges and counters; start from TIDE_STATS_INIT
  * @size: the size of this struct in the caller's build
  * @queue_capacity: the setting
- * @queued: tasks that hold a place, less those that are @active
- * @queue_remaining: @queue_capacity less @queued, or 0, or TIDE_UNBOUNDED
+ * @queued: tasks that hold a place, and spawns, less those that are @active
+ * @queue_remaining: @queue_capacity less those of @queued that hold a place, or 0, or TIDE_UNBOUNDED
  * @state: an enum tide_state
  * @core_threads: the setting, with TIDE_AUTO resolved
  * @max_threads: the setting, with TIDE_AUTO resolved

@@ -48,7 +48,8 @@ enum tide_priority {
  * @done: if set, called once with the outcome, whatever it is, in place of the pool's on_drop.
  *	It must return, and must not wait for other tasks of the pool.
  * @group: if set, the group that the task joins when it is accepted
- * @reserved: zero
+ * @arg_size: if not 0, so many bytes at @arg are copied before the call returns, aligned for any
+ *	type. @fn, @done and the hooks then get the copy. Up to 112 bytes need no allocation.
  * @submit_timeout: 0 leaves a full pool to its overflow policy. Any other value waits so long for
  *	room (TIDE_NOWAIT: not at all), and never runs inline or discards.
  * @queue_timeout: the task expires if it has not started this long after its admission, or after
@@ -60,7 +61,8 @@ enum tide_priority {
  * @after: if set, it does not start until this group has been empty, however its members ended
  * @inbox: if set, @done is called by whoever dispatches this inbox
  * @label: names the task in tide_pool_workers(). The string must outlive the pool.
- * @reserved2: zero
+ * @arg_move: for an argument that cannot be copied as bytes: it makes the copy at @to from @arg, once
+ *	the task has room. If the call then fails after all, it is called with NULL and the copy.
  *
  * While @delay, @key or @after holds a task back it is parked: it has a place, but no worker.
  */
@@ -70,7 +72,7 @@ struct tide_task {
 	void *arg;
 	void (*done)(void *arg, enum tide_outcome outcome);
 	struct tide_group *group;
-	uintptr_t reserved;
+	size_t arg_size;
 	int64_t submit_timeout;
 	int64_t queue_timeout;
 	int64_t delay;
@@ -80,13 +82,13 @@ struct tide_task {
 	struct tide_group *after;
 	struct tide_inbox *inbox;
 	const char *label;
-	uintptr_t reserved2;
+	void (*arg_move)(void *to, void *from);
 };
 
 /* clang-format off */
 #define TIDE_TASK_INIT {						\
 	sizeof(struct tide_task), NULL, NULL, NULL, NULL, 0, 0, 0,	\
-	0, 0, 0, TIDE_PRIORITY_NORMAL, NULL, NULL, NULL, 0		\
+	0, 0, 0, TIDE_PRIORITY_NORMAL, NULL, NULL, NULL, NULL		\
 }
 /* clang-format on */
 
@@ -160,6 +162,29 @@ TIDE_API TIDE_MUST_CHECK int tide_submit_task(struct tide_pool *pool, const stru
  */
 TIDE_API TIDE_MUST_CHECK int tide_submit_all(struct tide_pool *pool, const struct tide_task *tasks,
 					     size_t count);
+
+/**
+ * tide_spawn() - start more of the work that a pool has admitted: a subtask, a continuation, a retry
+ * @pool: the pool
+ * @task: the task, which is copied. Its submit_timeout is ignored.
+ * @future: as for tide_submit_task()
+ *
+ * A spawn holds no place, so a full pool takes it, and neither the pool's queue_timeout nor
+ * TIDE_DISCARD_OLDEST drops it. It goes to the calling worker, ahead of the submits of its priority,
+ * and idle workers steal it. Spawns have no order among themselves but by a key: a worker prefers
+ * its newest. In all else it is an ordinary task. Any thread may spawn.
+ *
+ * The pool's own spawns run during a quiesce, a drain and a destroy. One that is still delayed in a
+ * drain, and any in an abandon, is accepted and ends as TIDE_ABANDONED.
+ *
+ * Return: 0 if the task was accepted.
+ * * -ESHUTDOWN - the pool is shut down, and the caller is none of its tasks or their callbacks
+ * * -ENOMEM - no memory, or the pool has no worker and cannot create one: see tide_last_error()
+ * * -EINVAL - tide_last_error() says why
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API TIDE_MUST_CHECK int tide_spawn(struct tide_pool *pool, const struct tide_task *task,
+					struct tide_future **future);
 
 /**
  * tide_worker_data() - get the calling worker's own data

@@ -1,0 +1,239 @@
+/* SPDX-License-Identifier: MIT */
+#include "sched/spawns.h"
+
+static void spawner_init(struct tide_spawner *spawner)
+{
+	for (int lane = 0; lane < TIDE_PRIORITIES; lane++)
+		tide_list_init(&spawner->queues[lane].jobs);
+}
+
+void tide_spawns_init(struct tide_spawns *spawns)
+{
+	spawner_init(&spawns->shared);
+	atomic_init(&spawns->shared.is_taken, true);
+}
+
+void tide_spawns_destroy(struct tide_spawns *spawns)
+{
+	for (struct tide_spawner *next, *spawner = atomic_load(&spawns->shared.next); spawner;
+	     spawner = next) {
+		next = atomic_load(&spawner->next);
+		free(spawner);
+	}
+}
+
+static struct tide_spawner *take_spawner(struct tide_spawns *spawns)
+{
+	struct tide_spawner *last = NULL, *added, *none = NULL;
+
+	for_each_spawner(spawner, spawns) {
+		if (!atomic_load(&spawner->is_taken) && !atomic_exchange(&spawner->is_taken, true))
+			return spawner;
+		last = spawner;
+	}
+	added = tide_alloc_lines(sizeof(*added));
+	if (!added)
+		return &spawns->shared;
+	spawner_init(added);
+	atomic_init(&added->is_taken, true);
+	while (!atomic_compare_exchange_strong(&last->next, &none, added)) {
+		last = none;
+		none = NULL;
+	}
+	return added;
+}
+
+void tide_spawns_engage_slow(struct tide_spawns *spawns, struct tide_own_spawns *own)
+{
+	if (!own->spawner) {
+		own->spawner = take_spawner(spawns);
+		tide_own_stash = &own->stash;
+	}
+	own->is_engaged = true;
+	atomic_fetch_add(&spawns->state, 1);
+}
+
+static void add_to_queue_count(struct tide_spawn_queue *queue, int change)
+{
+	size_t count = atomic_load_explicit(&queue->count, memory_order_relaxed) + (size_t)change;
+
+	atomic_store_explicit(&queue->count, count, memory_order_relaxed);
+	if (!count) {
+		atomic_store_explicit(&queue->passed_over_since, 0, memory_order_relaxed);
+		atomic_store_explicit(&queue->splits, 0, memory_order_relaxed);
+	}
+}
+
+static struct tide_spawn_queue *queue_for(struct tide_spawner *spawner, const struct tide_job *job)
+{
+	return &spawner->queues[job->priority - TIDE_PRIORITY_LOW];
+}
+
+static void count_in(struct tide_spawns *spawns, struct tide_spawner *spawner, struct tide_job *job)
+{
+	tide_assert_locked(&spawner->lock);
+	if (spawner == &spawns->shared && !tide_spawner_ready(spawner))
+		atomic_fetch_add(&spawns->state, 1);
+	add_to_queue_count(queue_for(spawner, job), 1);
+	atomic_store_explicit(&job->spawner, spawner, memory_order_relaxed);
+}
+
+static void count_out(struct tide_spawns *spawns, struct tide_spawner *spawner,
+		      struct tide_job *job)
+{
+	tide_assert_locked(&spawner->lock);
+	add_to_queue_count(queue_for(spawner, job), -1);
+	/* Pairs with the load in tide_spawns_remove(), whose caller may then use the job's link. */
+	atomic_store_explicit(&job->spawner, NULL, memory_order_release);
+	if (spawner == &spawns->shared && !tide_spawner_ready(spawner))
+		atomic_fetch_sub(&spawns->state, 1);
+}
+
+void tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
+		      struct tide_job *job)
+{
+	bool is_queued;
+
+	tide_lock(&spawner->lock);
+	count_in(spawns, spawner, job);
+	/*
+	 * Pairs with that of a worker that is about to sleep, which sees the count or is seen. And with
+	 * the claim of a thread that found the job by its group: it sees the spawner, or we the claim.
+	 */
+	tide_waitlist_barrier();
+	tide_race("spawn: counted, not linked");
+	is_queued = atomic_load(&job->phase) == TIDE_QUEUED;
+	if (tide_likely(is_queued))
+		tide_list_append(&queue_for(spawner, job)->jobs, &job->link);
+	else
+		count_out(spawns, spawner, job);
+	tide_unlock(&spawner->lock);
+	if (tide_unlikely(!is_queued))
+		tide_job_put(job);
+}
+
+static struct tide_job *unlink_spawn(struct tide_spawns *spawns, struct tide_spawner *spawner,
+				     struct tide_job *job)
+{
+	tide_list_remove(&job->link);
+	count_out(spawns, spawner, job);
+	return job;
+}
+
+struct tide_job *tide_spawns_pop(struct tide_spawns *spawns, struct tide_spawner *spawner, int lane,
+				 bool newest)
+{
+	struct tide_list *jobs = &spawner->queues[lane].jobs;
+	struct tide_job *job = NULL;
+
+	if (!tide_spawner_count(spawner, lane))
+		return NULL;
+	tide_race("spawn: seen, not popped");
+	tide_lock(&spawner->lock);
+	if (!tide_list_is_empty(jobs))
+		job = unlink_spawn(spawns, spawner,
+				   tide_job_of_link(newest ? jobs->prev : jobs->next));
+	tide_unlock(&spawner->lock);
+	return job;
+}
+
+struct tide_job *tide_spawns_pop_member(struct tide_spawns *spawns, struct tide_spawner *spawner,
+					const struct tide_group *group)
+{
+	struct tide_list *jobs = &spawner->queues[TIDE_PRIORITY_NORMAL - TIDE_PRIORITY_LOW].jobs;
+	struct tide_job *job = NULL;
+
+	tide_lock(&spawner->lock);
+	if (!tide_list_is_empty(jobs) && tide_job_of_link(jobs->prev)->group == group)
+		job = unlink_spawn(spawns, spawner, tide_job_of_link(jobs->prev));
+	tide_unlock(&spawner->lock);
+	return job;
+}
+
+bool tide_spawns_remove(struct tide_spawns *spawns, struct tide_job *job)
+{
+	struct tide_spawner *spawner;
+	bool removed = false;
+
+	/* It may be moving to the shared one. */
+	while (!removed && (spawner = atomic_load(&job->spawner))) {
+		tide_lock(&spawner->lock);
+		removed = atomic_load(&job->spawner) == spawner;
+		if (removed)
+			unlink_spawn(spawns, spawner, job);
+		tide_unlock(&spawner->lock);
+	}
+	return removed;
+}
+
+void tide_spawns_disengage(struct tide_spawns *spawns, struct tide_own_spawns *own)
+{
+	struct tide_job *job;
+
+	for (int lane = 0; own->spawner != &spawns->shared && lane < TIDE_PRIORITIES; lane++) {
+		while ((job = tide_spawns_pop(spawns, own->spawner, lane, false)))
+			tide_spawns_push(spawns, &spawns->shared, job);
+	}
+	own->is_engaged = false;
+	tide_sanitizer_release(spawns);
+	atomic_fetch_sub(&spawns->state, 1);
+}
+
+void tide_spawns_retire(struct tide_spawns *spawns, struct tide_own_spawns *own)
+{
+	if (!own->spawner)
+		return;
+	tide_own_stash = NULL;
+	tide_stash_empty_groups(&own->stash);
+	tide_stash_empty_jobs(&own->stash);
+	if (own->spawner != &spawns->shared)
+		atomic_store(&own->spawner->is_taken, false);
+	own->spawner = NULL;
+}
+
+/* Each thief begins after its own, so that they do not all go for one victim. */
+struct tide_spawner *tide_spawns_find(struct tide_spawns *spawns, struct tide_spawner *after,
+				      int lane)
+{
+	struct tide_spawner *last = after ? after : &spawns->shared, *spawner = last;
+
+	do {
+		spawner = atomic_load(&spawner->next);
+		if (!spawner)
+			spawner = &spawns->shared;
+		if (tide_spawner_count(spawner, lane))
+			return spawner;
+	} while (spawner != last);
+	return NULL;
+}
+
+struct tide_spawn_counts tide_spawns_count(struct tide_spawns *spawns)
+{
+	struct tide_spawn_counts counts = { 0 };
+
+	for_each_spawner(spawner, spawns) {
+		/* In this order, a spawn that is being taken is missed rather than counted twice. */
+		counts.running += atomic_load(&spawner->running);
+		counts.ready += tide_spawner_ready(spawner);
+		counts.accepted += atomic_load(&spawner->accepted);
+	}
+	return counts;
+}
+
+int64_t tide_spawns_oldest(struct tide_spawns *spawns)
+{
+	int64_t since = INT64_MAX;
+
+	for_each_spawner(spawner, spawns) {
+		tide_lock(&spawner->lock);
+		for (int lane = 0; lane < TIDE_PRIORITIES; lane++) {
+			struct tide_list *jobs = &spawner->queues[lane].jobs;
+
+			if (!tide_list_is_empty(jobs) && tide_job_of_link(jobs->next)->ready_since)
+				since = tide_earlier(since,
+						     tide_job_of_link(jobs->next)->ready_since);
+		}
+		tide_unlock(&spawner->lock);
+	}
+	return since == INT64_MAX ? 0 : tide_now() - since;
+}

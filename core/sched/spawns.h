@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Spawned tasks that are ready. Each worker that meets one gets a spawner: its own queue for each
+ * priority, of which it takes the newest, and other workers the oldest. Spawns from elsewhere go
+ * to one that is shared. Spawners are freed only with the pool, so their chain needs no lock.
+ *
+ * Nothing that all workers share is written for a spawn. A worker counts as *engaged* from its first
+ * until it next finds none anywhere, and that is all that the pool knows without asking each one.
+ */
+#ifndef TIDE_SPAWNS_H
+#define TIDE_SPAWNS_H
+
+#include "task/group.h"
+
+/* The state counts those who are engaged, and above them the holds. */
+#define TIDE_ONE_SPAWN_HOLD (UINT64_C(1) << 22)
+
+/* Under its spawner's lock. The atomics are also used with none. */
+struct tide_spawn_queue {
+	struct tide_list jobs; /* oldest first, each with the task's reference */
+	_Atomic size_t count;
+	_Atomic int64_t passed_over_since; /* 0 until somebody notices; see spawn_order.c */
+	_Atomic unsigned int splits;	   /* likewise */
+};
+
+struct tide_spawner {
+	TIDE_OWN_LINE struct tide_lock lock;
+	struct tide_spawn_queue queues[TIDE_PRIORITIES];
+
+	TIDE_OWN_LINE _Atomic uint64_t accepted; /* no lock: spawns, ever */
+	_Atomic unsigned int running; /* no lock: spawns that have a worker to themselves */
+
+	TIDE_OWN_LINE struct tide_spawner *_Atomic next; /* set once */
+	_Atomic bool is_taken;				 /* whoever sets it is its worker */
+};
+
+/* Atomic, with no lock. */
+struct tide_spawns {
+	TIDE_OWN_LINE _Atomic uint64_t state; /* the pool is idle only if this is 0 */
+	_Atomic size_t parked;
+	struct tide_spawner shared; /* the first; it is engaged while it has any */
+};
+
+/* One worker's part. It starts zeroed. */
+struct tide_own_spawns {
+	struct tide_spawner *spawner; /* the shared one, if there was no memory for another */
+	bool is_engaged;
+	struct tide_stash stash;
+};
+
+void tide_spawns_init(struct tide_spawns *spawns);
+void tide_spawns_destroy(struct tide_spawns *spawns);
+
+void tide_spawns_engage_slow(struct tide_spawns *spawns, struct tide_own_spawns *own);
+
+/* Before a worker spawns, or takes a spawn. */
+static inline void tide_spawns_engage(struct tide_spawns *spawns, struct tide_own_spawns *own)
+{
+	if (tide_unlikely(!own->is_engaged))
+		tide_spawns_engage_slow(spawns, own);
+}
+
+/* For an engaged worker that will take none for now. What it has left becomes shared. */
+void tide_spawns_disengage(struct tide_spawns *spawns, struct tide_own_spawns *own);
+
+/* For a worker that is leaving, and is not engaged. */
+void tide_spawns_retire(struct tide_spawns *spawns, struct tide_own_spawns *own);
+
+/* It takes over the task's reference, and includes the barrier that a wake-up needs. */
+void tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
+		      struct tide_job *job);
+
+/* These give a job with the task's reference, which the caller has yet to claim, or NULL. */
+struct tide_job *tide_spawns_pop(struct tide_spawns *spawns, struct tide_spawner *spawner, int lane,
+				 bool newest);
+
+/* The newest of normal priority, if it is a member of @group. */
+struct tide_job *tide_spawns_pop_member(struct tide_spawns *spawns, struct tide_spawner *spawner,
+					const struct tide_group *group);
+
+/* Pop just this one, wherever it is. False if another thread has it, or has yet to push it. */
+bool tide_spawns_remove(struct tide_spawns *spawns, struct tide_job *job);
+
+/* A spawner that has some of that lane, looking on from @after, which may be NULL. Or NULL. */
+struct tide_spawner *tide_spawns_find(struct tide_spawns *spawns, struct tide_spawner *after,
+				      int lane);
+
+struct tide_spawn_counts {
+	size_t ready, running;
+	uint64_t accepted;
+};
+
+struct tide_spawn_counts tide_spawns_count(struct tide_spawns *spawns);
+
+/* How long the oldest timed one has waited, or 0. */
+int64_t tide_spawns_oldest(struct tide_spawns *spawns);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
+#define for_each_spawner(each, spawns) \
+	for (struct tide_spawner *each = &(spawns)->shared; each; each = atomic_load(&each->next))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* If not, none is ready or has a worker to itself. */
+static inline bool tide_spawns_are_about(struct tide_spawns *spawns)
+{
+	return atomic_load(&spawns->state) % TIDE_ONE_SPAWN_HOLD != 0;
+}
+
+/* Keep the pool from being idle, for a spawn that is with no engaged worker. */
+static inline void tide_spawns_hold(struct tide_spawns *spawns)
+{
+	atomic_fetch_add(&spawns->state, TIDE_ONE_SPAWN_HOLD);
+}
+
+/* The caller then sees to it that idleness is noticed. */
+static inline void tide_spawns_let_go(struct tide_spawns *spawns)
+{
+	tide_sanitizer_release(spawns);
+	atomic_fetch_sub(&spawns->state, TIDE_ONE_SPAWN_HOLD);
+}
+
+static inline size_t tide_spawner_count(struct tide_spawner *spawner, int lane)
+{
+	return atomic_load(&spawner->queues[lane].count);
+}
+
+static inline size_t tide_spawner_ready(struct tide_spawner *spawner)
+{
+	size_t ready = 0;
+
+	for (int lane = 0; lane < TIDE_PRIORITIES; lane++)
+		ready += tide_spawner_count(spawner, lane);
+	return ready;
+}
+
+#endif
