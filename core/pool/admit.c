@@ -102,15 +102,19 @@ void tide_admit_withdraw(struct tide_pool *pool, struct tide_item item,
 	tide_intake_withdraw(item, request);
 }
 
-int tide_admit_fail(struct tide_pool *pool, size_t places, int err)
+void tide_admit_give_back(struct tide_pool *pool, size_t places)
 {
-	for (size_t i = 0; i < places; i++) {
-		tide_count_submit(&pool->counts, TIDE_FAILED_WITH_PLACE);
+	for (size_t i = 0; i < places; i++)
 		tide_runner_refund(&pool->runner);
-	}
 	/* Another submit may have counted our exit but not our entry, and so one task too few. */
 	tide_workers_top_up(&pool->workers);
 	tide_workers_end_submit(&pool->workers, places, false);
+}
+
+int tide_admit_fail(struct tide_pool *pool, size_t places, int err)
+{
+	tide_count_unused_places(&pool->counts, (ptrdiff_t)places);
+	tide_admit_give_back(pool, places);
 	return err;
 }
 

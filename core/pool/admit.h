@@ -40,6 +40,9 @@ static inline int tide_admit_push_plain(struct tide_pool *pool, struct tide_item
 
 /* Each of the rest is its submit's last access to the pool. */
 
+/* For places that have been counted as unused. */
+void tide_admit_give_back(struct tide_pool *pool, size_t places);
+
 /* Give back the places of a submit that has failed with @err, and return that. */
 int tide_admit_fail(struct tide_pool *pool, size_t places, int err);
 

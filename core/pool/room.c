@@ -24,7 +24,7 @@ static void give_places_back(struct room_wait *room)
 	struct tide_gate_waiter *waiter = &room->waiter;
 
 	if (waiter->collected)
-		tide_admit_fail(room->wait.owner->pool, waiter->collected, 0);
+		tide_admit_give_back(room->wait.owner->pool, waiter->collected);
 	waiter->need.places += waiter->collected;
 	waiter->collected = 0;
 }
@@ -33,12 +33,17 @@ static int sleep_at_gate(struct tide_wait *wait, int64_t deadline)
 {
 	struct room_wait *room = tide_container_of(wait, struct room_wait, wait);
 	struct tide_gate_waiter *waiter = &room->waiter;
+	size_t had = waiter->collected;
 	int err;
 
 	tide_wait_block(wait);
 	waiter->deadline = waiter->collected ? tide_earlier(tide_deadline(room->patience), deadline)
 					     : deadline;
 	err = tide_gate_wait(waiter);
+	/* What it has collected counts as accepted only once it has all. */
+	if (had || (err && waiter->collected))
+		tide_count_unused_places(&wait->owner->pool->counts,
+					 (ptrdiff_t)(err ? waiter->collected : 0) - (ptrdiff_t)had);
 	if (err != -ETIMEDOUT || waiter->deadline == deadline)
 		return err;
 	give_places_back(room);

@@ -27,12 +27,17 @@ static inline void tide_alarm_reset(struct tide_alarm *alarm)
 	atomic_exchange(&alarm->state, TIDE_ALARM_AWAKE);
 }
 
-/* True if it slept until @deadline. */
+/* It will look again by @time, whatever happens. */
+static inline void tide_alarm_set(struct tide_alarm *alarm, int64_t time)
+{
+	atomic_store(&alarm->wakes_at, time);
+}
+
+/* True if it slept until @deadline. It may then sleep again, with no reset. */
 static inline bool tide_alarm_sleep(struct tide_alarm *alarm, int64_t deadline)
 {
 	uint32_t awake = TIDE_ALARM_AWAKE;
 
-	atomic_store(&alarm->wakes_at, deadline);
 	tide_race("alarm: about to sleep");
 	atomic_compare_exchange_strong(&alarm->state, &awake, TIDE_ALARM_ASLEEP);
 	return awake != TIDE_ALARM_RUNG &&

@@ -100,7 +100,7 @@ static struct tie *find_spare_tie(struct tide_group *group)
 			return tie;
 		last = tie;
 	}
-	added = malloc(sizeof(*added));
+	added = tide_alloc_lines(sizeof(*added));
 	if (!added)
 		return NULL;
 	tie_init(&added->tie, group, &added->members);
@@ -301,32 +301,32 @@ static void release_followers(struct tide_group *group)
 		follower->ops->release(follower);
 }
 
-static void prune_if_holding_much(struct tide_group *group)
+static void prune_members(struct tide_group *group, uint64_t left)
 {
-	for_each_tie(tie, group) {
-		if (atomic_load(&tie->members->holds_much))
-			tide_members_prune(tie->members);
-	}
+	for_each_tie(tie, group)
+		tide_members_prune_if_due(tie->members, left);
 }
 
 void tide_group_remove_task(struct tide_group *group)
 {
-	uint64_t state = atomic_load(&group->state);
-	bool last;
+	uint64_t state = atomic_load(&group->state), left = state % ONE_ROUND - 1;
 
+	/* Each time that it halves, and while we still keep it alive. */
+	if (tide_unlikely(left && !(left & (left - 1))))
+		prune_members(group, left);
 	tide_sanitizer_release(group);
-	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_wait(). */
+	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_sleep(). */
 	do
-		last = state % ONE_ROUND == 1;
+		left = state % ONE_ROUND - 1;
 	while (!atomic_compare_exchange_weak(&group->state, &state,
-					     state - 1 + (last ? ONE_ROUND : 0)));
-	if (last) {
-		tide_race("group: emptied, nobody told");
-		release_followers(group);
-		tide_waitlist_recheck(&group->waiters, SIZE_MAX);
-		prune_if_holding_much(group);
-		tide_group_release(group);
-	}
+					     state - 1 + (left ? 0 : ONE_ROUND)));
+	if (left)
+		return;
+	tide_race("group: emptied, nobody told");
+	release_followers(group);
+	tide_waitlist_recheck(&group->waiters, SIZE_MAX);
+	prune_members(group, 0);
+	tide_group_release(group);
 }
 
 void tide_job_complete(struct tide_job *job, enum tide_outcome outcome)

@@ -48,7 +48,20 @@ void tide_members_prune(struct tide_members *members)
 	tide_unlock(&members->lock);
 }
 
-/* Most are taken oldest first. So a few at each add keep the list short, with no wait for the cache. */
+void tide_members_prune_if_due(struct tide_members *members, uint64_t left)
+{
+	bool is_due;
+
+	if (!atomic_load(&members->holds_much))
+		return;
+	tide_lock(&members->lock);
+	is_due = members->count > 2 * left;
+	tide_unlock(&members->lock);
+	if (is_due)
+		tide_members_prune(members);
+}
+
+/* Most are taken oldest first. So one at each add keeps the list short, with no wait for the cache. */
 static void prune_some(struct tide_members *members, struct tide_list *ready)
 {
 	if (members->count >= members->prune_at) {

@@ -17,14 +17,15 @@
 /* All under the lock. The lists are in the order of arrival. */
 struct tide_members {
 	struct tide_lock lock;
-	_Atomic bool
-		holds_much; /* too much to keep once the group is empty; also read with no lock */
-	size_t count;	    /* of the ready */
+	size_t count; /* of the ready */
 	unsigned int adds_until_look;
 	size_t prune_at;			 /* such a count */
 	struct tide_list watches;		 /* told of each job that is put on a list */
 	struct tide_list ready[TIDE_PRIORITIES]; /* from low to high */
 	struct tide_list parked; /* changed only while the pool's parking is locked too */
+
+	/* Too much to keep once it has ended. It is read with no lock, and seldom written. */
+	TIDE_OWN_LINE _Atomic bool holds_much;
 };
 
 void tide_members_init(struct tide_members *members);
@@ -36,6 +37,9 @@ void tide_members_drop_parked(struct tide_members *members, struct tide_job *job
 
 /* Let go of the ready ones that have been taken. */
 void tide_members_prune(struct tide_members *members);
+
+/* The same, if that frees much now that the group has only @left members. */
+void tide_members_prune_if_due(struct tide_members *members, uint64_t left);
 
 /* The oldest queued job of the highest priority, with a reference, or NULL. */
 struct tide_job *tide_members_first_ready(struct tide_members *members);

@@ -42,7 +42,7 @@ static unsigned int reserve_missing(struct tide_workers *workers, unsigned int l
 	unsigned int promised = tide_workers_promised(workers);
 	unsigned int missing = (unsigned int)tide_excess(wanted, promised);
 
-	if (wanted + atomic_load(&workers->spare) > promised) {
+	if (wanted > atomic_load(&workers->available)) {
 		workers->own_need = (unsigned int)tide_most(workers->own_need, own_need);
 		workers->trim_to = TIDE_NO_TRIM;
 		workers->in_state[TIDE_RESERVED] += missing;

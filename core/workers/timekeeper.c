@@ -78,6 +78,7 @@ static void keep_time(struct tide_timekeeper *timekeeper)
 		next = fire_timers(timekeeper, now);
 		tide_workers_wake(timekeeper->runner->parts.workers, TIDE_NEW_WORK);
 		tide_workers_notice_idleness(timekeeper->runner->parts.workers);
+		tide_alarm_set(&timekeeper->alarm, next);
 		if (next > now)
 			slept_until = tide_wait_until(&timekeeper->wait, next) ? next : INT64_MIN;
 	}

@@ -107,14 +107,20 @@ static void publish_available(struct tide_workers *workers)
 
 	workers->own_need = (unsigned int)tide_least(workers->own_need, promised);
 	needed = tide_most(workers->own_need, tide_workers_before_queue(limits, 0));
-	spare = tide_excess(workers->in_state[TIDE_WORKING], needed + workers->blocked);
+	needed += workers->blocked;
+	spare = tide_excess(workers->in_state[TIDE_WORKING], needed);
 	publish_count(&workers->spare, spare);
 	publish_count(&workers->idle.spare, spare);
-	if (spare < was && tide_workers_have_work(workers))
-		tide_waitlist_signal(&workers->idle);
+	if (spare < was) {
+		/* Pairs with a submit's: it sees that fewer are spare, or we see its task. */
+		tide_waitlist_barrier();
+		if (tide_workers_have_work(workers))
+			tide_waitlist_signal(&workers->idle);
+	}
 	/* A creation may fail, so submits count on reserved workers only beside a real one. */
-	tide_workers_make_available(
-		workers, tide_workers_count(workers) ? promised - (unsigned int)spare : 0);
+	tide_workers_make_available(workers, tide_workers_count(workers)
+						     ? (unsigned int)tide_least(promised, needed)
+						     : 0);
 	publish_count(
 		&workers->helpers_up_to,
 		tide_least(limits->max, tide_size_add(workers->settings.width, workers->blocked)));
