@@ -33,14 +33,12 @@ static inline void tide_float_modes_get(struct tide_float_modes *modes)
 }
 
 /* Setting them stalls the CPU, so it is done only if they differ. */
-static inline void tide_float_modes_adopt(const struct tide_float_modes *modes)
+static inline void tide_float_modes_change(const struct tide_float_modes *own,
+					   const struct tide_float_modes *modes)
 {
-	struct tide_float_modes own;
-
-	tide_float_modes_get(&own);
-	if (own.control != modes->control)
+	if (own->control != modes->control)
 		__asm__ volatile("fldcw %0" : : "m"(modes->control));
-	if (tide_cpu_has_sse() && ((own.sse_control ^ modes->sse_control) & ~TIDE_SSE_FLAGS))
+	if (tide_cpu_has_sse() && ((own->sse_control ^ modes->sse_control) & ~TIDE_SSE_FLAGS))
 		__asm__ volatile("ldmxcsr %0" : : "m"(modes->sse_control));
 }
 #elif defined(__GLIBC__)
@@ -62,12 +60,10 @@ static inline void tide_float_modes_get(struct tide_float_modes *modes)
 #endif
 }
 
-static inline void tide_float_modes_adopt(const struct tide_float_modes *modes)
+static inline void tide_float_modes_change(const struct tide_float_modes *own,
+					   const struct tide_float_modes *modes)
 {
-	struct tide_float_modes own;
-
-	tide_float_modes_get(&own);
-	if (own.control == modes->control)
+	if (own->control == modes->control)
 		return;
 	_FPU_SETCW(modes->control);
 #if defined(__arm__) && defined(__SOFTFP__)
@@ -87,10 +83,20 @@ static inline void tide_float_modes_get(struct tide_float_modes *modes)
 	fegetenv(&modes->environment);
 }
 
-static inline void tide_float_modes_adopt(const struct tide_float_modes *modes)
+static inline void tide_float_modes_change(const struct tide_float_modes *own,
+					   const struct tide_float_modes *modes)
 {
+	(void)own;
 	fesetenv(&modes->environment);
 }
 #endif
+
+static inline void tide_float_modes_adopt(const struct tide_float_modes *modes)
+{
+	struct tide_float_modes own;
+
+	tide_float_modes_get(&own);
+	tide_float_modes_change(&own, modes);
+}
 
 #endif

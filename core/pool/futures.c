@@ -21,7 +21,7 @@ int tide_future_wait(struct tide_future *future, int64_t timeout, enum tide_outc
 		return err;
 	tide_sanitizer_acquire(future);
 	if (outcome)
-		*outcome = (enum tide_outcome)future->outcome;
+		*outcome = tide_future_outcome(future);
 	return 0;
 }
 

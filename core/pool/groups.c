@@ -26,7 +26,6 @@ static bool drop_cancelled(struct tide_owner *owner, struct tide_group *group)
 	tide_scheduler_extract(&pool->scheduler, group, members, &claimed);
 	tide_call_stop_hooks(pool->owner, group);
 	tide_runner_drop_all(&pool->runner, &claimed, TIDE_CANCELLED);
-	tide_members_prune(members);
 	tide_runner_let_go_of_spawns(&pool->runner);
 	return false;
 }

@@ -5,7 +5,7 @@
 
 #include <tidepool/config.h>
 
-#include "task/job.h"
+#include "task/context.h"
 
 /* A submit in full. */
 struct tide_request {
@@ -29,6 +29,7 @@ struct tide_intake_defaults {
 /* The atomics are written under the pool's lock, and read with none. The rest is constant. */
 struct tide_intake {
 	_Atomic bool bare; /* no queue timeout, timing or sanitizer: a plain task needs no job */
+	_Atomic bool is_simple; /* no timing or sanitizer */
 	_Atomic bool timing;
 	_Atomic bool expire_on_time;
 	_Atomic int64_t queue_timeout;
@@ -75,6 +76,86 @@ static inline void tide_request_add_defaults(struct tide_request *request,
 		request->queue_timeout = defaults->queue_timeout;
 	request->expires_on_time =
 		defaults->expire_on_time && request->queue_timeout != TIDE_FOREVER;
+}
+
+static inline size_t tide_arg_offset(unsigned int kind)
+{
+	return tide_round_up(kind & TIDE_JOB_LARGE ? sizeof(struct tide_large_job)
+						   : sizeof(struct tide_job),
+			     _Alignof(max_align_t));
+}
+
+/* With its call set, to where the copy is to go if the argument is copied and fits. Or NULL. */
+static inline struct tide_job *tide_intake_get_job(struct tide_intake *intake,
+						   struct tide_stash *stash,
+						   const struct tide_task *task, bool is_large)
+{
+	bool fits = task->arg_size && task->arg_size <= TIDE_ARG_ROOM;
+	unsigned int kind = (is_large ? TIDE_JOB_LARGE : 0) | (fits ? TIDE_JOB_WITH_ARG : 0);
+	struct tide_job *job = tide_job_get(intake->caches[kind], stash);
+
+	if (tide_unlikely(!job))
+		return NULL;
+	job->call = (struct tide_item){ task->fn,
+					fits ? (char *)job + tide_arg_offset(kind) : task->arg };
+	job->is_large = is_large;
+	job->owns_arg = false;
+	return job;
+}
+
+/* The rest of a simple job, which is then accepted. Its group is tied to its pool. */
+static inline __attribute__((always_inline)) void tide_job_fill(struct tide_job *job,
+								const struct tide_task *task,
+								struct tide_future **future,
+								bool is_spawn)
+{
+	struct tide_group *group = task->group;
+
+	job->is_spawn = is_spawn;
+	job->has_future = future != NULL;
+	job->is_simple = true;
+	job->timed = job->is_member = false;
+	job->priority = (int8_t)task->priority;
+	job->done = task->done;
+	job->group = group;
+	job->label = task->label;
+	job->deadline = TIDE_FOREVER;
+	job->ready_since = 0;
+	tide_future_init(&job->future);
+	atomic_init(&job->refs, 1 + (future != NULL));
+	atomic_init(&job->phase, TIDE_QUEUED);
+	atomic_init(&job->spawner, NULL);
+	if (group) {
+		const struct tide_job *parent = tide_own_job();
+
+		/* What a member adds to its own group is as cancelled as the member is. */
+		job->group_epoch = parent && parent->group == group ? parent->group_epoch
+								    : tide_group_epoch(group);
+		tide_group_add(group);
+	}
+	if (task->arg_move)
+		task->arg_move(job->call.arg, task->arg);
+	else if (task->arg_size)
+		memcpy(job->call.arg, task->arg, task->arg_size);
+	/* Now, since the task may read it, or free where it goes, before the submit returns. */
+	if (future)
+		*future = &job->future;
+}
+
+/* The short way, for a task that tide_task_is_common(), in a pool that adds nothing to it. Or NULL. */
+static inline __attribute__((always_inline)) struct tide_job *
+tide_intake_accept_common(struct tide_intake *intake, struct tide_owner *owner,
+			  struct tide_stash *stash, const struct tide_task *task,
+			  struct tide_future **future, bool is_spawn)
+{
+	struct tide_job *job;
+
+	if (task->group && tide_unlikely(!tide_group_tie(task->group, owner)))
+		return NULL;
+	job = tide_intake_get_job(intake, stash, task, false);
+	if (tide_likely(job))
+		tide_job_fill(job, task, future, is_spawn);
+	return job;
 }
 
 #endif

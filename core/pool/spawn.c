@@ -14,13 +14,13 @@ static struct tide_worker *worker_to_keep_it(struct tide_pool *pool)
 		       : NULL;
 }
 
-static void push_and_wake(struct tide_pool *pool, struct tide_spawner *spawner,
-			  struct tide_job *job)
+static inline __attribute__((always_inline)) void
+push_and_wake(struct tide_pool *pool, struct tide_spawner *spawner, struct tide_job *job)
 {
 	struct tide_workers *workers = &pool->workers;
 
 	atomic_fetch_add(&spawner->accepted, 1);
-	tide_scheduler_push_spawn(&pool->scheduler, spawner, job);
+	tide_spawns_push(&pool->scheduler.spawns, spawner, job);
 	tide_race("spawn: pushed, nobody told");
 	/* The push had the barrier. A worker that is on its way sees to all that is left. */
 	if (tide_waitlist_has_waiters(&workers->idle) ? tide_waitlist_needs_signal(&workers->idle)
@@ -86,8 +86,8 @@ static bool is_shut_out(struct tide_pool *pool)
 	return tide_gate_is_closed(&pool->gate) && !tide_inside_task_or_callback(pool->owner);
 }
 
-static TIDE_COLD int spawn_in_general(struct tide_pool *pool, struct tide_worker *worker,
-				      const struct tide_request *request, bool parks)
+static int spawn_in_general(struct tide_pool *pool, struct tide_worker *worker,
+			    const struct tide_request *request, bool parks)
 {
 	int err;
 
@@ -107,7 +107,8 @@ static TIDE_COLD int spawn_in_general(struct tide_pool *pool, struct tide_worker
 	return err;
 }
 
-int tide_spawn(struct tide_pool *pool, const struct tide_task *task, struct tide_future **future)
+static TIDE_COLD int spawn_any(struct tide_pool *pool, const struct tide_task *task,
+			       struct tide_future **future)
 {
 	struct tide_request request = {
 		.task = task, .future = future, .force_job = true, .is_spawn = true
@@ -133,4 +134,22 @@ int tide_spawn(struct tide_pool *pool, const struct tide_task *task, struct tide
 			tide_scheduler_store(&pool->scheduler, task->priority)))
 		return spawn_on_worker(pool, worker, &request);
 	return spawn_in_general(pool, worker, &request, parks);
+}
+
+int tide_spawn(struct tide_pool *pool, const struct tide_task *task, struct tide_future **future)
+{
+	struct tide_worker *worker = tide_this_worker();
+	struct tide_job *job;
+
+	/* The short way is for a worker that has met a spawn since it was last idle. */
+	if (tide_unlikely(!pool || !worker || worker->workers != &pool->workers ||
+			  !worker->turns.spawns.is_engaged || !tide_task_is_common(task) ||
+			  !atomic_load(&pool->intake.is_simple) || tide_forked(&pool->guard)))
+		return spawn_any(pool, task, future);
+	job = tide_intake_accept_common(&pool->intake, pool->owner, &worker->turns.spawns.stash,
+					task, future, true);
+	if (tide_unlikely(!job))
+		return spawn_any(pool, task, future);
+	push_and_wake(pool, worker->turns.spawns.spawner, job);
+	return 0;
 }

@@ -50,8 +50,8 @@ int tide_submit(struct tide_pool *pool, tide_fn *fn, void *arg)
 	return tide_admit(pool, (struct tide_item){ fn, arg });
 }
 
-int tide_submit_task(struct tide_pool *pool, const struct tide_task *task,
-		     struct tide_future **future)
+static TIDE_COLD int submit_any(struct tide_pool *pool, const struct tide_task *task,
+				struct tide_future **future)
 {
 	struct tide_request request = { .task = task, .given = task, .future = future };
 	int err = tide_pool_check_to_publish(pool);
@@ -62,4 +62,38 @@ int tide_submit_task(struct tide_pool *pool, const struct tide_task *task,
 	if (!err)
 		err = tide_task_read(&request.task, &copy);
 	return err ? err : submit_request(pool, &request);
+}
+
+static TIDE_COLD int withdraw_common(struct tide_pool *pool, const struct tide_task *task,
+				     struct tide_future **future, struct tide_job *job, int err)
+{
+	if (job)
+		tide_admit_withdraw(pool, tide_job_item(job),
+				    &(struct tide_request){ .task = task, .future = future });
+	else if (future)
+		*future = NULL;
+	return tide_admit_fail(pool, 1, err);
+}
+
+int tide_submit_task(struct tide_pool *pool, const struct tide_task *task,
+		     struct tide_future **future)
+{
+	struct tide_job *job = NULL;
+	int err;
+
+	if (tide_unlikely(!pool || tide_forked(&pool->guard) || !tide_task_is_common(task) ||
+			  !tide_intake_is_bare(&pool->intake) || tide_gate_enter(&pool->gate)))
+		return submit_any(pool, task, future);
+	if (!future && !tide_task_needs_job(task))
+		return tide_admit(pool, (struct tide_item){ task->fn, task->arg });
+	err = tide_workers_provide(&pool->workers);
+	if (tide_likely(!err)) {
+		job = tide_intake_accept_common(&pool->intake, pool->owner,
+						tide_stash_of(pool->owner), task, future, false);
+		err = job ? tide_scheduler_push_job(&pool->scheduler, job) : -ENOMEM;
+	}
+	if (tide_unlikely(err))
+		return withdraw_common(pool, task, future, job, err);
+	tide_workers_end_submit(&pool->workers, 1, true);
+	return 0;
 }

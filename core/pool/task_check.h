@@ -6,7 +6,7 @@
 #include <tidepool/task.h>
 
 #include "base/abi.h"
-#include "base/cpu.h"
+#include "task/job.h"
 
 extern const struct tide_layout tide_task_layout;
 
@@ -42,6 +42,22 @@ static inline bool tide_task_is_simple(const struct tide_task *task)
 		 (uint64_t)task->queue_timeout | (uint64_t)task->delay | task->key |
 		 task->key_limit | (uintptr_t)task->after | (uintptr_t)task->inbox |
 		 (uintptr_t)task->label | (uintptr_t)task->arg_move);
+}
+
+/* Whether it is valid, of normal priority, never held back, and has no timeout or inbox of its own. */
+static inline bool tide_task_is_common(const struct tide_task *task)
+{
+	return task && task->size == sizeof(*task) && task->fn &&
+	       !((uint64_t)task->queue_timeout | (uint64_t)task->delay | task->key |
+		 task->key_limit | (uint32_t)task->priority | (uintptr_t)task->after |
+		 (uintptr_t)task->inbox) &&
+	       (task->arg_size ? task->arg && task->arg_size <= TIDE_ARG_ROOM : !task->arg_move);
+}
+
+/* Of one that is never held back, and has no timeout. */
+static inline bool tide_task_needs_job(const struct tide_task *task)
+{
+	return task->done || task->group || task->label || task->arg_size;
 }
 
 #endif

@@ -10,7 +10,7 @@
 #define GROUP_POLL_PAUSE 1000
 
 /* A wait for itself is looked for this far out at once, and in full only before a sleep. */
-#define NEAREST_CONTEXTS 4
+#define NEAREST_CONTEXTS 3
 
 /* After a search for tasks to run that lacked memory. */
 #define SEARCH_AGAIN_AFTER TIDE_MS(1)
@@ -51,7 +51,7 @@ static struct tide_waitlist *waitlist_of(const struct target *target)
 {
 	if (target->work)
 		return &target->work->waiters;
-	return target->tasks.group ? tide_group_waiters(target->tasks.group) : NULL;
+	return target->tasks.group ? &target->tasks.group->waiters : NULL;
 }
 
 static uint32_t alerts_of(const struct target *target)

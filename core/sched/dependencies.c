@@ -11,7 +11,7 @@ static void alert_waiter(struct tide_watcher *watcher)
 	if (awaited->job)
 		tide_future_alert(&awaited->job->future);
 	else
-		tide_waitlist_alert(tide_group_waiters(awaited->group));
+		tide_waitlist_alert(&awaited->group->waiters);
 }
 
 void tide_dependencies_init(struct tide_dependencies *all, struct tide_awaited awaited,
@@ -79,13 +79,17 @@ static void depend_on_group(struct tide_dependencies *all, struct tide_group *gr
 	}
 	tide_lock(&members->lock);
 	dependency = find_or_add(all, &members->watches);
+	if (dependency && !atomic_load(&members->is_watched))
+		atomic_store(&members->is_watched, true);
 	tide_unlock(&members->lock);
 	if (!dependency)
 		return;
-	if (!dependency->group)
+	if (!dependency->group) {
 		tide_group_hold(group);
-	else if (dependency->round != round)
+		tide_spawns_list_members(&all->parking->scheduler->spawns);
+	} else if (dependency->round != round) {
 		tide_watch_revisit(&dependency->watch);
+	}
 	dependency->group = group;
 	dependency->round = round;
 }
@@ -113,6 +117,8 @@ static void end_dependency(struct tide_dependencies *all, struct tide_dependency
 
 		tide_lock(&members->lock);
 		tide_watch_end(&dependency->watch);
+		if (tide_list_is_empty(&members->watches))
+			atomic_store(&members->is_watched, false);
 		tide_unlock(&members->lock);
 		tide_group_release(dependency->group);
 	}

@@ -68,6 +68,7 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 	if (large->is_awaited)
 		tide_future_alert(&job->future);
 	if (job->is_spawn) {
+		job->is_member = true;
 		tide_spawns_push(&scheduler->spawns, &scheduler->spawns.shared, job);
 	} else if (tide_store_put(tide_scheduler_store(scheduler, job->priority),
 				  tide_job_item(job))) {

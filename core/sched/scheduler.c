@@ -122,18 +122,6 @@ int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *j
 	return 0;
 }
 
-void tide_scheduler_push_spawn(struct tide_scheduler *scheduler, struct tide_spawner *spawner,
-			       struct tide_job *job)
-{
-	/* Its queue tells the age of the oldest, so it needs no place among the ages. */
-	if (job->timed)
-		job->ready_since = tide_now();
-	job->timed = false;
-	if (job->group)
-		tide_members_add(tide_members_of(job), job, false);
-	tide_spawns_push(&scheduler->spawns, spawner, job);
-}
-
 void tide_scheduler_push_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,
 			       int priority)
 {
@@ -319,19 +307,18 @@ bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, struct tid
 void tide_scheduler_extract(struct tide_scheduler *scheduler, struct tide_group *group,
 			    struct tide_members *members, struct tide_list *claimed)
 {
-	tide_lock(&members->lock);
-	for (int lane = 0; lane < TIDE_LANES; lane++) {
-		for_each_link(link, &members->ready[lane]) {
-			struct tide_job *job = tide_job_of_member(link);
+	struct tide_list revoked;
 
-			if (!tide_job_is_cancelled_in(job, group) ||
-			    !tide_scheduler_revoke(scheduler, job))
-				continue;
-			tide_ages_remove(&scheduler->ages, job);
-			tide_list_append(claimed, &job->link);
-		}
+	tide_list_init(&revoked);
+	tide_spawns_list_members(&scheduler->spawns);
+	tide_members_revoke(members, tide_group_epoch(group), &revoked);
+	for_each_link(link, &revoked) {
+		struct tide_job *job = tide_job_of_member(link);
+
+		tide_scheduler_note_dead(scheduler, job);
+		tide_ages_remove(&scheduler->ages, job);
+		tide_list_append(claimed, &job->link);
 	}
-	tide_unlock(&members->lock);
 }
 
 bool tide_scheduler_claim_in_place(struct tide_scheduler *scheduler, struct tide_job *job,

@@ -68,10 +68,6 @@ static inline struct tide_store *tide_scheduler_store(struct tide_scheduler *sch
 	return atomic_load(&scheduler->stores[TIDE_LANE_OF(priority)]);
 }
 
-/* For a spawn that has just been accepted. The caller then wakes a worker. */
-void tide_scheduler_push_spawn(struct tide_scheduler *scheduler, struct tide_spawner *spawner,
-			       struct tide_job *job);
-
 /* Before the first spawn. */
 void tide_scheduler_use_lanes(struct tide_scheduler *scheduler);
 

@@ -53,71 +53,46 @@ void tide_spawns_engage_slow(struct tide_spawns *spawns, struct tide_own_spawns 
 	atomic_fetch_add(&spawns->state, 1);
 }
 
-static void add_to_queue_count(struct tide_spawn_queue *queue, int change)
+static void list_member(struct tide_job *job)
 {
-	size_t count = atomic_load_explicit(&queue->count, memory_order_relaxed) + (size_t)change;
-
-	atomic_store_explicit(&queue->count, count, memory_order_relaxed);
-	if (!count) {
-		atomic_store_explicit(&queue->passed_over_since, 0, memory_order_relaxed);
-		atomic_store_explicit(&queue->splits, 0, memory_order_relaxed);
-	}
+	if (job->group && !job->is_member)
+		tide_members_add(tide_members_of(job), job, false);
+	job->is_member = true;
 }
 
-static struct tide_spawn_queue *queue_for(struct tide_spawner *spawner, const struct tide_job *job)
-{
-	return &spawner->queues[job->priority - TIDE_PRIORITY_LOW];
-}
-
-static void count_in(struct tide_spawns *spawns, struct tide_spawner *spawner, struct tide_job *job)
+void tide_spawner_link_slow(struct tide_spawns *spawns, struct tide_spawner *spawner,
+			    struct tide_job *job)
 {
 	tide_assert_locked(&spawner->lock);
-	if (spawner == &spawns->shared && !tide_spawner_ready(spawner))
-		atomic_fetch_add(&spawns->state, 1);
-	add_to_queue_count(queue_for(spawner, job), 1);
-	atomic_store_explicit(&job->spawner, spawner, memory_order_relaxed);
-}
-
-static void count_out(struct tide_spawns *spawns, struct tide_spawner *spawner,
-		      struct tide_job *job)
-{
-	tide_assert_locked(&spawner->lock);
-	add_to_queue_count(queue_for(spawner, job), -1);
-	/* Pairs with the load in tide_spawns_remove(), whose caller may then use the job's link. */
-	atomic_store_explicit(&job->spawner, NULL, memory_order_release);
-	if (spawner == &spawns->shared && !tide_spawner_ready(spawner))
-		atomic_fetch_sub(&spawns->state, 1);
-}
-
-void tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
-		      struct tide_job *job)
-{
-	bool is_queued;
-
-	tide_lock(&spawner->lock);
-	count_in(spawns, spawner, job);
-	/*
-	 * Pairs with that of a worker that is about to sleep, which sees the count or is seen. And with
-	 * the claim of a thread that found the job by its group: it sees the spawner, or we the claim.
-	 */
-	tide_waitlist_barrier();
-	tide_race("spawn: counted, not linked");
-	is_queued = atomic_load(&job->phase) == TIDE_QUEUED;
-	if (tide_likely(is_queued))
-		tide_list_append(&queue_for(spawner, job)->jobs, &job->link);
-	else
-		count_out(spawns, spawner, job);
-	tide_unlock(&spawner->lock);
-	if (tide_unlikely(!is_queued))
+	if (atomic_load(&job->phase) != TIDE_QUEUED) {
+		tide_spawner_count_out(spawns, spawner, job);
 		tide_job_put(job);
+		return;
+	}
+	tide_list_append(&tide_spawner_queue(spawner, job)->jobs, &job->link);
+	list_member(job);
 }
 
-static struct tide_job *unlink_spawn(struct tide_spawns *spawns, struct tide_spawner *spawner,
-				     struct tide_job *job)
+void tide_spawns_list_members(struct tide_spawns *spawns)
 {
-	tide_list_remove(&job->link);
-	count_out(spawns, spawner, job);
-	return job;
+	if (!tide_spawns_are_about(spawns))
+		return;
+	for_each_spawner(spawner, spawns) {
+		if (!tide_spawner_ready(spawner))
+			continue;
+		tide_lock(&spawner->lock);
+		for (int lane = 0; lane < TIDE_PRIORITIES; lane++) {
+			struct tide_list *jobs = &spawner->queues[lane].jobs, *link = jobs;
+
+			while (link->prev != jobs && !tide_job_of_link(link->prev)->is_scanned)
+				link = link->prev;
+			for (; link != jobs; link = link->next) {
+				list_member(tide_job_of_link(link));
+				tide_job_of_link(link)->is_scanned = true;
+			}
+		}
+		tide_unlock(&spawner->lock);
+	}
 }
 
 struct tide_job *tide_spawns_pop(struct tide_spawns *spawns, struct tide_spawner *spawner, int lane,
@@ -131,21 +106,8 @@ struct tide_job *tide_spawns_pop(struct tide_spawns *spawns, struct tide_spawner
 	tide_race("spawn: seen, not popped");
 	tide_lock(&spawner->lock);
 	if (!tide_list_is_empty(jobs))
-		job = unlink_spawn(spawns, spawner,
-				   tide_job_of_link(newest ? jobs->prev : jobs->next));
-	tide_unlock(&spawner->lock);
-	return job;
-}
-
-struct tide_job *tide_spawns_pop_member(struct tide_spawns *spawns, struct tide_spawner *spawner,
-					const struct tide_group *group)
-{
-	struct tide_list *jobs = &spawner->queues[TIDE_PRIORITY_NORMAL - TIDE_PRIORITY_LOW].jobs;
-	struct tide_job *job = NULL;
-
-	tide_lock(&spawner->lock);
-	if (!tide_list_is_empty(jobs) && tide_job_of_link(jobs->prev)->group == group)
-		job = unlink_spawn(spawns, spawner, tide_job_of_link(jobs->prev));
+		job = tide_spawner_unlink(spawns, spawner,
+					  tide_job_of_link(newest ? jobs->prev : jobs->next));
 	tide_unlock(&spawner->lock);
 	return job;
 }
@@ -160,7 +122,7 @@ bool tide_spawns_remove(struct tide_spawns *spawns, struct tide_job *job)
 		tide_lock(&spawner->lock);
 		removed = atomic_load(&job->spawner) == spawner;
 		if (removed)
-			unlink_spawn(spawns, spawner, job);
+			tide_spawner_unlink(spawns, spawner, job);
 		tide_unlock(&spawner->lock);
 	}
 	return removed;

@@ -66,17 +66,15 @@ void tide_spawns_disengage(struct tide_spawns *spawns, struct tide_own_spawns *o
 /* For a worker that is leaving, and is not engaged. */
 void tide_spawns_retire(struct tide_spawns *spawns, struct tide_own_spawns *own);
 
-/* It takes over the task's reference, and includes the barrier that a wake-up needs. */
-void tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
-		      struct tide_job *job);
-
-/* These give a job with the task's reference, which the caller has yet to claim, or NULL. */
+/* A job with the task's reference, which the caller has yet to claim, or NULL. */
 struct tide_job *tide_spawns_pop(struct tide_spawns *spawns, struct tide_spawner *spawner, int lane,
 				 bool newest);
 
-/* The newest of normal priority, if it is a member of @group. */
-struct tide_job *tide_spawns_pop_member(struct tide_spawns *spawns, struct tide_spawner *spawner,
-					const struct tide_group *group);
+/* Have every queued spawn listed by its group. Each is visited once, however often this is called. */
+void tide_spawns_list_members(struct tide_spawns *spawns);
+
+void tide_spawner_link_slow(struct tide_spawns *spawns, struct tide_spawner *spawner,
+			    struct tide_job *job);
 
 /* Pop just this one, wherever it is. False if another thread has it, or has yet to push it. */
 bool tide_spawns_remove(struct tide_spawns *spawns, struct tide_job *job);
@@ -131,6 +129,87 @@ static inline size_t tide_spawner_ready(struct tide_spawner *spawner)
 	for (int lane = 0; lane < TIDE_PRIORITIES; lane++)
 		ready += tide_spawner_count(spawner, lane);
 	return ready;
+}
+
+static inline struct tide_spawn_queue *tide_spawner_queue(struct tide_spawner *spawner,
+							  const struct tide_job *job)
+{
+	return &spawner->queues[job->priority - TIDE_PRIORITY_LOW];
+}
+
+static inline void tide_spawner_count_in(struct tide_spawns *spawns, struct tide_spawner *spawner,
+					 struct tide_job *job)
+{
+	struct tide_spawn_queue *queue = tide_spawner_queue(spawner, job);
+	size_t count = atomic_load_explicit(&queue->count, memory_order_relaxed);
+
+	tide_assert_locked(&spawner->lock);
+	if (tide_unlikely(spawner == &spawns->shared) && !tide_spawner_ready(spawner))
+		atomic_fetch_add(&spawns->state, 1);
+	if (!count) {
+		atomic_store_explicit(&queue->passed_over_since, 0, memory_order_relaxed);
+		atomic_store_explicit(&queue->splits, 0, memory_order_relaxed);
+	}
+	atomic_store_explicit(&queue->count, count + 1, memory_order_relaxed);
+	atomic_store_explicit(&job->spawner, spawner, memory_order_relaxed);
+}
+
+static inline void tide_spawner_count_out(struct tide_spawns *spawns, struct tide_spawner *spawner,
+					  struct tide_job *job)
+{
+	_Atomic size_t *count = &tide_spawner_queue(spawner, job)->count;
+
+	tide_assert_locked(&spawner->lock);
+	atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) - 1,
+			      memory_order_relaxed);
+	/* Pairs with the load in tide_spawns_remove(), whose caller may then use the job's link. */
+	atomic_store_explicit(&job->spawner, NULL, memory_order_release);
+	if (tide_unlikely(spawner == &spawns->shared) && !tide_spawner_ready(spawner))
+		atomic_fetch_sub(&spawns->state, 1);
+}
+
+static inline struct tide_job *
+tide_spawner_unlink(struct tide_spawns *spawns, struct tide_spawner *spawner, struct tide_job *job)
+{
+	tide_list_remove(&job->link);
+	tide_spawner_count_out(spawns, spawner, job);
+	return job;
+}
+
+/* It takes over the task's reference, and includes the barrier that a wake-up needs. */
+static inline void tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
+				    struct tide_job *job)
+{
+	tide_lock(&spawner->lock);
+	tide_spawner_count_in(spawns, spawner, job);
+	job->is_scanned = false;
+	/*
+	 * Three others write and then look here, and each sees this job or is seen: a worker that is
+	 * about to sleep, a thread that has claimed the job, and one that has begun to watch its group.
+	 */
+	tide_waitlist_barrier();
+	tide_race("spawn: counted, not linked");
+	if (tide_unlikely(atomic_load(&job->phase) != TIDE_QUEUED ||
+			  (job->group && atomic_load(&tide_members_of(job)->is_watched))))
+		tide_spawner_link_slow(spawns, spawner, job);
+	else
+		tide_list_append(&tide_spawner_queue(spawner, job)->jobs, &job->link);
+	tide_unlock(&spawner->lock);
+}
+
+/* As tide_spawns_pop(): the newest of normal priority, if it is a member of @group. */
+static inline struct tide_job *tide_spawns_pop_member(struct tide_spawns *spawns,
+						      struct tide_spawner *spawner,
+						      const struct tide_group *group)
+{
+	struct tide_list *jobs = &spawner->queues[TIDE_PRIORITY_NORMAL - TIDE_PRIORITY_LOW].jobs;
+	struct tide_job *job = NULL;
+
+	tide_lock(&spawner->lock);
+	if (!tide_list_is_empty(jobs) && tide_job_of_link(jobs->prev)->group == group)
+		job = tide_spawner_unlink(spawns, spawner, tide_job_of_link(jobs->prev));
+	tide_unlock(&spawner->lock);
+	return job;
 }
 
 #endif

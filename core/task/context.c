@@ -3,31 +3,6 @@
 
 _Thread_local struct tide_context *tide_innermost;
 
-static const struct tide_context *enclosing(const struct tide_context *context)
-{
-	return context->caller ? *context->caller : context->outer;
-}
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
-#define for_each_context(each) \
-	for (const struct tide_context *each = tide_innermost; each; each = enclosing(each))
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-void tide_context_enter(struct tide_context *context, struct tide_owner *owner)
-{
-	/* What follows is the program's own code, which may call the pool. */
-	tide_assert_no_lock();
-	context->outer = tide_innermost;
-	context->owner = owner;
-	context->host = tide_this_worker();
-	tide_innermost = context;
-}
-
-void tide_context_exit(struct tide_context *context)
-{
-	tide_innermost = context->outer;
-}
-
 bool tide_inside_pool(const struct tide_owner *owner)
 {
 	for_each_context(context) {
@@ -42,17 +17,6 @@ bool tide_inside_job(const struct tide_job *job)
 	for_each_context(context) {
 		if (context->job == job)
 			return true;
-	}
-	return false;
-}
-
-bool tide_inside_group(const struct tide_group *group, size_t depth)
-{
-	for_each_context(context) {
-		if (context->job && context->job->group == group)
-			return true;
-		if (!--depth)
-			break;
 	}
 	return false;
 }
@@ -123,15 +87,6 @@ bool tide_inside_task_or_callback(const struct tide_owner *owner)
 			return true;
 	}
 	return false;
-}
-
-const struct tide_job *tide_own_job(void)
-{
-	for_each_context(context) {
-		if (!context->seat)
-			return context->job;
-	}
-	return NULL;
 }
 
 struct tide_context *tide_running_context(void)

@@ -50,11 +50,40 @@ static inline struct tide_worker *tide_this_worker(void)
 	return tide_innermost ? tide_innermost->host : NULL;
 }
 
-void tide_context_enter(struct tide_context *context, struct tide_owner *owner);
-void tide_context_exit(struct tide_context *context);
+static inline const struct tide_context *tide_enclosing(const struct tide_context *context)
+{
+	return context->caller ? *context->caller : context->outer;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
+#define for_each_context(each) \
+	for (const struct tide_context *each = tide_innermost; each; each = tide_enclosing(each))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline void tide_context_enter(struct tide_context *context, struct tide_owner *owner)
+{
+	/* What follows is the program's own code, which may call the pool. */
+	tide_assert_no_lock();
+	context->outer = tide_innermost;
+	context->owner = owner;
+	context->host = tide_this_worker();
+	tide_innermost = context;
+}
+
+static inline void tide_context_exit(struct tide_context *context)
+{
+	tide_innermost = context->outer;
+}
 
 /* Of the task that this thread runs or ends, or runs a piece of. NULL if there is none. */
-const struct tide_job *tide_own_job(void);
+static inline const struct tide_job *tide_own_job(void)
+{
+	for_each_context(context) {
+		if (!context->seat)
+			return context->job;
+	}
+	return NULL;
+}
 
 /* The innermost, if it is running a task. */
 struct tide_context *tide_running_context(void);
@@ -67,7 +96,16 @@ bool tide_inside_job(const struct tide_job *job);
 bool tide_inside_work(const struct tide_work *work);
 
 /* Whether any of the innermost @depth is of a member of that group. */
-bool tide_inside_group(const struct tide_group *group, size_t depth);
+static inline bool tide_inside_group(const struct tide_group *group, size_t depth)
+{
+	for_each_context(context) {
+		if (context->job && context->job->group == group)
+			return true;
+		if (!--depth)
+			break;
+	}
+	return false;
+}
 
 /* How many are of tasks that @large, which is parked, counts against its key_limit. */
 size_t tide_count_inside_key_of(const struct tide_large_job *large);

@@ -8,9 +8,15 @@
 #include "base/futex.h"
 #include "base/sanitizer.h"
 
+/* The state: these, the outcome once it is ready, and above that a count of alerts. */
+#define TIDE_FUTURE_AWAITED 1U
+#define TIDE_FUTURE_READY 2U
+#define TIDE_FUTURE_OUTCOME 4U
+#define TIDE_FUTURE_ALERT 32U
+
 struct tide_future {
-	_Atomic uint32_t state; /* a futex */
-	uint8_t outcome;	/* written before it is ready, and read after */
+	_Atomic uint32_t
+		state; /* a futex. Each alert changes it, so none can slip in before a sleep. */
 };
 
 static inline void tide_future_init(struct tide_future *future)
@@ -19,9 +25,24 @@ static inline void tide_future_init(struct tide_future *future)
 }
 
 /* Publish the outcome, once, and wake whoever waits for it. */
-void tide_future_make_ready(struct tide_future *future, enum tide_outcome outcome);
+static inline void tide_future_make_ready(struct tide_future *future, enum tide_outcome outcome)
+{
+	tide_sanitizer_release(future);
+	if (atomic_fetch_add(&future->state, TIDE_FUTURE_READY + outcome * TIDE_FUTURE_OUTCOME) &
+	    TIDE_FUTURE_AWAITED)
+		tide_futex_wake(&future->state, INT_MAX);
+}
 
-bool tide_future_is_ready(struct tide_future *future);
+static inline bool tide_future_is_ready(struct tide_future *future)
+{
+	return atomic_load(&future->state) & TIDE_FUTURE_READY;
+}
+
+static inline enum tide_outcome tide_future_outcome(struct tide_future *future)
+{
+	return (enum tide_outcome)(atomic_load(&future->state) % TIDE_FUTURE_ALERT /
+				   TIDE_FUTURE_OUTCOME);
+}
 
 /* As tide_waitlist_await(), tide_waitlist_alert() and tide_waitlist_alerts(). */
 int tide_future_sleep(struct tide_future *future, int64_t deadline, uint32_t *alerts_seen);

@@ -8,22 +8,50 @@
 #include "sync/waitlist.h"
 #include "task/members.h"
 
-/* A task keeps its group alive from the one call to the other. Returns 0 or -ENOMEM. */
-int tide_group_add_task(struct tide_group *group, struct tide_owner *owner, uint32_t *epoch);
-void tide_group_remove_task(struct tide_group *group);
+/* The state counts members, and above them the times that it has emptied, which may wrap. */
+#define TIDE_ONE_ROUND (UINT64_C(1) << 36)
 
-/* Tell the job's future and then its group how it has ended, and drop the caller's reference. */
-void tide_job_complete(struct tide_job *job, enum tide_outcome outcome);
+/*
+ * A pool that has had a task in the group. Ties last as long as the group, so their chain can be
+ * walked with no lock. One whose pool is destroyed is used for the next new pool.
+ */
+struct tide_tie {
+	struct tide_listener listener;
+	struct tide_group *group;	  /* constant */
+	struct tide_owner *_Atomic owner; /* changed and followed under the group's lock */
+	struct tide_tie *_Atomic next;	  /* set once, under the group's lock */
+	struct tide_members *members;	  /* constant */
+};
+
+struct tide_group {
+	TIDE_OWN_LINE _Atomic uint64_t state; /* no lock */
+	struct tide_spare_object spare;	      /* in a stash */
+	_Atomic size_t refs; /* no lock: the creator's, and one for each round in progress */
+	struct tide_waitlist
+		waiters;	  /* for a round to end; alerted whenever one of its pools alerts */
+	_Atomic uint64_t enters;  /* no lock: those that have had no leave */
+	_Atomic uint64_t dropped; /* no lock */
+	_Atomic bool has_followers; /* written under the lock */
+
+	/* Read by each submit, and seldom written. */
+	TIDE_OWN_LINE struct tide_tie first_tie;
+	_Atomic uint32_t epoch; /* no lock */
+	struct tide_lock lock;
+	struct tide_list followers; /* under the lock; by their rounds */
+
+	TIDE_OWN_LINE struct tide_members first_members;
+};
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
+#define for_each_tie(each, group) \
+	for (struct tide_tie *each = &(group)->first_tie; each; each = atomic_load(&each->next))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Free those of a stash that is no longer its thread's. */
 void tide_stash_empty_groups(struct tide_stash *stash);
 
-/* A reference, for tide_group_release(). */
-void tide_group_hold(struct tide_group *group);
-
 /* A cancel begins an epoch, and so marks every task that joined in an earlier one. */
 void tide_group_begin_epoch(struct tide_group *group);
-uint32_t tide_group_epoch(struct tide_group *group);
 
 /* False if it is empty. Otherwise it lasts until @follower is released. */
 bool tide_group_follow(struct tide_group *group, struct tide_follower *follower,
@@ -31,21 +59,6 @@ bool tide_group_follow(struct tide_group *group, struct tide_follower *follower,
 
 /* If it has been unlinked already, it is released all the same. */
 void tide_group_unfollow(struct tide_group *group, struct tide_follower *follower);
-
-/* False if it is empty. Otherwise *@round names the stretch of time until it next is. */
-bool tide_group_is_busy(struct tide_group *group, uint64_t *round);
-
-/* By the round, since the next batch may have joined before a waiter gets to look. */
-bool tide_group_has_emptied(struct tide_group *group, uint64_t round);
-
-/* Those who wait for a round to end. They are also alerted whenever one of its pools alerts. */
-struct tide_waitlist *tide_group_waiters(struct tide_group *group);
-
-/* Its members in that pool, or NULL if it is not tied to that. They last as long as both do. */
-struct tide_members *tide_group_members(struct tide_group *group, const struct tide_owner *owner);
-
-/* The same, but it ties them if need be. NULL for lack of memory. */
-struct tide_members *tide_group_tie(struct tide_group *group, struct tide_owner *owner);
 
 /* The first of its pools, with a hold, or NULL if it has had no task. */
 struct tide_owner *tide_group_first_owner(struct tide_group *group);
@@ -56,6 +69,101 @@ struct tide_owner *tide_group_first_owner(struct tide_group *group);
  */
 bool tide_group_visit_pools(struct tide_group *group, bool (*filter)(struct tide_owner *owner),
 			    bool (*visit)(struct tide_owner *owner, struct tide_group *group));
+
+struct tide_members *tide_group_tie_slow(struct tide_group *group, struct tide_owner *owner);
+void tide_group_prune(struct tide_group *group, uint64_t left);
+void tide_group_end_round(struct tide_group *group);
+
+/* Its members in that pool, or NULL if it is not tied to that. They last as long as both do. */
+static inline struct tide_members *tide_group_members(struct tide_group *group,
+						      const struct tide_owner *owner)
+{
+	for_each_tie(tie, group) {
+		if (atomic_load(&tie->owner) == owner)
+			return tie->members;
+	}
+	return NULL;
+}
+
+/* The same, but it ties them if need be. NULL for lack of memory. */
+static inline struct tide_members *tide_group_tie(struct tide_group *group,
+						  struct tide_owner *owner)
+{
+	struct tide_members *members = tide_group_members(group, owner);
+
+	return tide_likely(members) ? members : tide_group_tie_slow(group, owner);
+}
+
+/* A reference, for tide_group_release(). */
+static inline void tide_group_hold(struct tide_group *group)
+{
+	atomic_fetch_add(&group->refs, 1);
+}
+
+static inline uint32_t tide_group_epoch(struct tide_group *group)
+{
+	return atomic_load(&group->epoch);
+}
+
+/* A member keeps its group alive from this call until the next. */
+static inline void tide_group_add(struct tide_group *group)
+{
+	if (atomic_fetch_add(&group->state, 1) % TIDE_ONE_ROUND == 0)
+		tide_group_hold(group);
+}
+
+static inline void tide_group_remove(struct tide_group *group)
+{
+	uint64_t state = atomic_load(&group->state), left = state % TIDE_ONE_ROUND - 1;
+
+	/* Each time that a large one halves, and while we still keep it alive. */
+	if (tide_unlikely(left > TIDE_MOST_ENDED_KEPT / 2 && !(left & (left - 1))))
+		tide_group_prune(group, left);
+	tide_sanitizer_release(group);
+	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_sleep(). */
+	do
+		left = state % TIDE_ONE_ROUND - 1;
+	while (!atomic_compare_exchange_weak(&group->state, &state,
+					     state - 1 + (left ? 0 : TIDE_ONE_ROUND)));
+	if (!left)
+		tide_group_end_round(group);
+}
+
+/* False if it is empty. Otherwise *@round names the stretch of time until it next is. */
+static inline bool tide_group_is_busy(struct tide_group *group, uint64_t *round)
+{
+	uint64_t state = atomic_load(&group->state);
+
+	*round = state / TIDE_ONE_ROUND;
+	if (state % TIDE_ONE_ROUND)
+		return true;
+	tide_sanitizer_acquire(group);
+	return false;
+}
+
+/* By the round, since the next batch may have joined before a waiter gets to look. */
+static inline bool tide_group_has_emptied(struct tide_group *group, uint64_t round)
+{
+	if (atomic_load(&group->state) / TIDE_ONE_ROUND == round)
+		return false;
+	tide_sanitizer_acquire(group);
+	return true;
+}
+
+/* Tell the job's future and then its group how it has ended, and drop the caller's reference. */
+static inline void tide_job_complete(struct tide_job *job, enum tide_outcome outcome)
+{
+	struct tide_group *group = job->group;
+
+	if (group && outcome != TIDE_COMPLETED)
+		atomic_fetch_add(&group->dropped, 1);
+	if (job->has_future)
+		tide_future_make_ready(&job->future, outcome);
+	tide_job_put(job);
+	tide_race("job: ready, still in its group");
+	if (group)
+		tide_group_remove(group);
+}
 
 /* For a job that has a group. */
 static inline struct tide_members *tide_members_of(const struct tide_job *job)

@@ -119,7 +119,7 @@ static struct tide_spare_object *restock(struct tide_job_cache *cache)
 	return jobs;
 }
 
-static TIDE_COLD struct tide_job *get_shared_job(struct tide_job_cache *cache)
+struct tide_job *tide_job_get_shared(struct tide_job_cache *cache)
 {
 	struct tide_spare_object *first;
 
@@ -132,14 +132,6 @@ static TIDE_COLD struct tide_job *get_shared_job(struct tide_job_cache *cache)
 	}
 	tide_unlock(&cache->spare.lock);
 	return first ? job_of_spare(first) : allocate_job(cache);
-}
-
-struct tide_job *tide_job_get(struct tide_job_cache *cache)
-{
-	struct tide_stash *stash = tide_stash_of(cache->owner);
-	struct tide_spare_object *spare = stash ? tide_pile_pop(&stash->jobs[cache->kind]) : NULL;
-
-	return spare ? job_of_spare(spare) : get_shared_job(cache);
 }
 
 static bool return_to_bin(struct tide_job_bin *bin, struct tide_job *job)
@@ -156,26 +148,10 @@ static bool return_to_bin(struct tide_job_bin *bin, struct tide_job *job)
 	return kept;
 }
 
-static TIDE_COLD void put_shared_job(struct tide_job *job)
+void tide_job_put_shared(struct tide_job *job)
 {
 	if (job->slab_tag || !return_to_bin(&job->cache->returned, job))
 		free_job(job);
-}
-
-void tide_job_put(struct tide_job *job)
-{
-	struct tide_stash *stash;
-
-	tide_sanitizer_release(job);
-	/* Only a holder adds a reference, so a sole holder has no need to count down. */
-	if (atomic_load(&job->refs) > 1 && atomic_fetch_sub(&job->refs, 1) > 1)
-		return;
-	tide_sanitizer_acquire(job);
-	if (tide_unlikely(job->owns_arg))
-		free(job->call.arg);
-	stash = tide_stash_of(job->cache->owner);
-	if (!stash || !tide_pile_push(&stash->jobs[job->cache->kind], &job->spare))
-		put_shared_job(job);
 }
 
 void tide_stash_empty_jobs(struct tide_stash *stash)
@@ -184,6 +160,6 @@ void tide_stash_empty_jobs(struct tide_stash *stash)
 
 	for (int kind = 0; kind < TIDE_JOB_KINDS; kind++) {
 		while ((spare = tide_pile_pop(&stash->jobs[kind])))
-			put_shared_job(job_of_spare(spare));
+			tide_job_put_shared(job_of_spare(spare));
 	}
 }

@@ -31,32 +31,38 @@ enum tide_phase {
 	TIDE_DEAD /* dropped while queued, and still to be removed from the store */
 };
 
-/* Fields with no comment are constant from the submit on. */
+/* Fields with no comment are constant from the submit on. It fills two cache lines. */
 struct tide_job {
 	union {
-		struct tide_future future;
+		struct {
+			struct tide_future future;
+			uint32_t group_epoch;
+		};
 		struct tide_spare_object spare; /* under the lock of where it is kept */
 	};
-	/* In turn on the lists of a batch, the ages or a spawner, a claimer and an inbox. */
-	struct tide_list link;
-	struct tide_list member_link; /* under the lock of its group's members */
-	int64_t ready_since;	      /* 0 unless timed; set before the push */
-	int64_t deadline;	      /* likewise set before the push */
+	_Atomic uint32_t refs; /* the task's, the future's, and those of tide_job_hold() */
+	_Atomic uint32_t phase;
 	struct tide_item call;
 	void (*done)(void *arg, enum tide_outcome outcome);
 	struct tide_group *group;
-	const char *label;
 	struct tide_job_cache *cache;
-	struct tide_spawner
-		*_Atomic spawner; /* changed under its lock: the one that has it queued */
-	_Atomic uint32_t refs;	  /* the task's, the future's, and those of tide_job_hold() */
-	_Atomic uint32_t phase;
-	uint32_t group_epoch;
 	int8_t priority;
 	tide_slab_tag slab_tag; /* 0 if it is from malloc() */
-	bool timed;		/* its claimer clears this on taking it off the ages */
 	bool is_large : 1, is_spawn : 1, has_future : 1;
-	bool owns_arg : 1; /* the copy was too large to follow the job, and is from malloc() */
+	bool owns_arg : 1;  /* the copy was too large to follow the job, and is from malloc() */
+	bool is_simple : 1; /* it is not large or timed, and cannot expire */
+	bool timed;	    /* its claimer clears this on taking it off the ages */
+	bool is_member;	    /* under its spawner's lock: its group has listed it */
+	bool is_scanned;    /* likewise: no older spawn of its queue has yet to be listed */
+
+	/* In turn on the lists of a batch, the ages or a spawner, a claimer and an inbox. */
+	struct tide_list link;
+	struct tide_list member_link; /* under the lock of its group's members */
+	struct tide_spawner
+		*_Atomic spawner; /* changed under its lock: the one that has it queued */
+	int64_t ready_since;	  /* 0 unless timed; set before the push */
+	int64_t deadline;	  /* likewise set before the push */
+	const char *label;
 };
 
 /* So much of a copied argument can follow the job in its memory. */
@@ -128,8 +134,16 @@ void tide_job_cache_fit(struct tide_job_cache *cache, size_t places);
 /* The pool is going. */
 void tide_job_cache_close(struct tide_job_cache *cache);
 
-/* A job in which only the cache is set, or NULL. */
-struct tide_job *tide_job_get(struct tide_job_cache *cache);
+struct tide_job *tide_job_get_shared(struct tide_job_cache *cache);
+
+/* A job in which only the cache is set, or NULL. @stash is tide_stash_of() its pool. */
+static inline struct tide_job *tide_job_get(struct tide_job_cache *cache, struct tide_stash *stash)
+{
+	struct tide_spare_object *spare = stash ? tide_pile_pop(&stash->jobs[cache->kind]) : NULL;
+
+	return spare ? tide_container_of(spare, struct tide_job, spare)
+		     : tide_job_get_shared(cache);
+}
 
 /* For a caller that knows of a reference which cannot be dropped meanwhile. */
 static inline void tide_job_hold(struct tide_job *job)
@@ -137,8 +151,24 @@ static inline void tide_job_hold(struct tide_job *job)
 	atomic_fetch_add(&job->refs, 1);
 }
 
+void tide_job_put_shared(struct tide_job *job);
+
 /* Drop a reference. */
-void tide_job_put(struct tide_job *job);
+static inline void tide_job_put(struct tide_job *job)
+{
+	struct tide_stash *stash;
+
+	tide_sanitizer_release(job);
+	/* Only a holder adds a reference, so a sole holder has no need to count down. */
+	if (atomic_load(&job->refs) > 1 && atomic_fetch_sub(&job->refs, 1) > 1)
+		return;
+	tide_sanitizer_acquire(job);
+	if (tide_unlikely(job->owns_arg))
+		free(job->call.arg);
+	stash = tide_stash_of(job->cache->owner);
+	if (!stash || !tide_pile_push(&stash->jobs[job->cache->kind], &job->spare))
+		tide_job_put_shared(job);
+}
 
 /* Give back those of a stash that is no longer its thread's. */
 void tide_stash_empty_jobs(struct tide_stash *stash);

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "task/members.h"
 
-/* A group that is empty may hold on to fewer jobs than this. */
-#define MOST_ENDED_KEPT 1024
-
 /* A prune visits all, so it waits for enough new ones to pay for that. */
 #define PRUNE_MARGIN 128
 
@@ -52,8 +49,6 @@ void tide_members_prune_if_due(struct tide_members *members, uint64_t left)
 {
 	bool is_due;
 
-	if (!atomic_load(&members->holds_much))
-		return;
 	tide_lock(&members->lock);
 	is_due = members->count > 2 * left;
 	tide_unlock(&members->lock);
@@ -89,7 +84,7 @@ static void link_member(struct tide_members *members, struct tide_job *job, bool
 		prune_some(members, ready);
 		tide_job_hold(job);
 		tide_list_append(ready, &job->member_link);
-		if (++members->count == MOST_ENDED_KEPT || job->owns_arg)
+		if (++members->count == TIDE_MOST_ENDED_KEPT || job->owns_arg)
 			atomic_store(&members->holds_much, true);
 	}
 	tide_watches_notify(&members->watches, false);
@@ -114,6 +109,26 @@ void tide_members_drop_parked(struct tide_members *members, struct tide_job *job
 {
 	tide_lock(&members->lock);
 	tide_list_remove(&job->member_link);
+	tide_unlock(&members->lock);
+}
+
+void tide_members_revoke(struct tide_members *members, uint32_t epoch, struct tide_list *revoked)
+{
+	tide_lock(&members->lock);
+	for (int i = 0; i < TIDE_PRIORITIES; i++) {
+		for_each_link_safe(link, &members->ready[i]) {
+			struct tide_job *job = tide_job_of_member(link);
+
+			/* It may be of a later one, which began after the caller looked. */
+			if ((int32_t)(job->group_epoch - epoch) >= 0 ||
+			    !tide_job_claim(job, TIDE_QUEUED, TIDE_DEAD))
+				continue;
+			tide_list_remove(link);
+			members->count--;
+			tide_list_append(revoked, link);
+		}
+	}
+	prune_locked(members);
 	tide_unlock(&members->lock);
 }
 

@@ -5,6 +5,7 @@
  *
  * A worker that takes a ready one leaves it listed, since taking it off would cost more than a short
  * task. So the list has a reference to each, and is pruned by those who come to it anyway.
+ * Spawns are listed only once somebody asks, by tide_spawns_list_members(), or while it is watched.
  */
 #ifndef TIDE_MEMBERS_H
 #define TIDE_MEMBERS_H
@@ -13,6 +14,9 @@
 #include "task/watch.h"
 
 #define TIDE_PRIORITIES (TIDE_PRIORITY_HIGH - TIDE_PRIORITY_LOW + 1)
+
+/* A group may hold on to fewer jobs than this after they have ended. */
+#define TIDE_MOST_ENDED_KEPT 1024
 
 /* All under the lock. The lists are in the order of arrival. */
 struct tide_members {
@@ -24,8 +28,9 @@ struct tide_members {
 	struct tide_list ready[TIDE_PRIORITIES]; /* from low to high */
 	struct tide_list parked; /* changed only while the pool's parking is locked too */
 
-	/* Too much to keep once it has ended. It is read with no lock, and seldom written. */
-	TIDE_OWN_LINE _Atomic bool holds_much;
+	/* These are also read with no lock, and are seldom written. */
+	TIDE_OWN_LINE _Atomic bool holds_much; /* too much to keep once it has ended */
+	_Atomic bool is_watched;
 };
 
 void tide_members_init(struct tide_members *members);
@@ -40,6 +45,9 @@ void tide_members_prune(struct tide_members *members);
 
 /* The same, if that frees much now that the group has only @left members. */
 void tide_members_prune_if_due(struct tide_members *members, uint64_t left);
+
+/* Move the queued ones from before @epoch to TIDE_DEAD, and with their references to @revoked. */
+void tide_members_revoke(struct tide_members *members, uint32_t epoch, struct tide_list *revoked);
 
 /* The oldest queued job of the highest priority, with a reference, or NULL. */
 struct tide_job *tide_members_first_ready(struct tide_members *members);

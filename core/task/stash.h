@@ -10,6 +10,8 @@
 #include "task/slabs.h"
 
 /* A job is small or large, and has room for an argument or has not. */
+#define TIDE_JOB_LARGE 1U
+#define TIDE_JOB_WITH_ARG 2U
 #define TIDE_JOB_KINDS 4
 
 /* Of each kind: enough for the path through a deep tree. */

@@ -14,8 +14,7 @@ struct tide_lap tide_stopwatch_suspend(struct tide_stopwatch *watch)
 /* A nanosecond later, or a reader could mix the inner task's fields with this start. */
 void tide_stopwatch_resume(struct tide_stopwatch *watch, const struct tide_lap *lap)
 {
-	if (lap->since)
-		tide_stopwatch_start(watch, lap->call, lap->label, lap->since + 1);
+	tide_stopwatch_start(watch, lap->call, lap->label, lap->since + 1);
 }
 
 void tide_stopwatch_read(struct tide_stopwatch *watch, struct tide_worker_info *info)

@@ -27,6 +27,11 @@ static inline void tide_stopwatch_start(struct tide_stopwatch *watch, struct tid
 	atomic_store_explicit(&watch->since, now, memory_order_release);
 }
 
+static inline bool tide_stopwatch_is_running(struct tide_stopwatch *watch)
+{
+	return atomic_load_explicit(&watch->since, memory_order_relaxed) != 0;
+}
+
 /* Does nothing if it was not started. */
 static inline void tide_stopwatch_stop(struct tide_stopwatch *watch)
 {

@@ -14,19 +14,34 @@ struct nested_run {
 };
 
 /* The task finds the worker as it would have between two tasks. */
-static void lend_worker(struct nested_run *run, struct tide_worker *worker)
+static inline void lend_worker(struct nested_run *run, struct tide_worker *worker)
 {
 	run->context.worker = worker;
 	run->context.worker_data = worker->context.worker_data;
-	run->lap = tide_stopwatch_suspend(&worker->stopwatch);
+	run->lap.since = 0;
+	if (tide_unlikely(tide_stopwatch_is_running(&worker->stopwatch)))
+		run->lap = tide_stopwatch_suspend(&worker->stopwatch);
 	tide_float_modes_get(&run->float_modes);
-	tide_float_modes_adopt(&worker->workers->attributes.float_modes);
-	run->was_busy = atomic_load(&worker->busy);
-	if (!run->was_busy)
+	tide_float_modes_change(&run->float_modes, &worker->workers->attributes.float_modes);
+	run->was_busy = atomic_load_explicit(&worker->busy, memory_order_relaxed);
+	if (tide_unlikely(!run->was_busy))
 		tide_worker_set_busy(worker, true);
 }
 
-static void end_nested_run(struct nested_run *run)
+/* All but the stop hook, which is large, and is set up when it is used. */
+static inline void begin_nested_run(struct nested_run *run, struct tide_runner *runner,
+				    struct tide_worker *worker)
+{
+	memset(&run->context, 0, offsetof(struct tide_context, stop_hook));
+	run->context.is_in_wait = true;
+	run->runner = runner;
+	run->has_hold = false;
+	if (worker)
+		lend_worker(run, worker);
+	tide_context_enter(&run->context, runner->parts.owner);
+}
+
+static inline void end_nested_run(struct nested_run *run)
 {
 	struct tide_worker *worker = run->context.worker;
 
@@ -35,7 +50,8 @@ static void end_nested_run(struct nested_run *run)
 		tide_runner_let_go_of_spawns(run->runner);
 	if (!worker)
 		return;
-	tide_stopwatch_resume(&worker->stopwatch, &run->lap);
+	if (tide_unlikely(run->lap.since))
+		tide_stopwatch_resume(&worker->stopwatch, &run->lap);
 	tide_float_modes_adopt(&run->float_modes);
 	if (!run->was_busy) {
 		tide_worker_rest(worker);
@@ -54,25 +70,23 @@ static void nested_run_unwound(void *arg)
 
 void tide_run_nested(struct tide_runner *runner, struct tide_worker *worker, struct tide_item item)
 {
-	struct nested_run run = { .runner = runner, .context.is_in_wait = true };
 	bool is_spawn = tide_job_of(item) && tide_job_of(item)->is_spawn;
+	struct nested_run run;
 
-	if (worker)
-		lend_worker(&run, worker);
+	begin_nested_run(&run, runner, worker);
 	if (is_spawn && worker)
 		tide_spawns_engage(&runner->parts.scheduler->spawns, &worker->turns.spawns);
 	run.has_hold = is_spawn && !worker;
 	if (run.has_hold)
 		tide_runner_hold_for_spawns(runner);
-	tide_context_enter(&run.context, runner->parts.owner);
 	pthread_cleanup_push(nested_run_unwound, &run);
 	tide_runner_take_awaited(runner, &run.context, item);
 	pthread_cleanup_pop(0);
 	end_nested_run(&run);
 }
 
-static struct tide_job *pop_awaited(struct tide_worker *worker, struct tide_job *job,
-				    struct tide_group *group)
+static inline struct tide_job *pop_awaited(struct tide_worker *worker, struct tide_job *job,
+					   struct tide_group *group)
 {
 	struct tide_scheduler *scheduler = worker->workers->setup.scheduler;
 	struct tide_spawner *own = worker->turns.spawns.spawner;
@@ -91,14 +105,33 @@ static struct tide_job *pop_awaited(struct tide_worker *worker, struct tide_job 
 	return tide_spawns_pop_member(&scheduler->spawns, own, group);
 }
 
-/* Out of line, since its caller's setjmp() would keep every variable in memory. */
+/* Apart from its caller, whose setjmp() would keep every variable in memory. */
 static __attribute__((noinline)) void run_spawns(struct nested_run *run, struct tide_job *job,
 						 struct tide_group *group, uint64_t round)
 {
-	do
-		tide_runner_take_spawn(run->runner, &run->context, job);
-	while (group && !tide_group_has_emptied(group, round) &&
-	       (job = pop_awaited(run->context.worker, NULL, group)));
+	struct tide_context *context = &run->context;
+	struct tide_worker *worker = context->worker;
+
+	do {
+		if (tide_unlikely(!tide_runner_claim_bare(run->runner, job))) {
+			tide_runner_take_spawn(run->runner, context, job);
+		} else if (tide_unlikely(tide_job_is_cancelled(job))) {
+			tide_runner_run_or_drop(run->runner, context, tide_job_item(job),
+						TIDE_COMPLETED);
+		} else {
+			tide_runner_call_job(worker, context, job);
+			tide_job_complete(job, TIDE_COMPLETED);
+		}
+	} while (group && !tide_group_has_emptied(group, round) &&
+		 (job = pop_awaited(worker, NULL, group)));
+}
+
+static __attribute__((noinline)) void
+run_spawns_guarded(struct nested_run *run, struct tide_job *job, const struct tide_awaited *awaited)
+{
+	pthread_cleanup_push(nested_run_unwound, run);
+	run_spawns(run, job, awaited->group, awaited->round);
+	pthread_cleanup_pop(0);
 }
 
 bool tide_run_own_spawns(struct tide_worker *worker, const struct tide_awaited *awaited)
@@ -110,13 +143,8 @@ bool tide_run_own_spawns(struct tide_worker *worker, const struct tide_awaited *
 
 	if (!job)
 		return false;
-	run = (struct nested_run){ .runner = worker->workers->setup.runner,
-				   .context.is_in_wait = true };
-	lend_worker(&run, worker);
-	tide_context_enter(&run.context, worker->context.owner);
-	pthread_cleanup_push(nested_run_unwound, &run);
-	run_spawns(&run, job, awaited->group, awaited->round);
-	pthread_cleanup_pop(0);
+	begin_nested_run(&run, worker->workers->setup.runner, worker);
+	run_spawns_guarded(&run, job, awaited);
 	end_nested_run(&run);
 	return true;
 }

@@ -30,7 +30,7 @@ void tide_run_theft(struct tide_seat *seat, const struct tide_theft *theft,
 
 	tide_sanitizer_acquire(offer);
 	tide_float_modes_get(&own_modes);
-	tide_float_modes_adopt(&offer->float_modes);
+	tide_float_modes_change(&own_modes, &offer->float_modes);
 	seat->theft = theft;
 	if (offer->fn) {
 		offer->fn(offer->arg);

@@ -396,8 +396,8 @@ static enum tide_phase phase_for(enum tide_outcome fate)
 	return fate == TIDE_COMPLETED ? TIDE_STARTED : TIDE_ENDED;
 }
 
-static void run_or_drop(struct tide_runner *runner, struct tide_context *context,
-			struct tide_item item, enum tide_outcome fate)
+void tide_runner_run_or_drop(struct tide_runner *runner, struct tide_context *context,
+			     struct tide_item item, enum tide_outcome fate)
 {
 	struct tide_large_job *large = tide_large_job_of(tide_job_of(item));
 
@@ -436,7 +436,23 @@ void tide_runner_take_spawn(struct tide_runner *runner, struct tide_context *con
 		/* Meanwhile a submit may have counted on this worker. */
 		tide_workers_keep_up(runner->parts.workers);
 	}
-	run_or_drop(runner, context, item, fate);
+	tide_runner_run_or_drop(runner, context, item, fate);
+}
+
+static void run_bare_job(struct tide_runner *runner, struct tide_worker *worker,
+			 struct tide_job *job)
+{
+	if (tide_unlikely(tide_job_is_cancelled(job))) {
+		tide_runner_run_or_drop(runner, &worker->context, tide_job_item(job),
+					TIDE_COMPLETED);
+		return;
+	}
+	tide_runner_call_job(worker, &worker->context, job);
+	tide_demand_add_placeless(runner->parts.demand);
+	tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
+	tide_race("runner: place freed, nobody told");
+	tide_job_complete(job, TIDE_COMPLETED);
+	tide_demand_remove_placeless(runner->parts.demand);
 }
 
 void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worker,
@@ -453,11 +469,15 @@ void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worke
 		tide_runner_take_spawn(runner, &worker->context, job);
 		return;
 	}
+	if (job && tide_runner_claim_bare(runner, job)) {
+		run_bare_job(runner, worker, job);
+		return;
+	}
 	if (tide_unlikely(tide_scheduler_is_paused(runner->parts.scheduler)))
 		tide_pause_withhold(worker);
 	fate = fate_of(runner, item);
 	if (tide_scheduler_claim(runner->parts.scheduler, item, phase_for(fate)))
-		run_or_drop(runner, &worker->context, item, fate);
+		tide_runner_run_or_drop(runner, &worker->context, item, fate);
 }
 
 void tide_runner_take_awaited(struct tide_runner *runner, struct tide_context *context,
@@ -480,5 +500,5 @@ void tide_runner_take_awaited(struct tide_runner *runner, struct tide_context *c
 	}
 	if (!job->is_spawn)
 		tide_scheduler_sweep(scheduler, tide_gate_held(runner->parts.gate));
-	run_or_drop(runner, context, item, fate);
+	tide_runner_run_or_drop(runner, context, item, fate);
 }

@@ -102,6 +102,40 @@ void tide_runner_take_spawn(struct tide_runner *runner, struct tide_context *con
 void tide_runner_take_awaited(struct tide_runner *runner, struct tide_context *context,
 			      struct tide_item item);
 
+/* Call a task that needs no hook and no timing. */
+static inline void tide_runner_call_bare(struct tide_worker *worker, struct tide_context *context,
+					 struct tide_item call)
+{
+	context->running = call;
+	call.fn(call.arg);
+	tide_stop_hook_clear(context);
+	tide_blocking_end_all(context);
+	context->running.fn = NULL;
+	tide_own_add(&worker->completed, 1);
+}
+
+/* Claim a popped job that needs nothing but its call and its end. Otherwise it is left as it is. */
+static inline bool tide_runner_claim_bare(struct tide_runner *runner, struct tide_job *job)
+{
+	return job->is_simple && !job->done && atomic_load(&runner->bare) &&
+	       tide_job_claim(job, TIDE_QUEUED, TIDE_STARTED);
+}
+
+/* Run a claimed job of a worker's, or drop it if that is its @fate or its group has cancelled it. */
+void tide_runner_run_or_drop(struct tide_runner *runner, struct tide_context *context,
+			     struct tide_item item, enum tide_outcome fate);
+
+/* For a job that tide_runner_claim_bare(), and that is not cancelled. It has yet to be completed. */
+static inline void tide_runner_call_job(struct tide_worker *worker, struct tide_context *context,
+					struct tide_job *job)
+{
+	context->job = job;
+	tide_runner_call_bare(worker, context, job->call);
+	context->job = NULL;
+	/* Pairs with the claim in tide_future_cancel(), which then says -EALREADY. */
+	atomic_store_explicit(&job->phase, TIDE_ENDED, memory_order_release);
+}
+
 /* Do what is due with an item that @worker has popped. */
 static inline void tide_runner_take(struct tide_runner *runner, struct tide_worker *worker,
 				    struct tide_item item)
@@ -110,12 +144,7 @@ static inline void tide_runner_take(struct tide_runner *runner, struct tide_work
 		tide_runner_take_slow(runner, worker, item);
 		return;
 	}
-	worker->context.running = item;
-	item.fn(item.arg);
-	tide_stop_hook_clear(&worker->context);
-	tide_blocking_end_all(&worker->context);
-	worker->context.running.fn = NULL;
-	tide_own_add(&worker->completed, 1);
+	tide_runner_call_bare(worker, &worker->context, item);
 	tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
 }
 
