@@ -3,6 +3,7 @@
 #ifndef TIDE_FLOAT_MODES_H
 #define TIDE_FLOAT_MODES_H
 
+#include <stdbool.h>
 #include <stdint.h> /* also for __GLIBC__ */
 
 #if defined(__i386__) || defined(__x86_64__)
@@ -32,14 +33,17 @@ static inline void tide_float_modes_get(struct tide_float_modes *modes)
 		__asm__ volatile("stmxcsr %0" : "=m"(modes->sse_control));
 }
 
-/* Setting them stalls the CPU, so it is done only if they differ. */
-static inline void tide_float_modes_change(const struct tide_float_modes *own,
+/* Setting them stalls the CPU, so it is done only if they differ from @own. True if it was. */
+static inline bool tide_float_modes_change(const struct tide_float_modes *own,
 					   const struct tide_float_modes *modes)
 {
-	if (own->control != modes->control)
-		__asm__ volatile("fldcw %0" : : "m"(modes->control));
-	if (tide_cpu_has_sse() && ((own->sse_control ^ modes->sse_control) & ~TIDE_SSE_FLAGS))
+	if (own->control == modes->control &&
+	    !(tide_cpu_has_sse() && ((own->sse_control ^ modes->sse_control) & ~TIDE_SSE_FLAGS)))
+		return false;
+	__asm__ volatile("fldcw %0" : : "m"(modes->control));
+	if (tide_cpu_has_sse())
 		__asm__ volatile("ldmxcsr %0" : : "m"(modes->sse_control));
+	return true;
 }
 #elif defined(__GLIBC__)
 /* glibc has fegetenv() in libm, which programs that embed tidepool do not link. */
@@ -60,16 +64,17 @@ static inline void tide_float_modes_get(struct tide_float_modes *modes)
 #endif
 }
 
-static inline void tide_float_modes_change(const struct tide_float_modes *own,
+static inline bool tide_float_modes_change(const struct tide_float_modes *own,
 					   const struct tide_float_modes *modes)
 {
 	if (own->control == modes->control)
-		return;
+		return false;
 	_FPU_SETCW(modes->control);
 #if defined(__arm__) && defined(__SOFTFP__)
 	if (getauxval(AT_HWCAP) & HWCAP_ARM_VFP)
 		__asm__ volatile("mcr p10, 7, %0, cr1, cr0, 0" : : "r"(modes->control));
 #endif
+	return true;
 }
 #else
 #include <fenv.h>
@@ -83,11 +88,12 @@ static inline void tide_float_modes_get(struct tide_float_modes *modes)
 	fegetenv(&modes->environment);
 }
 
-static inline void tide_float_modes_change(const struct tide_float_modes *own,
+static inline bool tide_float_modes_change(const struct tide_float_modes *own,
 					   const struct tide_float_modes *modes)
 {
 	(void)own;
 	fesetenv(&modes->environment);
+	return true;
 }
 #endif
 

@@ -19,10 +19,13 @@ push_and_wake(struct tide_pool *pool, struct tide_spawner *spawner, struct tide_
 {
 	struct tide_workers *workers = &pool->workers;
 
-	atomic_fetch_add(&spawner->accepted, 1);
-	tide_spawns_push(&pool->scheduler.spawns, spawner, job);
+	if (spawner == &pool->scheduler.spawns.shared)
+		atomic_fetch_add(&spawner->accepted, 1);
+	else
+		tide_own_add(&spawner->accepted, 1);
+	tide_spawns_push_new(&pool->scheduler.spawns, spawner, job);
 	tide_race("spawn: pushed, nobody told");
-	/* The push had the barrier. A worker that is on its way sees to all that is left. */
+	/* A worker that is on its way sees to all that is left. */
 	if (tide_waitlist_has_waiters(&workers->idle) ? tide_waitlist_needs_signal(&workers->idle)
 						      : tide_workers_may_be_too_few(workers))
 		tide_workers_wake(workers, TIDE_NEW_WORK);

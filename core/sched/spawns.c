@@ -53,24 +53,32 @@ void tide_spawns_engage_slow(struct tide_spawns *spawns, struct tide_own_spawns 
 	atomic_fetch_add(&spawns->state, 1);
 }
 
-static void list_member(struct tide_job *job)
+void tide_spawn_list_member(struct tide_job *job)
 {
 	if (job->group && !job->is_member)
 		tide_members_add(tide_members_of(job), job, false);
 	job->is_member = true;
 }
 
-void tide_spawner_link_slow(struct tide_spawns *spawns, struct tide_spawner *spawner,
-			    struct tide_job *job)
+void tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
+		      struct tide_job *job)
 {
-	tide_assert_locked(&spawner->lock);
-	if (atomic_load(&job->phase) != TIDE_QUEUED) {
+	bool is_queued;
+
+	tide_lock(&spawner->lock);
+	tide_spawner_count_in(spawns, spawner, job);
+	/* Pairs with a claim: that thread then sees the spawner, and removes the job, or we see it. */
+	tide_waitlist_barrier();
+	is_queued = atomic_load(&job->phase) == TIDE_QUEUED;
+	if (is_queued) {
+		tide_list_append(&tide_spawner_queue(spawner, job)->jobs, &job->link);
+		tide_spawn_list_member(job);
+	} else {
 		tide_spawner_count_out(spawns, spawner, job);
-		tide_job_put(job);
-		return;
 	}
-	tide_list_append(&tide_spawner_queue(spawner, job)->jobs, &job->link);
-	list_member(job);
+	tide_unlock(&spawner->lock);
+	if (!is_queued)
+		tide_job_put(job);
 }
 
 void tide_spawns_list_members(struct tide_spawns *spawns)
@@ -87,7 +95,7 @@ void tide_spawns_list_members(struct tide_spawns *spawns)
 			while (link->prev != jobs && !tide_job_of_link(link->prev)->is_scanned)
 				link = link->prev;
 			for (; link != jobs; link = link->next) {
-				list_member(tide_job_of_link(link));
+				tide_spawn_list_member(tide_job_of_link(link));
 				tide_job_of_link(link)->is_scanned = true;
 			}
 		}

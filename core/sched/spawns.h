@@ -10,6 +10,7 @@
 #ifndef TIDE_SPAWNS_H
 #define TIDE_SPAWNS_H
 
+#include "base/histogram.h"
 #include "task/group.h"
 
 /* The state counts those who are engaged, and above them the holds. */
@@ -73,8 +74,12 @@ struct tide_job *tide_spawns_pop(struct tide_spawns *spawns, struct tide_spawner
 /* Have every queued spawn listed by its group. Each is visited once, however often this is called. */
 void tide_spawns_list_members(struct tide_spawns *spawns);
 
-void tide_spawner_link_slow(struct tide_spawns *spawns, struct tide_spawner *spawner,
-			    struct tide_job *job);
+/* It takes over the task's reference. Somebody may be claiming the job meanwhile. */
+void tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
+		      struct tide_job *job);
+
+/* This needs the lock of the spawner that has it. */
+void tide_spawn_list_member(struct tide_job *job);
 
 /* Pop just this one, wherever it is. False if another thread has it, or has yet to push it. */
 bool tide_spawns_remove(struct tide_spawns *spawns, struct tide_job *job);
@@ -137,8 +142,9 @@ static inline struct tide_spawn_queue *tide_spawner_queue(struct tide_spawner *s
 	return &spawner->queues[job->priority - TIDE_PRIORITY_LOW];
 }
 
-static inline void tide_spawner_count_in(struct tide_spawns *spawns, struct tide_spawner *spawner,
-					 struct tide_job *job)
+/* Returns how many there were. */
+static inline size_t tide_spawner_count_in(struct tide_spawns *spawns, struct tide_spawner *spawner,
+					   struct tide_job *job)
 {
 	struct tide_spawn_queue *queue = tide_spawner_queue(spawner, job);
 	size_t count = atomic_load_explicit(&queue->count, memory_order_relaxed);
@@ -152,6 +158,8 @@ static inline void tide_spawner_count_in(struct tide_spawns *spawns, struct tide
 	}
 	atomic_store_explicit(&queue->count, count + 1, memory_order_relaxed);
 	atomic_store_explicit(&job->spawner, spawner, memory_order_relaxed);
+	job->is_scanned = false;
+	return count;
 }
 
 static inline void tide_spawner_count_out(struct tide_spawns *spawns, struct tide_spawner *spawner,
@@ -176,24 +184,21 @@ tide_spawner_unlink(struct tide_spawns *spawns, struct tide_spawner *spawner, st
 	return job;
 }
 
-/* It takes over the task's reference, and includes the barrier that a wake-up needs. */
-static inline void tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
-				    struct tide_job *job)
+/* As tide_spawns_push(), for a job that nobody else knows of. The caller then signals a worker. */
+static inline void tide_spawns_push_new(struct tide_spawns *spawns, struct tide_spawner *spawner,
+					struct tide_job *job)
 {
 	tide_lock(&spawner->lock);
-	tide_spawner_count_in(spawns, spawner, job);
-	job->is_scanned = false;
 	/*
-	 * Three others write and then look here, and each sees this job or is seen: a worker that is
-	 * about to sleep, a thread that has claimed the job, and one that has begun to watch its group.
+	 * Pairs with the barriers of a worker that is about to sleep, and of a thread that has begun to
+	 * watch the group. Each sees the count or is seen. If the queue had any, they see that anyway.
 	 */
-	tide_waitlist_barrier();
+	if (!tide_spawner_count_in(spawns, spawner, job))
+		tide_waitlist_barrier();
 	tide_race("spawn: counted, not linked");
-	if (tide_unlikely(atomic_load(&job->phase) != TIDE_QUEUED ||
-			  (job->group && atomic_load(&tide_members_of(job)->is_watched))))
-		tide_spawner_link_slow(spawns, spawner, job);
-	else
-		tide_list_append(&tide_spawner_queue(spawner, job)->jobs, &job->link);
+	tide_list_append(&tide_spawner_queue(spawner, job)->jobs, &job->link);
+	if (job->group && tide_unlikely(atomic_load(&tide_members_of(job)->is_watched)))
+		tide_spawn_list_member(job);
 	tide_unlock(&spawner->lock);
 }
 

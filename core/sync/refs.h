@@ -29,7 +29,8 @@ void tide_refs_wait_out(struct tide_refs *refs);
 static inline bool tide_count_down(_Atomic size_t *count)
 {
 	tide_sanitizer_release((void *)count);
-	if (atomic_fetch_sub(count, 1) > 1)
+	/* Only a holder adds a reference, so a sole holder has no need to count down. */
+	if (atomic_load(count) > 1 && atomic_fetch_sub(count, 1) > 1)
 		return false;
 	tide_sanitizer_acquire((void *)count);
 	return true;

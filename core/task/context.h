@@ -60,6 +60,20 @@ static inline const struct tide_context *tide_enclosing(const struct tide_contex
 	for (const struct tide_context *each = tide_innermost; each; each = tide_enclosing(each))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* Cheaper than zeroing it: the rest is set by entering it, or with the stop hook. */
+static inline void tide_context_clear(struct tide_context *context)
+{
+	context->seat = NULL;
+	context->caller = NULL;
+	context->worker = NULL;
+	context->running.fn = NULL;
+	context->job = NULL;
+	context->dropping = context->has_stop_hook = context->is_in_wait = false;
+	context->regions = 0;
+	context->work = NULL;
+	context->work_stop = NULL;
+}
+
 static inline void tide_context_enter(struct tide_context *context, struct tide_owner *owner)
 {
 	/* What follows is the program's own code, which may call the pool. */

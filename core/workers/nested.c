@@ -9,6 +9,7 @@ struct nested_run {
 	struct tide_context context;
 	struct tide_lap lap;
 	struct tide_float_modes float_modes;
+	bool has_changed_modes;
 	bool has_hold; /* for a spawn, on a thread that is no worker */
 	bool was_busy; /* a worker that helps a loop is not */
 };
@@ -22,17 +23,17 @@ static inline void lend_worker(struct nested_run *run, struct tide_worker *worke
 	if (tide_unlikely(tide_stopwatch_is_running(&worker->stopwatch)))
 		run->lap = tide_stopwatch_suspend(&worker->stopwatch);
 	tide_float_modes_get(&run->float_modes);
-	tide_float_modes_change(&run->float_modes, &worker->workers->attributes.float_modes);
+	run->has_changed_modes = tide_float_modes_change(&run->float_modes,
+							 &worker->workers->attributes.float_modes);
 	run->was_busy = atomic_load_explicit(&worker->busy, memory_order_relaxed);
 	if (tide_unlikely(!run->was_busy))
 		tide_worker_set_busy(worker, true);
 }
 
-/* All but the stop hook, which is large, and is set up when it is used. */
 static inline void begin_nested_run(struct nested_run *run, struct tide_runner *runner,
 				    struct tide_worker *worker)
 {
-	memset(&run->context, 0, offsetof(struct tide_context, stop_hook));
+	tide_context_clear(&run->context);
 	run->context.is_in_wait = true;
 	run->runner = runner;
 	run->has_hold = false;
@@ -52,7 +53,8 @@ static inline void end_nested_run(struct nested_run *run)
 		return;
 	if (tide_unlikely(run->lap.since))
 		tide_stopwatch_resume(&worker->stopwatch, &run->lap);
-	tide_float_modes_adopt(&run->float_modes);
+	if (tide_unlikely(run->has_changed_modes))
+		tide_float_modes_adopt(&run->float_modes);
 	if (!run->was_busy) {
 		tide_worker_rest(worker);
 		/* For the spawns that it has just handed on. */
