@@ -62,3 +62,29 @@ int tide_abi_write(const struct tide_layout *layout, void *theirs, const void *o
 		memset((char *)theirs + layout->size, 0, size_of(theirs) - layout->size);
 	return 0;
 }
+
+int tide_abi_array_begin(struct tide_abi_array *array, const struct tide_layout *layout,
+			 void *elements, size_t *count)
+{
+	if (!count) {
+		tide_refuse("count is NULL");
+		return -EINVAL;
+	}
+	if (*count && tide_abi_check(layout, elements))
+		return -EINVAL;
+	*array = (struct tide_abi_array){ layout, elements, *count, count };
+	*count = 0;
+	return 0;
+}
+
+void tide_abi_array_add(struct tide_abi_array *array, const void *ours)
+{
+	size_t index = (*array->count)++;
+	size_t *element;
+
+	if (index >= array->room)
+		return;
+	element = array->elements + index * (*array->elements / sizeof(size_t));
+	*element = *array->elements;
+	tide_abi_write(array->layout, element, ours);
+}

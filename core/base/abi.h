@@ -23,4 +23,17 @@ int tide_abi_read_as(const struct tide_layout *layout, void *ours, const void *t
 /* Fill the caller's struct from ours, with zeroes for what we do not know. */
 int tide_abi_write(const struct tide_layout *layout, void *theirs, const void *ours);
 
+/* A caller's array that is being filled. Its elements may be larger than ours; the first tells. */
+struct tide_abi_array {
+	const struct tide_layout *layout;
+	size_t *elements;
+	size_t room;
+	size_t *count; /* of those added, whether or not they fitted */
+};
+
+/* *@count is its length. Returns 0, or -EINVAL in words. */
+int tide_abi_array_begin(struct tide_abi_array *array, const struct tide_layout *layout,
+			 void *elements, size_t *count);
+void tide_abi_array_add(struct tide_abi_array *array, const void *ours);
+
 #endif

@@ -6,6 +6,48 @@ static bool is_insider(struct tide_pool *pool)
 	return tide_inside_task_or_callback(pool->owner);
 }
 
+static uint64_t inherited_tenant(struct tide_pool *pool)
+{
+	const struct tide_job *parent = tide_own_job();
+
+	return parent && parent->is_large && tide_job_owner(parent) == pool->owner
+		       ? ((const struct tide_large_job *)parent)->tenant_number
+		       : 0;
+}
+
+int tide_admit_find_tenant(struct tide_pool *pool, struct tide_request *request)
+{
+	struct tide_tenants *tenants = &pool->scheduler.tenants;
+	bool has_tenants = atomic_load(&pool->intake.has_tenants);
+	uint64_t number = request->task->tenant;
+
+	if (!number && has_tenants)
+		number = inherited_tenant(pool);
+	if (!number)
+		return 0;
+	if (!has_tenants) {
+		tide_lock(&pool->lock);
+		tide_scheduler_use_lanes(&pool->scheduler);
+		tide_intake_expect_tenants(&pool->intake);
+		tide_unlock(&pool->lock);
+	}
+	request->tenant = tide_tenant_get(tenants, number);
+	if (!request->tenant)
+		return -ENOMEM;
+	if (request->task->weight)
+		tide_tenant_set_weight(tenants, request->tenant, request->task->weight);
+	tide_pool_get(pool);
+	return 0;
+}
+
+void tide_admit_put_tenant(struct tide_pool *pool, const struct tide_request *request)
+{
+	if (!request->tenant)
+		return;
+	tide_tenant_put(&pool->scheduler.tenants, request->tenant);
+	tide_pool_put(pool);
+}
+
 int tide_admit_prepare(struct tide_pool *pool, const struct tide_request *request)
 {
 	bool needs_timer = request->task->delay > 0 || request->expires_on_time;
@@ -78,6 +120,8 @@ static inline int enqueue_item(struct tide_pool *pool, struct tide_item item, in
 	struct tide_large_job *large = tide_large_job_of(tide_job_of(item));
 	int err;
 
+	if (large && large->tenant)
+		tide_tenants_count_place(&pool->scheduler.tenants, large);
 	if (large && large->needs_parking)
 		return tide_admit_park(pool, large);
 	err = tide_workers_provide(&pool->workers);
@@ -99,6 +143,8 @@ void tide_admit_withdraw(struct tide_pool *pool, struct tide_item item,
 
 	if (large)
 		tide_parking_count_out_job(&pool->parking, large);
+	if (large && large->tenant)
+		tide_tenants_end(&pool->scheduler.tenants, large);
 	tide_intake_withdraw(item, request);
 }
 

@@ -6,6 +6,13 @@
 #include "pool/pool.h"
 #include "workers/start.h"
 
+/*
+ * Set the request's tenant, if its task names or inherits one. Returns 0 or -ENOMEM. If it has set one,
+ * it holds a reference to that and to the pool, until the second call.
+ */
+int tide_admit_find_tenant(struct tide_pool *pool, struct tide_request *request);
+void tide_admit_put_tenant(struct tide_pool *pool, const struct tide_request *request);
+
 /* Make what the pool makes at the first task of its kind. Returns 0, -ENOMEM or -ESHUTDOWN. */
 int tide_admit_prepare(struct tide_pool *pool, const struct tide_request *request);
 

@@ -141,7 +141,11 @@ static int accept_all(struct batch *batch, struct tide_list *jobs)
 		int err;
 
 		request.counted_as_parked = tide_task_has_hold(request.task);
-		err = tide_intake_accept(&batch->pool->intake, &request, TIDE_QUEUED, &item);
+		err = tide_admit_find_tenant(batch->pool, &request);
+		if (!err)
+			err = tide_intake_accept(&batch->pool->intake, &request, TIDE_QUEUED,
+						 &item);
+		tide_admit_put_tenant(batch->pool, &request);
 		if (err)
 			return err;
 		batch->parkable -= request.counted_as_parked;
@@ -200,10 +204,32 @@ static int admit_batch(struct batch *batch)
 	return 0;
 }
 
+static int enter_and_admit(struct batch *batch)
+{
+	struct tide_pool *pool = batch->pool;
+	int err;
+
+	err = tide_admit_enter(pool, &batch->need, batch->parkable);
+	if (err == -EAGAIN) {
+		err = tide_overflow_batch(pool, &batch->need, batch->submit_timeout);
+		if (!err)
+			tide_parking_count_in(&pool->parking, batch->parkable);
+	}
+	if (err)
+		return err;
+	/* The places of ended submits are counted modulo 2^19, so destroy could overlook a batch. */
+	tide_pool_get(pool);
+	err = admit_batch(batch);
+	tide_pool_put(pool);
+	return err;
+}
+
 int tide_submit_all(struct tide_pool *pool, const struct tide_task *tasks, size_t count)
 {
 	struct batch batch = { .pool = pool, .tasks = tasks, .count = count };
 	int err = tide_pool_check_to_publish(pool);
+	struct tide_request first;
+	struct tide_task copy;
 
 	if (err || !count)
 		return err;
@@ -219,17 +245,13 @@ int tide_submit_all(struct tide_pool *pool, const struct tide_task *tasks, size_
 	if (err)
 		return err;
 
-	err = tide_admit_enter(pool, &batch.need, batch.parkable);
-	if (err == -EAGAIN) {
-		err = tide_overflow_batch(pool, &batch.need, batch.submit_timeout);
-		if (!err)
-			tide_parking_count_in(&pool->parking, batch.parkable);
-	}
+	first = request_at(&batch, 0, &copy);
+	err = tide_admit_find_tenant(pool, &first);
 	if (err)
 		return err;
-	/* The places of ended submits are counted modulo 2^19, so destroy could overlook a batch. */
-	tide_pool_get(pool);
-	err = admit_batch(&batch);
-	tide_pool_put(pool);
+	batch.is_plain &= !first.tenant;
+	batch.need.held = first.tenant ? &first.tenant->places : NULL;
+	err = enter_and_admit(&batch);
+	tide_admit_put_tenant(pool, &first);
 	return err;
 }

@@ -26,6 +26,16 @@ void tide_intake_destroy(struct tide_intake *intake)
 		tide_job_cache_close(intake->caches[kind]);
 }
 
+static void update_short_ways(struct tide_intake *intake)
+{
+	bool is_simple = !atomic_load(&intake->timing) && !atomic_load(&intake->has_tenants) &&
+			 !tide_has_sanitizer();
+
+	atomic_store(&intake->is_simple, is_simple);
+	atomic_store(&intake->bare,
+		     is_simple && atomic_load(&intake->queue_timeout) == TIDE_FOREVER);
+}
+
 void tide_intake_configure(struct tide_intake *intake, const struct tide_config *config)
 {
 	struct tide_intake_defaults old = tide_intake_defaults(intake);
@@ -37,9 +47,15 @@ void tide_intake_configure(struct tide_intake *intake, const struct tide_config 
 	atomic_store(&intake->expire_on_time, config->expire_on_time);
 	atomic_store(&intake->queue_timeout, config->queue_timeout);
 	atomic_store(&intake->timing, config->timing);
-	atomic_store(&intake->is_simple, !config->timing && !tide_has_sanitizer());
-	atomic_store(&intake->bare, config->queue_timeout == TIDE_FOREVER &&
-					    !tide_has_sanitizer() && !config->timing);
+	update_short_ways(intake);
+}
+
+void tide_intake_expect_tenants(struct tide_intake *intake)
+{
+	/* First, since whoever sees the flag goes straight on to make a task that others inherit from. */
+	atomic_store(&intake->is_simple, false);
+	atomic_store(&intake->bare, false);
+	atomic_store(&intake->has_tenants, true);
 }
 
 void tide_intake_fit(struct tide_intake *intake, size_t places)
@@ -60,6 +76,12 @@ static void fill_large(struct tide_large_job *large, const struct tide_request *
 	const struct tide_task *task = request->task;
 
 	large->inbox = task->inbox;
+	large->tenant = request->tenant;
+	large->tenant_number = request->tenant ? request->tenant->entry.number : 0;
+	large->tenant_link.next = NULL;
+	large->holds_tenant_place = false;
+	if (request->tenant)
+		atomic_fetch_add(&request->tenant->refs, 1);
 	large->delay = task->delay > 0 ? task->delay : 0;
 	large->queue_timeout = request->queue_timeout;
 	large->key_value = task->key;
@@ -102,7 +124,7 @@ int tide_intake_accept(struct tide_intake *intake, const struct tide_request *re
 	const struct tide_task *task = request->task;
 	bool timed = phase == TIDE_QUEUED && atomic_load(&intake->timing);
 	bool parks = phase == TIDE_QUEUED && (tide_task_has_hold(task) || request->expires_on_time);
-	bool is_large = parks || task->inbox;
+	bool is_large = parks || task->inbox || request->tenant;
 	struct tide_job *job;
 
 	*item = (struct tide_item){ task->fn, task->arg };
@@ -120,7 +142,7 @@ int tide_intake_accept(struct tide_intake *intake, const struct tide_request *re
 	job->deadline = parks ? TIDE_FOREVER : tide_deadline(request->queue_timeout);
 	job->is_simple = !is_large && !timed && request->queue_timeout == TIDE_FOREVER;
 	/* A spawn's queue tells the age of the oldest, so it needs no place among the ages. */
-	if (timed && request->is_spawn && !parks)
+	if (timed && request->is_spawn && !parks && !request->tenant)
 		job->ready_since = tide_now();
 	else
 		job->timed = timed;

@@ -5,6 +5,7 @@
 
 #include <tidepool/config.h>
 
+#include "sched/tenants.h"
 #include "task/context.h"
 
 /* A submit in full. */
@@ -14,7 +15,8 @@ struct tide_request {
 	struct tide_future **future;   /* may be NULL */
 	int64_t queue_timeout;	       /* the task's or the pool's */
 	bool expires_on_time;
-	bool counted_as_parked; /* already, ahead of its place */
+	struct tide_tenant *tenant; /* the task's own or inherited, with a reference; or NULL */
+	bool counted_as_parked;	    /* already, ahead of its place */
 	bool force_job;
 	bool is_spawn;
 };
@@ -28,8 +30,9 @@ struct tide_intake_defaults {
 
 /* The atomics are written under the pool's lock, and read with none. The rest is constant. */
 struct tide_intake {
-	_Atomic bool bare; /* no queue timeout, timing or sanitizer: a plain task needs no job */
-	_Atomic bool is_simple; /* no timing or sanitizer */
+	_Atomic bool bare;	  /* no queue timeout, and is_simple: a plain task needs no job */
+	_Atomic bool is_simple;	  /* no timing, tenants or sanitizer */
+	_Atomic bool has_tenants; /* a task has named one, so any other may inherit one */
 	_Atomic bool timing;
 	_Atomic bool expire_on_time;
 	_Atomic int64_t queue_timeout;
@@ -42,6 +45,9 @@ void tide_intake_destroy(struct tide_intake *intake);
 
 /* Calls must not overlap. */
 void tide_intake_configure(struct tide_intake *intake, const struct tide_config *config);
+
+/* Before the first task that has a tenant. Calls must not overlap each other, or the last. */
+void tide_intake_expect_tenants(struct tide_intake *intake);
 
 /* Keep about as many spare jobs as so many places can use. */
 void tide_intake_fit(struct tide_intake *intake, size_t places);

@@ -95,7 +95,8 @@ static void discard_oldest(struct tide_pool *pool, struct tide_item item, int pr
 	int result;
 
 	/* A drop callback that could evict would recurse through the whole queue, for ever. */
-	if (tide_inside_drop(NULL) || !tide_scheduler_evict(&pool->scheduler, priority, &oldest)) {
+	if (tide_inside_drop(NULL) || !tide_scheduler_evict(&pool->scheduler, priority,
+							    tide_gate_held(&pool->gate), &oldest)) {
 		tide_admit_drop(pool, item, TIDE_DISCARDED, false);
 		return;
 	}

@@ -80,7 +80,13 @@ static int spawn_shared(struct tide_pool *pool, const struct tide_request *reque
 	if (large && large->needs_parking)
 		return park_spawn(pool, request, &large->job);
 	tide_workers_replace_demoted(&pool->workers);
-	push_and_wake(pool, &pool->scheduler.spawns.shared, tide_job_of(item));
+	if (!request->tenant) {
+		push_and_wake(pool, &pool->scheduler.spawns.shared, tide_job_of(item));
+		return 0;
+	}
+	atomic_fetch_add(&pool->scheduler.spawns.shared.accepted, 1);
+	tide_scheduler_push_job(&pool->scheduler, tide_job_of(item));
+	tide_workers_wake(&pool->workers, TIDE_NEW_WORK);
 	return 0;
 }
 
@@ -125,6 +131,8 @@ static TIDE_COLD int spawn_any(struct tide_pool *pool, const struct tide_task *t
 		*future = NULL;
 	if (!err)
 		err = tide_task_read(&request.task, &copy);
+	if (!err)
+		err = tide_admit_find_tenant(pool, &request);
 	if (tide_unlikely(err))
 		return err;
 	task = request.task;
@@ -132,11 +140,13 @@ static TIDE_COLD int spawn_any(struct tide_pool *pool, const struct tide_task *t
 	request.expires_on_time =
 		request.queue_timeout != TIDE_FOREVER && atomic_load(&pool->intake.expire_on_time);
 	parks = tide_task_has_hold(task) || request.expires_on_time;
-	worker = worker_to_keep_it(pool);
+	worker = request.tenant ? NULL : worker_to_keep_it(pool);
 	if (tide_likely(worker && !parks && tide_scheduler_uses_lanes(&pool->scheduler) &&
 			tide_scheduler_store(&pool->scheduler, task->priority)))
 		return spawn_on_worker(pool, worker, &request);
-	return spawn_in_general(pool, worker, &request, parks);
+	err = spawn_in_general(pool, worker, &request, parks);
+	tide_admit_put_tenant(pool, &request);
+	return err;
 }
 
 int tide_spawn(struct tide_pool *pool, const struct tide_task *task, struct tide_future **future)

@@ -21,9 +21,10 @@ static const struct tide_layout worker_info_layout = {
 	.least = offsetof(struct tide_worker_info, label),
 };
 
-struct worker_array {
-	struct tide_worker_info *elements;
-	size_t room, found;
+static const struct tide_layout tenant_info_layout = {
+	.name = "tenants[0]",
+	.size = sizeof(struct tide_tenant_info),
+	.least = sizeof(struct tide_tenant_info),
 };
 
 int tide_pool_stats(struct tide_pool *pool, struct tide_stats *stats)
@@ -61,35 +62,36 @@ int tide_pool_timing(struct tide_pool *pool, struct tide_timing *timing)
 	return tide_abi_write(&timing_layout, timing, &ours);
 }
 
-/* The caller's elements may be larger than ours, and the first tells their size. */
-static void write_element(const struct tide_worker_info *info, void *context)
+static void write_worker(const struct tide_worker_info *info, void *array)
 {
-	struct worker_array *array = context;
-	size_t index = array->found++;
-	size_t *element;
-
-	if (index >= array->room)
-		return;
-	element = (size_t *)array->elements + index * (array->elements->size / sizeof(size_t));
-	*element = array->elements->size;
-	tide_abi_write(&worker_info_layout, element, info);
+	tide_abi_array_add(array, info);
 }
 
 int tide_pool_workers(struct tide_pool *pool, struct tide_worker_info *workers, size_t *count)
 {
-	struct worker_array array = { .elements = workers };
+	struct tide_abi_array array;
 	int err = tide_pool_check(pool);
 
+	if (!err)
+		err = tide_abi_array_begin(&array, &worker_info_layout, workers, count);
+	if (!err)
+		tide_workers_describe(&pool->workers, write_worker, &array);
+	return err;
+}
+
+int tide_pool_tenants(struct tide_pool *pool, struct tide_tenant_info *tenants, size_t *count)
+{
+	struct tide_tenant_info rows[TIDE_TENANTS_SHOWN];
+	struct tide_abi_array array;
+	int err = tide_pool_check(pool);
+	size_t found;
+
+	if (!err)
+		err = tide_abi_array_begin(&array, &tenant_info_layout, tenants, count);
 	if (err)
 		return err;
-	if (!count)
-		return tide_refuse("count is NULL");
-	array.room = *count;
-	if (array.room)
-		err = tide_abi_check(&worker_info_layout, workers);
-	if (err)
-		return err;
-	tide_workers_describe(&pool->workers, write_element, &array);
-	*count = array.found;
+	found = tide_tenants_describe(&pool->scheduler.tenants, rows);
+	for (size_t i = 0; i < found; i++)
+		tide_abi_array_add(&array, &rows[i]);
 	return 0;
 }

@@ -4,18 +4,20 @@
 #include "pool/overflow.h"
 #include "pool/task_check.h"
 
-static int submit_request(struct tide_pool *pool, struct tide_request *request)
+static int admit_or_overflow(struct tide_pool *pool, struct tide_request *request)
 {
 	struct tide_intake_defaults defaults = tide_intake_defaults(&pool->intake);
 	struct tide_need need = { .places = 1,
-				  .high = request->task->priority == TIDE_PRIORITY_HIGH };
+				  .high = request->task->priority == TIDE_PRIORITY_HIGH,
+				  .held = request->tenant ? &request->tenant->places : NULL };
 	bool has_hold = tide_task_has_hold(request->task);
 	int err;
 
 	tide_request_add_defaults(request, &defaults);
 	/* Most tasks have nothing to prepare, and fit. */
 	if (tide_likely(request->task->priority == TIDE_PRIORITY_NORMAL && !has_hold &&
-			!request->expires_on_time && !tide_gate_enter(&pool->gate)))
+			!request->expires_on_time && !request->tenant &&
+			!tide_gate_enter(&pool->gate)))
 		return tide_admit_request(pool, request);
 
 	err = tide_admit_prepare(pool, request);
@@ -25,6 +27,40 @@ static int submit_request(struct tide_pool *pool, struct tide_request *request)
 		return err == -EAGAIN ? tide_overflow(pool, request, &need) : err;
 	request->counted_as_parked = has_hold;
 	return tide_admit_request(pool, request);
+}
+
+struct tenant_hold {
+	struct tide_pool *pool;
+	const struct tide_request *request;
+};
+
+static void put_tenant(void *arg)
+{
+	struct tenant_hold *hold = arg;
+
+	tide_admit_put_tenant(hold->pool, hold->request);
+}
+
+/* The task may run inside its submit, and end the thread. */
+static TIDE_COLD int submit_for_tenant(struct tide_pool *pool, struct tide_request *request)
+{
+	struct tenant_hold hold = { pool, request };
+	int err;
+
+	pthread_cleanup_push(put_tenant, &hold);
+	err = admit_or_overflow(pool, request);
+	pthread_cleanup_pop(1);
+	return err;
+}
+
+static int submit_request(struct tide_pool *pool, struct tide_request *request)
+{
+	int err = tide_admit_find_tenant(pool, request);
+
+	if (err)
+		return err;
+	return request->tenant ? submit_for_tenant(pool, request)
+			       : admit_or_overflow(pool, request);
 }
 
 static TIDE_COLD int submit_slow(struct tide_pool *pool, tide_fn *fn, void *arg)

@@ -40,6 +40,11 @@ int tide_task_check(const struct tide_task *task)
 		return tide_refuse("task.arg_size (%zu) is too large", task->arg_size);
 	if (task->arg_move && !task->arg_size)
 		return tide_refuse("task.arg_move is set, but task.arg_size is 0");
+	if (task->weight && !task->tenant)
+		return tide_refuse("task.weight is %" PRIu32 ", but task.tenant is 0",
+				   task->weight);
+	if (task->reserved)
+		return tide_refuse("task.reserved is not zero");
 	if (task->inbox && !task->done)
 		return tide_refuse("task.inbox is set, but task.done is NULL");
 	err = check_schedule(task);

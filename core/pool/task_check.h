@@ -41,16 +41,17 @@ static inline bool tide_task_is_simple(const struct tide_task *task)
 	return !((uintptr_t)task->done | (uintptr_t)task->group | task->arg_size |
 		 (uint64_t)task->queue_timeout | (uint64_t)task->delay | task->key |
 		 task->key_limit | (uintptr_t)task->after | (uintptr_t)task->inbox |
-		 (uintptr_t)task->label | (uintptr_t)task->arg_move);
+		 (uintptr_t)task->label | (uintptr_t)task->arg_move | task->tenant | task->weight |
+		 task->reserved);
 }
 
-/* Whether it is valid, of normal priority, never held back, and has no timeout or inbox of its own. */
+/* Whether it is valid, of normal priority, never held back, and has no timeout, inbox or tenant of its own. */
 static inline bool tide_task_is_common(const struct tide_task *task)
 {
 	return task && task->size == sizeof(*task) && task->fn &&
 	       !((uint64_t)task->queue_timeout | (uint64_t)task->delay | task->key |
 		 task->key_limit | (uint32_t)task->priority | (uintptr_t)task->after |
-		 (uintptr_t)task->inbox) &&
+		 (uintptr_t)task->inbox | task->tenant | task->weight | task->reserved) &&
 	       (task->arg_size ? task->arg && task->arg_size <= TIDE_ARG_ROOM : !task->arg_move);
 }
 

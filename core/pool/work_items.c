@@ -33,6 +33,7 @@ static const char *foreign_field(const struct tide_task *task)
 		bool is_set;
 	} fields[] = {
 		{ "arg_size", task->arg_size },
+		{ "tenant", task->tenant },
 		{ "inbox", task->inbox },
 		{ "done", task->done },
 		{ "group", task->group },

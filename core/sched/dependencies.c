@@ -110,7 +110,7 @@ static void end_dependency(struct tide_dependencies *all, struct tide_dependency
 	if (dependency->key) {
 		tide_parking_lock(all->parking);
 		tide_watch_end(&dependency->watch);
-		tide_key_table_put(&all->parking->keys, dependency->key);
+		tide_key_put(&all->parking->keys, dependency->key);
 		tide_parking_unlock(all->parking);
 	} else {
 		struct tide_members *members = tide_group_members(dependency->group, all->owner);

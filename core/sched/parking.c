@@ -5,7 +5,7 @@ void tide_parking_init(struct tide_parking *parking, struct tide_scheduler *sche
 		       struct tide_alarm *alarm, const struct tide_follower_ops *on_empty)
 {
 	tide_list_init(&parking->parked);
-	tide_key_table_init(&parking->keys);
+	tide_table_init(&parking->keys, sizeof(struct tide_key));
 	parking->scheduler = scheduler;
 	parking->alarm = alarm;
 	parking->on_empty = on_empty;
@@ -15,7 +15,7 @@ void tide_parking_destroy(struct tide_parking *parking)
 {
 	tide_sanitizer_acquire(parking);
 	tide_heap_destroy(&parking->timers);
-	tide_key_table_destroy(&parking->keys);
+	tide_table_destroy(&parking->keys);
 }
 
 void tide_parking_arm(struct tide_parking *parking, struct tide_timer *timer, int64_t due)
@@ -50,7 +50,7 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 
 	tide_sanitizer_release(tide_job_owner(job));
 	/* A spawn's queue needs its link, and tells its age. */
-	if (job->is_spawn && atomic_load(&job->phase) == TIDE_PARKED)
+	if (job->is_spawn && !large->tenant_number && atomic_load(&job->phase) == TIDE_PARKED)
 		tide_ages_remove(&scheduler->ages, job);
 	if (!tide_job_claim(job, TIDE_PARKED, TIDE_QUEUED))
 		return false;
@@ -67,9 +67,9 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 		tide_members_unpark(tide_members_of(job), job);
 	if (large->is_awaited)
 		tide_future_alert(&job->future);
-	if (job->is_spawn) {
+	if (job->is_spawn || large->tenant_number) {
 		job->is_member = true;
-		tide_spawns_push(&scheduler->spawns, &scheduler->spawns.shared, job);
+		tide_scheduler_push_again(scheduler, &scheduler->spawns.shared, job);
 	} else if (tide_store_put(tide_scheduler_store(scheduler, job->priority),
 				  tide_job_item(job))) {
 		/* The task is accepted, so it must not be lost for lack of memory in the store. */
@@ -125,7 +125,7 @@ static void give_back(struct tide_parking *parking, struct tide_large_job *large
 	if (needs_timer(large))
 		tide_heap_unreserve(&parking->timers);
 	if (large->key)
-		tide_key_table_put(&parking->keys, large->key);
+		tide_key_put(&parking->keys, large->key);
 	large->key = NULL;
 }
 
@@ -135,7 +135,7 @@ static int reserve_for(struct tide_parking *parking, struct tide_large_job *larg
 		return -ENOMEM;
 	if (!large->key_value)
 		return 0;
-	large->key = tide_key_table_get(&parking->keys, large->key_value);
+	large->key = tide_key_get(&parking->keys, large->key_value);
 	if (large->key)
 		return 0;
 	give_back(parking, large);

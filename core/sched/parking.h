@@ -26,7 +26,7 @@ struct tide_parking {
 	enum tide_parking_state state;	     /* under the lock */
 	struct tide_list parked;	     /* under the lock */
 	struct tide_heap timers;	     /* under the lock */
-	struct tide_key_table keys;	     /* under the lock */
+	struct tide_table keys;		     /* under the lock */
 	uint64_t admissions;		     /* under the lock */
 
 	/* No lock. Counted before a job has its place, and until it is released or has none. */

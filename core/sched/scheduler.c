@@ -23,6 +23,7 @@ int tide_scheduler_init(struct tide_scheduler *scheduler)
 	atomic_init(&scheduler->stores[TIDE_NORMAL_LANE], tide_store_create());
 	tide_ages_init(&scheduler->ages);
 	tide_spawns_init(&scheduler->spawns);
+	tide_tenants_init(&scheduler->tenants, &scheduler->spawns);
 	for (int lane = 0; lane < TIDE_LANES; lane++)
 		tide_sideline_init(&scheduler->sidelines[lane]);
 	return store_of(scheduler, TIDE_NORMAL_LANE) ? 0 : -ENOMEM;
@@ -74,9 +75,15 @@ void tide_scheduler_set_paused(struct tide_scheduler *scheduler, bool paused)
 	atomic_store(&scheduler->paused, paused);
 }
 
+/* If not, a claimed job is taken out of its queue at once. */
+static bool is_for_a_store(struct tide_job *job)
+{
+	return !job->is_spawn && !tide_tenant_job(job);
+}
+
 static void bury(struct tide_scheduler *scheduler, struct tide_job *job)
 {
-	if (!job->is_spawn)
+	if (is_for_a_store(job))
 		atomic_fetch_sub(&scheduler->dead, 1);
 	tide_job_put(job);
 }
@@ -97,6 +104,7 @@ void tide_scheduler_destroy(struct tide_scheduler *scheduler)
 		tide_store_destroy(store);
 	}
 	tide_spawns_destroy(&scheduler->spawns);
+	tide_tenants_destroy(&scheduler->tenants);
 }
 
 static bool claim_job(struct tide_scheduler *scheduler, struct tide_job *job, enum tide_phase phase)
@@ -107,11 +115,24 @@ static bool claim_job(struct tide_scheduler *scheduler, struct tide_job *job, en
 	return true;
 }
 
+void tide_scheduler_push_again(struct tide_scheduler *scheduler, struct tide_spawner *spawner,
+			       struct tide_job *job)
+{
+	if (!tide_tenant_job(job))
+		tide_spawns_push(&scheduler->spawns, spawner, job);
+	else if (!tide_tenants_push(&scheduler->tenants, tide_tenant_job(job)))
+		tide_job_put(job);
+}
+
 int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *job)
 {
 	tide_ages_add(&scheduler->ages, job);
 	if (job->group)
 		tide_members_add(tide_members_of(job), job, false);
+	if (tide_unlikely(tide_tenant_job(job))) {
+		tide_scheduler_push_again(scheduler, NULL, job);
+		return 0;
+	}
 	if (tide_likely(!tide_store_put(tide_scheduler_store(scheduler, job->priority),
 					tide_job_item(job))))
 		return 0;
@@ -138,21 +159,18 @@ bool tide_scheduler_remove_aside(struct tide_scheduler *scheduler, struct tide_s
 bool tide_scheduler_pop_aside(struct tide_scheduler *scheduler, struct tide_item *item)
 {
 	struct tide_spawns *spawns = &scheduler->spawns;
+	struct tide_job *job = tide_tenants_pop_any(&scheduler->tenants);
 	struct tide_spawner *spawner;
 
-	for (int lane = 0; lane < TIDE_LANES; lane++) {
+	for (int lane = 0; !job && lane < TIDE_LANES; lane++) {
 		if (tide_sideline_pop(&scheduler->sidelines[lane], item))
 			return true;
-		while ((spawner = tide_spawns_find(spawns, NULL, lane))) {
-			struct tide_job *job = tide_spawns_pop(spawns, spawner, lane, false);
-
-			if (job) {
-				*item = tide_job_item(job);
-				return true;
-			}
-		}
+		while (!job && (spawner = tide_spawns_find(spawns, NULL, lane)))
+			job = tide_spawns_pop(spawns, spawner, lane, false);
 	}
-	return false;
+	if (job)
+		*item = tide_job_item(job);
+	return job != NULL;
 }
 
 static bool bury_if_dead(struct tide_item item, void *scheduler)
@@ -165,7 +183,8 @@ static bool bury_if_dead(struct tide_item item, void *scheduler)
 	return true;
 }
 
-static bool lane_has_task(struct tide_scheduler *scheduler, int lane)
+/* Of those that have no tenant. */
+static bool others_have_task(struct tide_scheduler *scheduler, int lane)
 {
 	struct tide_store *store = store_of(scheduler, lane);
 
@@ -173,6 +192,12 @@ static bool lane_has_task(struct tide_scheduler *scheduler, int lane)
 			  (tide_spawns_are_about(&scheduler->spawns) &&
 			   tide_spawns_find(&scheduler->spawns, NULL, lane)))) ||
 	       tide_sideline_has_any(&scheduler->sidelines[lane]);
+}
+
+static bool lane_has_task(struct tide_scheduler *scheduler, int lane)
+{
+	return others_have_task(scheduler, lane) ||
+	       tide_tenants_have_task(&scheduler->tenants, lane);
 }
 
 bool tide_scheduler_any_lane_has_task(struct tide_scheduler *scheduler)
@@ -218,13 +243,12 @@ static bool pop_submitted(struct tide_scheduler *scheduler, struct tide_turns *t
 }
 
 /* A lane that has had a spawn has a store too. */
-static bool pop_lane(struct tide_scheduler *scheduler, struct tide_turns *turns, int lane,
-		     struct tide_item *item)
+static bool pop_of_others(struct tide_scheduler *scheduler, struct tide_turns *turns, int lane,
+			  struct tide_item *item)
 {
 	unsigned int take;
 	struct tide_job *job;
 
-	turns->passed_over[lane] = 0;
 	if (!store_of(scheduler, lane) ||
 	    (!turns->spawns.is_engaged && !tide_spawns_are_about(&scheduler->spawns)))
 		return pop_submitted(scheduler, turns, lane, item);
@@ -239,6 +263,28 @@ static bool pop_lane(struct tide_scheduler *scheduler, struct tide_turns *turns,
 	}
 	*item = tide_job_item(job);
 	return true;
+}
+
+static bool pop_of_tenant(struct tide_scheduler *scheduler, struct tide_turns *turns, int lane,
+			  bool may_yield, struct tide_item *item)
+{
+	struct tide_job *job = NULL;
+
+	if (tide_tenants_have_task(&scheduler->tenants, lane))
+		job = tide_tenants_next(&scheduler->tenants, &turns->charge, &turns->spawns, lane,
+					may_yield && others_have_task(scheduler, lane));
+	if (job)
+		*item = tide_job_item(job);
+	return job != NULL;
+}
+
+static bool pop_lane(struct tide_scheduler *scheduler, struct tide_turns *turns, int lane,
+		     struct tide_item *item)
+{
+	turns->passed_over[lane] = 0;
+	return pop_of_tenant(scheduler, turns, lane, true, item) ||
+	       pop_of_others(scheduler, turns, lane, item) ||
+	       pop_of_tenant(scheduler, turns, lane, false, item);
 }
 
 /* The lane that it came from, or -1. */
@@ -267,6 +313,9 @@ bool tide_scheduler_pop_any_lane(struct tide_scheduler *scheduler, struct tide_t
 {
 	int taken = tide_scheduler_is_paused(scheduler) ? -1 : pop_in_turn(scheduler, turns, item);
 
+	if (turns->charge.tenant && (taken < 0 || !turns->charge.is_new))
+		tide_tenants_settle(&scheduler->tenants, &turns->charge);
+	turns->charge.is_new = false;
 	/* So that others need not look through the spawners at each take. */
 	if (turns->spawns.is_engaged && (taken < 0 || !is_spawn(*item)) &&
 	    !tide_spawner_ready(turns->spawns.spawner))
@@ -293,8 +342,17 @@ bool tide_scheduler_claim(struct tide_scheduler *scheduler, struct tide_item ite
 	return false;
 }
 
-bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, struct tide_item *item)
+bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, size_t held,
+			  struct tide_item *item)
 {
+	struct tide_job *job;
+
+	while (tide_scheduler_uses_lanes(scheduler) &&
+	       (job = tide_tenants_evict(&scheduler->tenants, TIDE_LANE_OF(most), held))) {
+		*item = tide_job_item(job);
+		if (tide_scheduler_claim(scheduler, *item, TIDE_ENDED))
+			return true;
+	}
 	for (int lane = 0; lane <= TIDE_LANE_OF(most); lane++) {
 		while (pop_live(scheduler, lane, item)) {
 			if (tide_scheduler_claim(scheduler, *item, TIDE_ENDED))
@@ -332,9 +390,11 @@ bool tide_scheduler_claim_in_place(struct tide_scheduler *scheduler, struct tide
 
 void tide_scheduler_note_dead(struct tide_scheduler *scheduler, struct tide_job *job)
 {
-	if (!job->is_spawn)
+	if (is_for_a_store(job))
 		atomic_fetch_add(&scheduler->dead, 1);
-	else if (tide_spawns_remove(&scheduler->spawns, job))
+	else if (tide_tenant_job(job)
+			 ? tide_tenants_remove(&scheduler->tenants, tide_tenant_job(job))
+			 : tide_spawns_remove(&scheduler->spawns, job))
 		tide_job_put(job);
 }
 

@@ -2,8 +2,8 @@
 /*
  * Which ready task is next. The scheduler knows nothing of places or workers.
  *
- * Each priority has a lane: spawns, and then a store beside a sideline for work items. A pool that
- * uses no spawn, priority, work item or pause only ever looks at the store of the normal lane.
+ * Each priority has a lane: spawns, and then a store beside a sideline for work items. Tenants keep
+ * their own. A pool that uses no spawn, tenant, priority, work item or pause only ever looks at the store of the normal lane.
  *
  * A store cannot give up an item from its middle, so a job that is cancelled, or run by its waiter,
  * stays there as a dead one. Whoever pops a job therefore has to claim it.
@@ -14,6 +14,7 @@
 #include "sched/ages.h"
 #include "sched/sideline.h"
 #include "sched/spawn_order.h"
+#include "sched/tenant_order.h"
 #include "sync/store.h"
 #include "task/group.h"
 
@@ -28,6 +29,7 @@ struct tide_turns {
 	unsigned int takes_beside_spawns[TIDE_LANES];
 	struct tide_spawn_turn spawn_turns[TIDE_LANES];
 	struct tide_own_spawns spawns;
+	struct tide_charge charge;
 };
 
 /* Atomic, with no lock. */
@@ -43,6 +45,7 @@ struct tide_scheduler {
 	TIDE_OWN_LINE struct tide_sideline sidelines[TIDE_LANES];
 
 	struct tide_spawns spawns;
+	struct tide_tenants tenants;
 };
 
 /* Returns 0 or -ENOMEM. */
@@ -68,7 +71,11 @@ static inline struct tide_store *tide_scheduler_store(struct tide_scheduler *sch
 	return atomic_load(&scheduler->stores[TIDE_LANE_OF(priority)]);
 }
 
-/* Before the first spawn. */
+/* For a spawn or a tenant's job that has been ready before, or parked. It cannot fail. */
+void tide_scheduler_push_again(struct tide_scheduler *scheduler, struct tide_spawner *spawner,
+			       struct tide_job *job);
+
+/* Before the first spawn or tenant. */
 void tide_scheduler_use_lanes(struct tide_scheduler *scheduler);
 
 /* This one cannot fail, takes no lock, and ends in a full barrier. */
@@ -79,15 +86,19 @@ void tide_scheduler_push_aside(struct tide_scheduler *scheduler, struct tide_sid
 bool tide_scheduler_remove_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,
 				 int priority);
 
-/* Pop from any sideline or spawner, even while paused. False if there is none. */
+/* Pop from any sideline, spawner or tenant, even while paused. False if there is none. */
 bool tide_scheduler_pop_aside(struct tide_scheduler *scheduler, struct tide_item *item);
 
 /* Move a popped item to @phase. False if it was dead, and is now forgotten. */
 bool tide_scheduler_claim(struct tide_scheduler *scheduler, struct tide_item item,
 			  enum tide_phase phase);
 
-/* Pop and claim the oldest task of the lowest priority, to drop it. False if none is up to @most. */
-bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, struct tide_item *item);
+/*
+ * Pop and claim the oldest submit of the lowest priority, to drop it: of the tenant that has the most of
+ * the @held places, if it can. False if none is up to @most.
+ */
+bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, size_t held,
+			  struct tide_item *item);
 
 /* Revoke those of its ready @members that @group has cancelled, and append them to @claimed. */
 void tide_scheduler_extract(struct tide_scheduler *scheduler, struct tide_group *group,

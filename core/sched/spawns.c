@@ -179,7 +179,7 @@ struct tide_spawner *tide_spawns_find(struct tide_spawns *spawns, struct tide_sp
 
 struct tide_spawn_counts tide_spawns_count(struct tide_spawns *spawns)
 {
-	struct tide_spawn_counts counts = { 0 };
+	struct tide_spawn_counts counts = { .ready = atomic_load(&spawns->elsewhere) };
 
 	for_each_spawner(spawner, spawns) {
 		/* In this order, a spawn that is being taken is missed rather than counted twice. */

@@ -39,6 +39,8 @@ struct tide_spawner {
 struct tide_spawns {
 	TIDE_OWN_LINE _Atomic uint64_t state; /* the pool is idle only if this is 0 */
 	_Atomic size_t parked;
+	_Atomic size_t
+		elsewhere; /* ready, and kept by their tenants, who count as one that is engaged */
 	struct tide_spawner shared; /* the first; it is engaged while it has any */
 };
 
@@ -107,6 +109,15 @@ int64_t tide_spawns_oldest(struct tide_spawns *spawns);
 static inline bool tide_spawns_are_about(struct tide_spawns *spawns)
 {
 	return atomic_load(&spawns->state) % TIDE_ONE_SPAWN_HOLD != 0;
+}
+
+/* Calls must not overlap. */
+static inline void tide_spawns_count_elsewhere(struct tide_spawns *spawns, int change)
+{
+	size_t before = atomic_fetch_add(&spawns->elsewhere, (size_t)change);
+
+	if (!before || before + (size_t)change == 0)
+		atomic_fetch_add(&spawns->state, (uint64_t)change);
 }
 
 /* Keep the pool from being idle, for a spawn that is with no engaged worker. */

@@ -67,6 +67,15 @@ size_t tide_gate_held(struct tide_gate *gate)
 	return held_between(entered, all_left(gate));
 }
 
+/* How many places must be free. */
+static size_t room_for(const struct tide_need *need)
+{
+	size_t held = need->held ? atomic_load(need->held) : 0;
+
+	return tide_most(need->places,
+			 (held + TIDE_HELD_FOR_ONE_FREE - 1) / TIDE_HELD_FOR_ONE_FREE);
+}
+
 /*
  * The limit is read between the two counts, so either answer is true of that instant. Room needs
  * exits that were read before it, and a refusal needs exits that were read after it.
@@ -81,7 +90,7 @@ static int enter_with(struct tide_gate *gate, struct tide_need need, uint64_t fl
 	for (;;) {
 		uint64_t entered = atomic_load(&gate->entered);
 		size_t limit = tide_size_add(tide_gate_limit_for(gate, &need), flag != 0);
-		size_t too_many = tide_excess(limit, need.places - 1);
+		size_t too_many = tide_excess(limit, room_for(&need) - 1);
 
 		tide_race("gate: about to decide");
 		if (entered & (need.insider ? TIDE_GATE_SEALED : TIDE_GATE_CLOSED))
@@ -128,7 +137,7 @@ static void see_if_hand_over_is_due(struct tide_gate *gate)
 static bool change_holder(void *context, void *arg)
 {
 	struct tide_gate_waiter *waiter = context;
-	struct tide_need need = { 1, waiter->need.high, waiter->need.insider };
+	struct tide_need need = { 1, waiter->need.high, waiter->need.insider, waiter->need.held };
 	bool is_last = waiter->need.places == 1;
 	struct hand_over *hand_over = arg;
 	struct tide_gate *gate = hand_over->gate;
@@ -138,7 +147,7 @@ static bool change_holder(void *context, void *arg)
 		return false;
 	if (!atomic_load(&gate->hand_over_is_due) ||
 	    enter_with(gate, need, TIDE_GATE_HANDING_OVER)) {
-		hand_over->refused[need.high] = true;
+		hand_over->refused[need.high] = !need.held;
 		return false;
 	}
 	tide_race("gate: handed over, not left");
@@ -178,7 +187,7 @@ static bool fits(void *context, void *room)
 {
 	const struct tide_need *need = &((struct tide_gate_waiter *)context)->need;
 
-	return need->places <= ((struct room *)room)->places[need->high];
+	return room_for(need) <= ((struct room *)room)->places[need->high];
 }
 
 /* Have up to @most waiters on their way, as far as there is room for them. */

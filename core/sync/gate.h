@@ -43,7 +43,11 @@ struct tide_need {
 	size_t places; /* all or none */
 	bool high;     /* it may use the reserve */
 	bool insider;
+	const _Atomic size_t *held; /* by its tenant, or NULL. Whoever lowers that then leaves. */
 };
+
+/* A tenant gets no place while it holds more than so many for each that is free. */
+#define TIDE_HELD_FOR_ONE_FREE 8
 
 #define TIDE_ONE_PLACE ((struct tide_need){ .places = 1 })
 
@@ -133,7 +137,7 @@ static inline int tide_gate_enter(struct tide_gate *gate)
 
 static inline bool tide_need_is_usual(const struct tide_need *need)
 {
-	return need->places == 1 && !need->high && !need->insider;
+	return need->places == 1 && !need->high && !need->insider && !need->held;
 }
 
 static inline int tide_gate_enter_for(struct tide_gate *gate, const struct tide_need *need)

@@ -78,6 +78,11 @@ struct tide_side_node {
 struct tide_large_job {
 	struct tide_job job;
 	struct tide_inbox *inbox;
+	uint64_t tenant_number;	    /* or 0 */
+	struct tide_tenant *tenant; /* with a reference, until the task ends */
+	struct tide_list
+		tenant_link; /* under the tenants' lock; next is NULL unless it is queued there */
+	bool holds_tenant_place; /* its submitter's, and then its claimer's */
 	int64_t delay, queue_timeout;
 	uint64_t key_value;
 	uint32_t key_limit;

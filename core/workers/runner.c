@@ -144,6 +144,8 @@ static void conclude(struct tide_runner *runner, struct tide_context *context,
 	struct tide_job *job = context->job;
 	bool still_busy;
 
+	if (tide_tenant_job(job))
+		tide_tenants_end(&runner->parts.scheduler->tenants, tide_tenant_job(job));
 	if (job && job->is_spawn) {
 		conclude_spawn(runner, context, outcome, holder);
 		return;
@@ -229,7 +231,7 @@ static bool abandon_one(struct tide_runner *runner)
 	struct tide_scheduler *scheduler = runner->parts.scheduler;
 	struct tide_item item;
 
-	if (!tide_scheduler_evict(scheduler, TIDE_PRIORITY_HIGH, &item)) {
+	if (!tide_scheduler_evict(scheduler, TIDE_PRIORITY_HIGH, 0, &item)) {
 		if (!tide_scheduler_pop_aside(scheduler, &item))
 			return false;
 		if (tide_work_of(item)) {
@@ -424,7 +426,7 @@ void tide_runner_take_spawn(struct tide_runner *runner, struct tide_context *con
 	enum tide_outcome fate = fate_of(runner, item);
 
 	if (tide_unlikely(tide_scheduler_is_paused(scheduler))) {
-		tide_spawns_push(&scheduler->spawns, own, job);
+		tide_scheduler_push_again(scheduler, own, job);
 		/* In case the pause is over already. */
 		tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
 		return;

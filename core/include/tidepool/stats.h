@@ -99,6 +99,45 @@ struct tide_stats {
  */
 TIDE_API int tide_pool_stats(struct tide_pool *pool, struct tide_stats *stats);
 
+#define TIDE_TENANTS_SHOWN 16
+
+/**
+ * struct tide_tenant_info - what one tenant is using; start from TIDE_TENANT_INFO_INIT
+ * @size: the size of this struct in the caller's build
+ * @places: how many it holds
+ * @tenant: its number
+ * @recent_time: nanoseconds of the workers' time that it has had, halved every ten seconds. It is an
+ *	estimate if many tenants take turns at being among the busiest.
+ * @weight: its weight, or 0 if it has no task now
+ */
+struct tide_tenant_info {
+	size_t size;
+	size_t places;
+	uint64_t tenant;
+	int64_t recent_time;
+	uint64_t weight;
+};
+
+/* clang-format off */
+#define TIDE_TENANT_INFO_INIT { sizeof(struct tide_tenant_info), 0, 0, 0, 0 }
+/* clang-format on */
+
+/**
+ * tide_pool_tenants() - read which tenants use the most of a pool
+ * @pool: the pool
+ * @tenants: an array whose first element starts from TIDE_TENANT_INFO_INIT; NULL if @count is 0
+ * @count: the array's length. It receives the number of rows, which may be more than fitted.
+ *
+ * There are at most TIDE_TENANTS_SHOWN rows: the eight that hold the most places, in that order, and
+ * then the rest of the eight that have lately used the most time. The timing setting is not needed.
+ *
+ * Return: 0 on success.
+ * * -EINVAL - an argument is NULL, or the size is implausible
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_pool_tenants(struct tide_pool *pool, struct tide_tenant_info *tenants,
+			       size_t *count);
+
 #ifdef __cplusplus
 }
 #endif

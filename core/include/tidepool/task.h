@@ -63,6 +63,11 @@ enum tide_priority {
  * @label: names the task in tide_pool_workers(). The string must outlive the pool.
  * @arg_move: for an argument that cannot be copied as bytes: it makes the copy at @to from @arg, once
  *	the task has room. If the call then fails after all, it is called with NULL and the copy.
+ * @tenant: if not 0, whose task this is. Tenants share a pool's places and its workers' time fairly,
+ *	and need no set-up. With 0, a task that a tenant's task starts in the same pool is that tenant's.
+ * @weight: of @tenant's share of the time, from now on and for as long as it has tasks. 0 leaves it as
+ *	it is, which at first is 1.
+ * @reserved: zero
  *
  * While @delay, @key or @after holds a task back it is parked: it has a place, but no worker.
  */
@@ -83,12 +88,15 @@ struct tide_task {
 	struct tide_inbox *inbox;
 	const char *label;
 	void (*arg_move)(void *to, void *from);
+	uint64_t tenant;
+	uint32_t weight;
+	uint32_t reserved;
 };
 
 /* clang-format off */
 #define TIDE_TASK_INIT {						\
 	sizeof(struct tide_task), NULL, NULL, NULL, NULL, 0, 0, 0,	\
-	0, 0, 0, TIDE_PRIORITY_NORMAL, NULL, NULL, NULL, NULL		\
+	0, 0, 0, TIDE_PRIORITY_NORMAL, NULL, NULL, NULL, NULL, 0, 0, 0	\
 }
 /* clang-format on */
 
@@ -99,7 +107,8 @@ struct tide_task {
  * @arg: its argument
  *
  * The pool overflows if and only if it already holds max_threads + queue_capacity tasks, running
- * ones included. Its overflow policy then decides what happens.
+ * ones included, or the task's tenant holds over eight times the places that are free. Its overflow
+ * policy then decides what happens.
  *
  * An accepted task runs once, or is handed once to on_drop. After a failure nothing was called
  * and nothing was kept, so @arg is still the caller's. What the caller did before the call is
