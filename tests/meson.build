@@ -18,7 +18,7 @@ harness = declare_dependency(
   dependencies: threads,
 )
 
-# The library once more, with the handles of queues/race.h.
+# The library once more, with the handles of core/base/race.h.
 racy_core = static_library('racy-core', core_sources,
   c_args: ['-DTIDE_RACES', '-DTIDE_VERSION="@0@"'.format(meson.project_version())],
   include_directories: [core_include, harness_include],
@@ -51,7 +51,7 @@ programs = {
       'batches', 'group_control', 'on_stop', 'pausing', 'quiescing', 'inboxes', 'key_ages',
       'work', 'work_timers', 'labels', 'releases', 'steady',
       'loops', 'helpers', 'pieces', 'blocking', 'subtasks', 'recursion', 'spin',
-      'stamps', 'backlogs',
+      'timed_tasks', 'backlogs',
       'requests', 'flushes', 'foreign_waits', 'outsiders', 'own_key', 'long_waits',
     ],
     'support': fixture + ['harness/parallel.c'],
@@ -87,9 +87,10 @@ programs = {
   'fault': {
     'topics': [
       'exhaustion', 'farewell', 'frozen', 'handlers', 'interruption', 'locking', 'windows', 'wrap',
-      'stalls', 'thefts', 'waiters', 'lock_free', 'rings',
+      'stalls', 'thefts', 'waiters', 'lock_free', 'rings', 'fan_out', 'batch_turns', 'teams',
     ],
     'support': fixture + ['fault/line.c', 'fault/stepper.c', 'harness/parallel.c'],
+    'includes': [core_include],
     'links': {'fault': racy_variants},
   },
 }
@@ -105,7 +106,7 @@ foreach program, parts : programs
   endforeach
   cases = static_library(program, sources,
     c_args: '-DPROJECT_VERSION="@0@"'.format(meson.project_version()),
-    include_directories: harness_include,
+    include_directories: [harness_include] + parts.get('includes', []),
     dependencies: headers_only,
   )
   foreach title, libraries : parts.get('links', {program: variants})

@@ -30,7 +30,6 @@ PREEMPTED = "preempted/per_cpu:2/workers:4"
 WATCHED = "watched/task_ns:10000/producers:4/workers:4"
 
 GROW_STALL, SHRINK_STALL = "grow_stall/tasks:1000000", "shrink_stall/tasks:1000000"
-TIMED_BACKLOG = "timed_backlog/tasks:1000000"
 DRAINED = "drained/tasks:2000000"
 SHALLOW_CANCELS, DEEP_CANCELS = (f"cancel_stall/backlog:{backlog}/cancels:2200000"
                                  for backlog in (20000, 2000000))

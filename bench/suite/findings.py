@@ -99,12 +99,11 @@ def queue_against_tbb(figures: Figures) -> Findings:
         yield Finding(f"{best}, {label_of(case)}", figures(best, case), figures("tbb", case))
 
 
-def timed_against(rival: str = "") -> Finder:
-    """With no rival, against the same backend untimed."""
+def timed_against(rival: str) -> Finder:
     def findings(figures: Figures) -> Findings:
         for backend in figures.backends(cases.TIMED[0]):
             yield Finding(backend, figures.mean(backend, cases.TIMED),
-                          figures.mean(rival or backend, cases.EMPTY))
+                          figures.mean(rival, cases.EMPTY))
     return findings
 
 

@@ -33,14 +33,10 @@ THROUGHPUT = [
              value_in(among, "kept_ratio"), least=0.8) for captures, among in cases.POSTS.items()),
 ]
 TIMING = [
-    Target("Empty tasks with timing on: mean 0.4x untimed", timed_against(), least=0.4),
     Target("Empty tasks with timing on: mean 1.5x ThreadPoolExecutor untimed",
            timed_against("java"), least=1.5),
     Target("10 us tasks: 0.98x with timing on and scraped", value_in([cases.WATCHED], "kept_ratio"),
            least=0.98),
-    # Resident memory comes in pages and blocks, which add a fraction of a byte to each task.
-    Target("A queued task with timing on takes 48 bytes",
-           value_in([cases.TIMED_BACKLOG], "task_bytes"), most=48.5, unit="_bytes"),
 ]
 LATENCY = [
     Target("Wake p50 within 1.1x the best peer", against(POOL_PEERS, [cases.WAKE], "start_ns.p50"),

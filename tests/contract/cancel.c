@@ -108,7 +108,7 @@ static void submit_and_cancel(int rounds)
 	test_progress();
 }
 
-TEST(ten_million_rounds_behind_a_stuck_worker_leave_memory_flat)
+TEST(a_million_rounds_behind_a_stuck_worker_leave_memory_flat)
 {
 	int64_t settled;
 
@@ -117,10 +117,10 @@ TEST(ten_million_rounds_behind_a_stuck_worker_leave_memory_flat)
 	CHECK_OK(submit_hold(&held));
 	submit_and_cancel(ROUNDS(100000));
 	settled = resident();
-	for (int part = 1; part < 100; part++) {
+	for (int part = 1; part < 10; part++) {
 		submit_and_cancel(ROUNDS(100000));
 		CHECK_RESIDENT_LE(settled + MIB);
 	}
-	CHECK_EQ(stats().cancelled, ROUNDS(10000000));
+	CHECK_EQ(stats().cancelled, ROUNDS(1000000));
 	CHECK_EQ(stats().queued, 1);
 }

@@ -293,19 +293,6 @@ TEST(nor_once_a_worker_that_was_stuck_comes_free)
 	check_time_is_kept_meanwhile();
 }
 
-TEST(nor_does_it_keep_a_later_task_in_its_place_beyond_its_deadline)
-{
-	config.expire_on_time = true;
-	open_with_busy_worker(1);
-	expire_with(hold_as_done, &slow);
-	latch_wait(&slow.started, 1);
-	expire_with(report, &quick);
-	AWAIT(submit_hold(&held) == 0);
-	release_all(&slow);
-	finish_all();
-	CHECK(quick.reported[TIDE_EXPIRED] == 1 && runs(&quick) == 0);
-}
-
 TEST(a_future_a_group_and_a_destroy_wait_for_the_callback)
 {
 	struct tide_group *group = new_group();

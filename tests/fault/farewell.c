@@ -66,10 +66,21 @@ TEST(and_under_one_that_has_yet_to_wake_another_taker)
 
 	CHECK_OK(line_open(1));
 	call_start_blocked(&sleeper, take_any, NULL);
-	freeze_call("waitlist: has signalled, not left", &putter, put_null, NULL);
+	freeze_call("waitlist: sleeper taken, not woken", &putter, put_null, NULL);
 	CHECK_OK(take_any(NULL));
 	check_destroy_waits_for(&putter, destroy_line);
 	CHECK_EQ(call_join(&sleeper), -ESHUTDOWN);
+}
+
+TEST(and_under_one_that_has_woken_it)
+{
+	struct call putter, sleeper;
+
+	CHECK_OK(line_open(1));
+	call_start_blocked(&sleeper, take_any, NULL);
+	freeze_call("waitlist: has signalled, not left", &putter, put_null, NULL);
+	CHECK_OK(call_join(&sleeper));
+	check_destroy_waits_for(&putter, destroy_line);
 }
 
 TEST(the_taker_of_the_last_item_destroys_the_queue_under_an_earlier_take)

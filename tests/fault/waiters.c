@@ -218,7 +218,7 @@ static void open_with_frozen_spare(void)
 	occupy(1);
 	release(&child, 1);
 	latch_wait(&child.started, 2);
-	race_freeze(race_named("standby: about to sleep"));
+	race_freeze(race_named("waitlist: about to sleep"));
 	release(&held, 1);
 	await_frozen();
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What queues/race.h means in the tests' copy of the library. races.c is the other side. */
+/* What core/base/race.h means in the tests' copy of the library. races.c is the other side. */
 #ifndef TEST_RACE_HOOKS_H
 #define TEST_RACE_HOOKS_H
 

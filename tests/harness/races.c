@@ -99,11 +99,14 @@ void race_visit(void)
 void race_arrive(struct race *race)
 {
 	uint64_t id = self_id(), spared = peek(&race->freeze_all_but);
+	void (*on_arrival)(void) = atomic_load_explicit(&race->on_arrival, memory_order_relaxed);
 
 	atomic_store_explicit(&trails[id % ARRAY_SIZE(trails)],
 			      id * RACES_MAX + (uint64_t)(race - races), memory_order_relaxed);
 	tally(&race->arrivals, 1);
 	race_visit();
+	if (on_arrival)
+		on_arrival();
 	if (spared && spared != id && atomic_exchange(&race->freeze_all_but, 0))
 		freeze();
 	if (happens(&race->delay_one_in)) {

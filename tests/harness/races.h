@@ -14,8 +14,9 @@ struct race {
 
 	/* Relaxed, so as to hide no race from ThreadSanitizer. */
 	_Atomic uint64_t arrivals, delays;
-	_Atomic uint64_t delay_one_in;	 /* 0: never */
-	_Atomic uint64_t freeze_all_but; /* a thread's id, while a freeze waits for its victim */
+	_Atomic uint64_t delay_one_in;	  /* 0: never */
+	_Atomic uint64_t freeze_all_but;  /* a thread's id, while a freeze waits for its victim */
+	void (*_Atomic on_arrival)(void); /* if set, each thread that arrives calls it */
 };
 
 /* Constant from main() on. */

@@ -28,15 +28,16 @@ def clean_tree():
         "core/admin/admin.h": "",
         "core/package/meson.build": "",
         "queues/backend.h": includes("not_in_the_tree.h"),
-        "queues/mutex.c": includes("backend.h"),
+        "queues/mutex.c": includes("backend.h", "../core/base/leaf.h"),
         "tests/harness.h": includes("../core/pool/leaf.h"),
     }
     libraries = ("core", CORE, "backend.h"), ("core/admin", ADMIN, "tidepool/admin.h")
     for top, folders, extra in libraries:
         for count, folder in enumerate(folders, 1):
             allowed = [f"{lower}/leaf.h" for lower in folders[:count]]
+            allowed += [] if folder == "base" else [extra]
             tree[f"{top}/{folder}/leaf.h"] = tree[f"{top}/{folder}/user.h"] = ""
-            tree[f"{top}/{folder}/user.c"] = includes("user.h", "tidepool.h", extra, *allowed)
+            tree[f"{top}/{folder}/user.c"] = includes("user.h", "tidepool.h", *allowed)
     return tree
 
 
@@ -124,9 +125,10 @@ class Layers(unittest.TestCase):
         self.expect_refused("core/pool/bad.c", includes("mutex.c"), "queues/mutex.c")
         self.expect_refused("core/pool/bad.c", includes("../../tests/harness.h"), "tests/harness.h")
 
-    def test_queues_include_nothing_of_the_core(self):
+    def test_queues_come_between_the_base_and_the_rest_of_the_core(self):
         self.expect_refused("queues/bad.c", "#include <tidepool.h>", "core/include/tidepool.h")
-        self.expect_refused("queues/bad.c", includes("../core/base/leaf.h"), "core/base/leaf.h")
+        self.expect_refused("queues/bad.c", includes("../core/sync/leaf.h"), "core/sync/leaf.h")
+        self.expect_refused("core/base/bad.c", includes("backend.h"), "queues/backend.h")
 
     def test_every_c_file_is_in_a_known_folder(self):
         folders = ["core", "core/misc", "core/package", "core/pool/inner", "core/admin/misc"]

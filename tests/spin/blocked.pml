@@ -6,8 +6,8 @@
  * An entry is one step here, which is what gate.pml shows of it. There is no clock, so a hand-over
  * may be due or not at any look. Each submitter wants one ordinary place, so any room fits all.
  *
- * mirrors core/sync/gate.c: tide_gate_wait until_room room_for_waiter tide_gate_relay
- * mirrors core/sync/gate.c: wake_who_fits tide_gate_recheck
+ * mirrors core/sync/gate.c: tide_gate_wait until_room room_for_waiter tide_gate_pass_on
+ * mirrors core/sync/gate.c: wake_who_fits
  * mirrors core/sync/gate.c: tide_gate_hand_over change_holder tide_gate_set_limit tide_gate_close
  * mirrors core/sync/gate.h: tide_gate_leave tide_gate_owes_a_place tide_gate_leave_if_unnoticed
  * mirrors core/pool/queue.c: take_now free_place_for_putter
@@ -17,7 +17,7 @@
  *
  * holds with SUBMITTERS=2 LEAVERS=1 EXITS=2 GRANTS=1
  * NO_BARRIER_AFTER_LEAVING breaks room_wakes_a_submitter
- * NO_RELAY_AFTER_WAITING breaks room_wakes_a_submitter
+ * NO_PASS_ON_AFTER_WAITING breaks room_wakes_a_submitter
  * TIMEOUT_FORGETS_GRANT breaks no_place_is_lost
  * COMES_BACK_AS_NEWEST breaks the_oldest_is_served
  * GRANTED_IS_ON_ITS_WAY breaks room_wakes_a_submitter
@@ -31,7 +31,7 @@
  * holds with SUBMITTERS=2 LEAVERS=1 EXITS=2 QUEUE=1
  * LOOK_LEAVES_NO_MARK breaks room_wakes_a_submitter
  * MARK_AFTER_LOOK breaks room_wakes_a_submitter
- * LEAVES_WITHOUT_SWAP breaks room_wakes_a_submitter
+ * LEAVES_WITHOUT_COMPARING breaks room_wakes_a_submitter
  *
  * holds at length with SUBMITTERS=2 LEAVERS=1 EXITS=2 GRANTS=1 CLOSE=1
  * holds at length with SUBMITTERS=2 LEAVERS=1 EXITS=2 GRANTS=1 QUEUE=1 RAISE=1
@@ -67,7 +67,7 @@ byte admitted; /* the judge's: submitters that know they have a place */
 /* room_for_waiter() is count_held() and then one more step, which reads "room". */
 #define room excess(limit, held)
 
-#define until(over, not_yet)					\
+#define until(over, not_yet, listed)					\
 	count_held();						\
 	if							\
 	:: atomic { room -> held = 0; goto over }		\
@@ -80,7 +80,7 @@ byte admitted; /* the judge's: submitters that know they have a place */
 
 #include "waitlist.pml"
 
-inline relay()
+inline pass_on()
 {
 	if
 	:: needs_signal ->
@@ -110,8 +110,8 @@ active [SUBMITTERS] proctype submitter()
 		:: atomic { !granted && !closed && !has_room -> break } /* it has timed out */
 		fi
 	od;
-#ifndef NO_RELAY_AFTER_WAITING
-	relay()
+#ifndef NO_PASS_ON_AFTER_WAITING
+	pass_on()
 #endif
 }
 
@@ -142,13 +142,13 @@ inline leave()
 #endif
 	:: count_exit()
 	fi;
-	relay()
+	pass_on()
 }
 
-#ifdef LEAVES_WITHOUT_SWAP
-#define swap_succeeds true
+#ifdef LEAVES_WITHOUT_COMPARING
+#define is_unchanged true
 #else
-#define swap_succeeds (left == my_left && !looked_at)
+#define is_unchanged (left == my_left && !looked_at)
 #endif
 
 /* Goes to next_exit if it has left. */
@@ -167,8 +167,8 @@ inline leave_if_unnoticed()
 		:: !needs_signal
 		fi;
 		if
-		:: atomic { swap_succeeds -> left++; my_left = 0; goto next_exit }
-		:: d_step { !swap_succeeds -> my_left = 0 }
+		:: atomic { is_unchanged -> left++; my_left = 0; goto next_exit }
+		:: d_step { !is_unchanged -> my_left = 0 }
 		fi
 	od
 }

@@ -4,7 +4,7 @@
  * whose frame is gone. An owner that waits for its takers steals only what descends from them, and
  * sleeps through neither their end nor such an offer.
  *
- * Thread 0 is the caller, and the others have their seats; recruit.pml shows how they come by them.
+ * Thread 0 is the caller, and the others have their seats already.
  * The call is piece 1, and piece n either splits into 2n and 2n + 1, or is a leaf, which may never
  * return. A store to "made", and the one that takes a seat's lock, wait in a store buffer until a
  * barrier or any later moment. A loop has one share. A theft goes by the number of its offer, since

@@ -5,28 +5,30 @@
  * Each access to shared memory is a step, except that a locked section with only one access that
  * others can see is a single step. A futex sleep lasts until its word changes: a wake follows each
  * change, and a late one is no different from a slow waiter. So is a wake-up that is left to the
- * lock's holder; see delegate.pml.
+ * lock's holder.
  *
- * mirrors core/sync/waitlist.c: stop_being search first_behind lie_down doze get_up
- * mirrors core/sync/waitlist.c: tide_waitlist_wait on_their_way unlink_as choose
- * mirrors core/sync/waitlist.c: tide_waitlist_wake_if tide_waitlist_grant tide_waitlist_recheck
- * mirrors core/sync/waitlist.h: tide_waitlist_wake tide_waitlist_has_sleepers
+ * mirrors core/sync/waitlist.c: stop_being first_behind add_sleeper sleep_on_word
+ * mirrors core/sync/waitlist.c: remove_sleeper tide_waitlist_begin_search tide_waitlist_end_search
+ * mirrors core/sync/waitlist.c: tide_waitlist_wait tide_waitlist_sleep unlink_as next_sleeper
+ * mirrors core/sync/waitlist.c: tide_waitlist_wake tide_waitlist_grant tide_waitlist_recheck
+ * mirrors core/sync/waitlist.h: tide_waitlist_on_their_way tide_waitlist_has_sleepers
  * mirrors core/sync/waitlist.h: tide_waitlist_needs_signal
  *
- * The model that includes this defines WAITERS, NEXT_TO_WAKE, barrier(), and until(over, not_yet),
- * which goes to one of two labels. A waiter's number is "me". If the model defines GRANTS, waiters
- * keep their turns, and each has a bit "granted" that a wait may set.
+ * The model that includes this defines WAITERS, NEXT_TO_WAKE, barrier(), and
+ * until(over, not_yet, listed), which goes to one of two labels. A waiter's number is "me". If the
+ * model defines GRANTS, waiters keep their turns, and each has a bit "granted" that a wait may set.
  */
 
 #define ASLEEP 0
 #define TO_RECHECK 1
-#define CHOSEN 2
+#define WOKEN 2
 #define GRANTED 3
 
 /* list->state */
-byte asleep, chosen;
+byte asleep, woken;
 bit searching;
 
+byte spare; /* signals leave so many asleep */
 bit list_locked;
 byte sleepers[WAITERS];
 byte word[WAITERS];
@@ -34,9 +36,9 @@ byte word[WAITERS];
 byte turn[WAITERS], last_turn;
 #endif
 
-#define on_their_way (chosen + searching)
-#define is_unlinked (word[me] >= CHOSEN)
-#define needs_signal (asleep && !on_their_way)
+#define on_their_way (woken + searching)
+#define is_unlinked (word[me] >= WOKEN)
+#define needs_signal (asleep > spare && !on_their_way)
 
 /* The local variables of a process that wakes or asks for a recheck. */
 #define WAKER byte count, turns, target
@@ -62,7 +64,7 @@ inline stop_being(role)
 #endif
 }
 
-inline lie_down()
+inline add_sleeper()
 {
 	j = asleep;
 #if GRANTS
@@ -94,40 +96,40 @@ inline waitlist_wait()
 	if
 	:: d_step { !searching -> searching = 1 }
 		/* Looks that find nothing change nothing, so one stands for all. */
-		until(found, not_found);
+		until(found, not_found, 0);
 found:		atomic { stop_being(searching); goto waited }
 not_found:	atomic { stop_being(searching) }
-		d_step { !list_locked -> lie_down() }
-	/* Another is searching, or the list is not TIDE_SEARCH_FIRST. */
-	:: d_step { !list_locked -> lie_down() }
+		d_step { !list_locked -> add_sleeper() }
+	/* Another is searching, or this one may not. */
+	:: d_step { !list_locked -> add_sleeper() }
 	fi;
 
 ask:	if
-	:: atomic { is_unlinked -> goto get_up }
+	:: atomic { is_unlinked -> goto remove }
 #ifdef RECHECK_CLEARED_AFTER_ASKING
 	:: !is_unlinked
 #else
 	:: atomic { !is_unlinked -> clear_recheck() }
 #endif
 	fi;
-	until(get_up, sleep);
+	until(remove, sleep, 1);
 sleep:
 #ifdef RECHECK_CLEARED_AFTER_ASKING
 	clear_recheck();
 #endif
 	if
 #ifdef TIMEOUT_FORGETS_GRANT
-	:: atomic { time_is_up = 1; goto get_up }
+	:: atomic { time_is_up = 1; goto remove }
 #endif
-	:: goto get_up /* the deadline has passed */
+	:: goto remove /* the deadline has passed */
 	:: goto ask    /* the sleep ends for no reason */
 	:: skip
 	fi;
 end_asleep:
 	atomic { word[me] != ASLEEP -> goto ask }
 
-get_up:	if
-	:: atomic { word[me] == CHOSEN -> word[me] = ASLEEP; stop_being(chosen) }
+remove:	if
+	:: atomic { word[me] == WOKEN -> word[me] = ASLEEP; stop_being(woken) }
 #ifdef TIMEOUT_FORGETS_GRANT
 	:: d_step { word[me] == GRANTED -> word[me] = ASLEEP; granted = !time_is_up }
 #elif GRANTS
@@ -138,17 +140,17 @@ get_up:	if
 waited:	skip
 }
 
-#define can_choose (asleep && on_their_way < count)
+#define can_wake (asleep > spare && on_their_way < count)
 
 /* Takes its argument in "count". */
 inline waitlist_wake()
 {
 	turns = least(count, asleep);
 	do
-	:: d_step { turns && !list_locked && can_choose -> list_locked = 1; turns-- }
-		d_step { target = sleepers[NEXT_TO_WAKE]; unlink(target); chosen++ }
-		d_step { word[target] = CHOSEN; list_locked = 0; target = 0 }
-	:: atomic { !turns || (!list_locked && !can_choose) -> turns = 0; count = 0; break }
+	:: d_step { turns && !list_locked && can_wake -> list_locked = 1; turns-- }
+		d_step { target = sleepers[NEXT_TO_WAKE]; unlink(target); woken++ }
+		d_step { word[target] = WOKEN; list_locked = 0; target = 0 }
+	:: atomic { !turns || (!list_locked && !can_wake) -> turns = 0; count = 0; break }
 	od
 }
 
@@ -161,7 +163,7 @@ inline waitlist_wake()
 /* The end of tide_waitlist_grant(), for a caller that has the lock and has obtained the thing. */
 inline grant_to_oldest()
 {
-	d_step { target = sleepers[0]; unlink(target); chosen = chosen + GRANTED_COUNTS }
+	d_step { target = sleepers[0]; unlink(target); woken = woken + GRANTED_COUNTS }
 	d_step { word[target] = GRANTED; list_locked = 0; target = 0 }
 }
 

@@ -1,33 +1,44 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Sleep and wake: no worker sleeps on while a task is queued, or while a worker is to retire.
- * Nor does a busy worker, which reads only the count of notices, overlook that one is to retire.
+ * Sleep and wake: only spare workers sleep on while a task is queued, and none while one is to retire.
+ * Nor does a busy worker, which reads only the count for attention, overlook that one is to retire.
  *
  * A task may never return, as one that waits for a later task would not. A backend pushes with a
  * release and looks with an acquire, so memory is weak on both sides: a push waits in its thread's
  * store buffer, and a worker may not see the newest pushes until it passes a barrier.
  *
- * mirrors core/sync/waitlist.h: tide_waitlist_sign_off tide_waitlist_signal tide_waitlist_barrier
- * mirrors core/workers/life.c: take_tasks heed_notice wait_for_task until_task relay_to_idle
- * mirrors core/workers/life.c: retires_as_surplus leave
+ * mirrors core/sync/waitlist.h: tide_waitlist_signal_and_leave tide_waitlist_signal
+ * mirrors core/sync/waitlist.c: tide_waitlist_stay_on_way
+ * mirrors core/workers/life.c: take_tasks
+ * mirrors core/workers/idle.c: tide_worker_find_task until_work poll_for_work sleep_for_work
+ * mirrors core/workers/wake.c: tide_workers_wake
+ * mirrors core/workers/retire.h: tide_workers_need_a_sleeper tide_worker_is_to_stop
  * mirrors core/workers/retire.c: tide_worker_retire
- * mirrors core/workers/workers.c: publish_surplus publish_notice
+ * mirrors core/workers/workers.c: publish_surplus publish_available publish_attention
  *
- * holds with WORKERS=2 SUBMITTERS=2 TASKS=1 SHRINK=0
+ * These are off unless given: SHRINK, the most that the ceiling falls by; SPARE, for a time in which
+ * one worker is spare; and NAP, for workers that nap beside a flood.
+ *
+ * holds with WORKERS=2 SUBMITTERS=2 TASKS=1
  * NO_BARRIER_AFTER_PUSH breaks a_queued_task_wakes_a_worker
+ * LEAVES_WITHOUT_COMPARING breaks a_queued_task_wakes_a_worker
  * NO_BARRIER_BEFORE_SLEEPING breaks a_queued_task_wakes_a_worker
- * NO_BARRIER_AFTER_WAITING breaks a_queued_task_wakes_a_worker
- * NO_RELAY_BEFORE_TASK breaks a_queued_task_wakes_a_worker
+ * NO_PASS_ON_BEFORE_TASK breaks a_queued_task_wakes_a_worker
  *
  * holds with WORKERS=2 SUBMITTERS=1 TASKS=1 SHRINK=2
  * RECHECK_CLEARED_AFTER_ASKING breaks a_shrink_wakes_a_worker
  * ONLY_A_RISE_RECHECKS breaks a_shrink_wakes_a_worker
- * NO_RELAY_AT_EXIT breaks a_queued_task_wakes_a_worker
- * NOTICE_BEFORE_SURPLUS breaks a_busy_worker_heeds_a_shrink
- * NOTICES_READ_AFTER_HEEDING breaks a_busy_worker_heeds_a_shrink
+ * NO_PASS_ON_AT_EXIT breaks a_queued_task_wakes_a_worker
  *
+ * holds with WORKERS=2 SUBMITTERS=1 TASKS=1 SPARE=1
+ * FEWER_SPARE_WAKES_NOBODY breaks a_queued_task_wakes_a_worker
+ * SPARE_IS_NOT_COUNTED breaks a_queued_task_wakes_a_worker
+ *
+ * holds at length with WORKERS=2 SUBMITTERS=1 TASKS=2 NAP=1
+ * holds at length with WORKERS=2 SUBMITTERS=1 TASKS=2 SPARE=1
  * holds at length with WORKERS=2 SUBMITTERS=1 TASKS=2 SHRINK=1
- * holds at length with WORKERS=3 SUBMITTERS=1 TASKS=2 SHRINK=0
+ * ATTENTION_BEFORE_SURPLUS breaks a_busy_worker_heeds_a_shrink
+ * holds at length with WORKERS=3 SUBMITTERS=1 TASKS=1 SPARE=1
  */
 #include "common.pml"
 
@@ -39,9 +50,9 @@ byte unseen[WORKERS];	   /* how many of the newest items each worker may overloo
 byte threads = WORKERS, ceiling = WORKERS, surplus;
 bit locked;		   /* the workers' lock */
 
-/* A bit for each worker whose "heeded" is not the count of notices. Newcomers have raised that. */
+/* A bit for each worker whose "attended" is not the count for attention. */
 #define EVERYONE ((1 << WORKERS) - 1)
-byte unheeded = EVERYONE;
+byte unattended;
 
 #define WAITERS WORKERS
 #define NEXT_TO_WAKE (asleep - 1)
@@ -58,14 +69,24 @@ inline see_oldest()
 	unseen[me] = least(unseen[me], items - 1)
 }
 
-#define until(over, not_yet)					\
+#ifdef SPARE_IS_NOT_COUNTED
+#define needs_a_sleeper(listed) spare
+#else
+#define needs_a_sleeper(listed) (spare && asleep < spare + listed)
+#endif
+
+#define until(over, not_yet, listed)				\
 	if							\
 	:: atomic { surplus -> goto over }			\
 	:: !surplus						\
 	fi;							\
 	if							\
-	:: atomic { items -> see_oldest(); goto over }		\
+	:: d_step { items -> see_oldest() }			\
 	:: atomic { may_look_empty -> goto not_yet }		\
+	fi;							\
+	if							\
+	:: atomic { needs_a_sleeper(listed) -> goto not_yet }	\
+	:: atomic { !needs_a_sleeper(listed) -> goto over }	\
 	fi
 
 #include "waitlist.pml"
@@ -79,8 +100,10 @@ inline take_oldest()
 	skip
 }
 
-inline relay()
+/* To wake more than one, as TIDE_PASS_ON may, is only for speed. */
+inline pass_on()
 {
+	barrier();
 	if
 	:: needs_signal ->
 		if
@@ -92,7 +115,7 @@ inline relay()
 	fi
 }
 
-#define give_notice_if(due) unheeded = (due -> EVERYONE : unheeded)
+#define call_attention_if(due) unattended = (due -> EVERYONE : unattended)
 
 #ifdef ONLY_A_RISE_RECHECKS
 #define needs_recheck(now) (now > surplus)
@@ -103,8 +126,8 @@ inline relay()
 /* Entered with the lock, which it drops. */
 inline publish()
 {
-#ifdef NOTICE_BEFORE_SURPLUS
-	give_notice_if(threads > ceiling);
+#ifdef ATTENTION_BEFORE_SURPLUS
+	call_attention_if(threads > ceiling);
 #endif
 	atomic { j = excess(threads, ceiling); count = (needs_recheck(j) -> j : 0); surplus = j }
 	if
@@ -112,15 +135,15 @@ inline publish()
 	:: else
 	fi;
 	atomic {
-#ifndef NOTICE_BEFORE_SURPLUS
-		give_notice_if(surplus);
+#ifndef ATTENTION_BEFORE_SURPLUS
+		call_attention_if(surplus);
 #endif
 		locked = 0
 	}
 }
 
 /*
- * One that is too many can always be spared; see workers.pml. One that is not publishes too, but
+ * One that is too many can always be spared. One that is not publishes too, but
  * that changes nothing here, where the ceiling never rises.
  */
 inline retire_as_surplus()
@@ -135,66 +158,82 @@ inline retire_as_surplus()
 	fi
 }
 
-#define has_notice (unheeded & 1 << me)
-#define read_notices() unheeded = unheeded & ~(1 << me)
+#define is_called (unattended & 1 << me)
 
 active [WORKERS] proctype worker()
 {
 	byte me = _pid;
 	WAKER;
 
-take_tasks:
-	if
-	:: d_step { has_notice -> read_notices() }
-		retire_as_surplus();
-#ifdef NOTICES_READ_AFTER_HEEDING
-		read_notices()
-#endif
-	:: d_step { !has_notice -> check(a_busy_worker_heeds_a_shrink, !surplus || locked) }
-	fi;
-	if
-	:: atomic { items -> take_oldest(); goto run_task }
-	:: may_look_empty
-	fi;
-
-wait_for_task:
-	waitlist_wait();
+find_task:
 	retire_as_surplus();
 	if
+	:: atomic { needs_a_sleeper(0) -> goto wait }
+	:: !needs_a_sleeper(0)
+	fi;
+	if
 	:: d_step { items -> take_oldest() }
-#ifndef NO_RELAY_BEFORE_TASK
-		relay();
+#ifndef NO_PASS_ON_BEFORE_TASK
+		pass_on();
 #endif
 		goto run_task
 	:: may_look_empty
 	fi;
+#if NAP
 	if
-	/* It has been idle for too long. For the last worker, see workers.pml. */
+	:: d_step { !woken -> woken++ }
+		atomic { stop_being(woken); goto find_task }
+	:: skip
+	fi;
+#endif
+
+wait:	waitlist_wait();
+	if
+#if !SPARE
+	/* It has been idle for too long, and is not the last. */
 	:: atomic { !locked && threads > 1 -> locked = 1; threads--; goto leave }
-	:: goto wait_for_task
+#endif
+	:: goto find_task
 	fi;
 
 run_task:
 	if
-	:: goto take_tasks
+	:: skip
 	:: goto gone /* the task never returns */
+	fi;
+	if
+	:: d_step { is_called -> unattended = unattended & ~(1 << me) }
+		if
+		:: atomic { surplus || needs_a_sleeper(0) -> goto find_task }
+		:: !surplus && !needs_a_sleeper(0)
+		fi
+	:: d_step { !is_called -> check(a_busy_worker_heeds_a_shrink, !surplus || locked) }
+	fi;
+	if
+	:: atomic { items -> take_oldest(); goto run_task }
+	:: atomic { may_look_empty -> goto find_task }
 	fi;
 
 leave:	publish();
-#ifndef NO_RELAY_AT_EXIT
-	relay();
+#ifndef NO_PASS_ON_AT_EXIT
+	pass_on();
 #endif
 gone:	skip
 }
 
-/*
- * The sign-off's addition both empties the store buffer and reads the list's state. The fence and
- * the load of tide_waitlist_signal() come to the same.
- */
+/* A compare-and-swap empties the store buffer, and so does the fence of tide_waitlist_signal(). */
 #ifdef NO_BARRIER_AFTER_PUSH
-#define signs_off true
+#define past_barrier true
 #else
-#define signs_off !buffered[me]
+#define past_barrier !buffered[me]
+#endif
+
+#define all_asleep (asleep && !on_their_way)
+
+#ifdef LEAVES_WITHOUT_COMPARING
+#define may_be_unchanged true
+#else
+#define may_be_unchanged !all_asleep
 #endif
 
 active [SUBMITTERS] proctype submitter()
@@ -202,12 +241,20 @@ active [SUBMITTERS] proctype submitter()
 	byte me = _pid - WORKERS, tasks = TASKS;
 	WAKER;
 
-	do
+next:	do
 	:: d_step { tasks && !buffered[me] -> tasks--; buffered[me] = 1 }
 		if
-		:: d_step { signs_off && needs_signal -> count = 1 }
+		:: !all_asleep ->
+			if
+			:: atomic { past_barrier && may_be_unchanged -> goto next }
+			:: skip /* the compare-and-swap fails */
+			fi
+		:: all_asleep
+		fi;
+		if
+		:: d_step { past_barrier && needs_signal -> count = 1 }
 			waitlist_wake()
-		:: signs_off && !needs_signal
+		:: past_barrier && !needs_signal
 		fi
 	:: !tasks -> break
 	od
@@ -245,10 +292,36 @@ active proctype resizer()
 }
 #endif
 
+#if SPARE
+/* A blocked worker comes back, and may block again. */
+active proctype blocker()
+{
+	WAKER;
+
+	spare = 1;
+	unattended = EVERYONE;
+	if
+	:: spare = 0;
+#ifndef FEWER_SPARE_WAKES_NOBODY
+		if
+		:: items ->
+			if
+			:: d_step { needs_signal -> count = 1 }
+				waitlist_wake()
+			:: !needs_signal
+			fi
+		:: !items
+		fi
+#endif
+	:: skip
+	fi
+}
+#endif
+
 /* Judges each state in which no thread can move. */
 active proctype at_rest()
 {
 	timeout ->
-	check(a_queued_task_wakes_a_worker, !(asleep && items));
+	check(a_queued_task_wakes_a_worker, !(asleep > spare && items));
 	check(a_shrink_wakes_a_worker, !(asleep && surplus))
 }

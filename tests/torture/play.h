@@ -148,7 +148,7 @@ void cancel_a_group(void);
 bool dawdle_stoppably(unsigned int *calls);
 
 /* Submit enough to make the storage grow, and cancel enough of it to have it swept. */
-void submit_and_cancel_a_burst(unsigned int actor);
+void submit_and_cancel_a_burst(unsigned int actor, struct latch *submitted);
 
 /* Submit enough plain, timed tasks to use up a block of any storage. */
 void submit_a_flood(unsigned int actor);

@@ -61,6 +61,9 @@ struct latch done_with_pool;
 
 static atomic_bool over;
 
+static bool opens_with_burst;
+static struct latch bursts_submitted;
+
 /* Of the tickets, since the pool was made. */
 static uint64_t outcomes[OUTCOMES];
 
@@ -105,13 +108,18 @@ static void act(unsigned int actor)
 {
 	if (plan.flooded && actor == 0)
 		submit_a_flood(actor);
+	/* Others would resize the pool, and too few dead tasks would pile up for a sweep. */
+	if (opens_with_burst && actor == 0)
+		submit_and_cancel_a_burst(actor, &bursts_submitted);
+	else if (opens_with_burst)
+		latch_wait(&bursts_submitted, 1);
 	for (unsigned int step = 0; step < plan.steps; step++) {
 		uint64_t choice = roll(100);
 
 		if (use_a_feature(actor))
 			continue;
 		if (one_in(4000))
-			submit_and_cancel_a_burst(actor);
+			submit_and_cancel_a_burst(actor, &bursts_submitted);
 		else if (choice < 73)
 			submit(actor);
 		else if (choice < 89)
@@ -131,6 +139,7 @@ static void roll_features(void)
 	static unsigned int rounds;
 	uint64_t quarters = roll(5);
 
+	opens_with_burst = rounds % 4 == 1;
 	plan.flooded = rounds++ % 8 == 0;
 	for (int feature = 0; feature < FEATURES; feature++)
 		plan.uses[feature] = roll(4) < quarters;
@@ -180,7 +189,7 @@ static void play(bool (*finish)(struct tide_stats *last))
 	CHECK_OK(tide_group_create(&plan.stage));
 	dispatcher_start();
 	items_open();
-	done_with_pool.count = 0;
+	done_with_pool.count = bursts_submitted.count = 0;
 	over = false;
 	if (plan.scarce && one_in(2))
 		fault_arm_at_random(&thread_fault, 2 + roll(8));

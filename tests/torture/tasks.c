@@ -5,7 +5,7 @@
 #include "play.h"
 
 #define BURST 400
-#define FLOOD (sizeof(void *) == 8 ? 3000 : 4500) /* more than a block of stamps */
+#define FLOOD (sizeof(void *) == 8 ? 3000 : 4500) /* more than a block of the store */
 #define BATCH 12
 
 /* Tickets with a future, for anyone to take. */
@@ -374,7 +374,7 @@ static int submit_in_full(struct ticket *ticket)
 	return tide_submit_task(pool, &task, one_in(4) ? NULL : &ticket->future);
 }
 
-void submit_and_cancel_a_burst(unsigned int actor)
+void submit_and_cancel_a_burst(unsigned int actor, struct latch *submitted)
 {
 	int (*submit_one)(struct ticket * ticket) =
 		plan.uses[DELAYS] && one_in(3) ? submit_for_the_far_future : submit_in_full;
@@ -388,6 +388,7 @@ void submit_and_cancel_a_burst(unsigned int actor)
 			break;
 		burst[count++] = ticket;
 	}
+	latch_add(submitted, 1);
 	while (count--) {
 		if (burst[count]->future)
 			cancel_task(burst[count]);

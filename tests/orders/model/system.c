@@ -25,7 +25,7 @@
 #define PAGE 4096
 #define MOST_LOCALS 16
 
-/* The longest that a store stays unseen. hot_lock.h counts on less than a millisecond. */
+/* The longest that a store stays unseen. lock.c counts on less than a millisecond. */
 #define SETTLING_TIME (SECOND / 2000)
 
 /* How the compiler describes a thread-local variable under -femulated-tls. */

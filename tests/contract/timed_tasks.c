@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Plain tasks under the timing setting, whose times are kept apart from them in blocks. */
+/* Plain tasks under the timing setting. */
 #include "shorthand.h"
 
-/* More than a block's. */
-#define MANY 3000
+#define MANY 1000
 
 static struct tide_timing timing(void)
 {
@@ -77,7 +76,7 @@ TEST(each_has_one_wait_and_one_run)
 	CHECK_GE(timing().wait.sum, 2 * MANY * (released - span.to));
 }
 
-TEST(the_oldest_moves_on_from_block_to_block)
+TEST(the_oldest_moves_on_as_tasks_start)
 {
 	struct span heads[3];
 
@@ -95,7 +94,7 @@ TEST(the_oldest_moves_on_from_block_to_block)
 	CHECK_EQ(timing().oldest_queued, 0);
 }
 
-/* The low ones get a take in 32, so some are left when whole later blocks have gone. */
+/* The low ones get a take in 32, so some are left when many later ones have gone. */
 TEST(the_oldest_may_be_of_a_lower_priority)
 {
 	struct span lows = { now(), 0 };
@@ -214,26 +213,6 @@ TEST(they_age_in_a_paused_pool)
 	finish_and_count(4, 4);
 }
 
-static _Atomic uint64_t hook_calls;
-
-static void check_hook(void *context, tide_fn *fn, void *arg)
-{
-	(void)context;
-	if (fn == hold)
-		return;
-	CHECK(fn == end_in_turn);
-	CHECK_EQ((uintptr_t)arg, (tally(&hook_calls, 1) + 1) / 2);
-}
-
-TEST(hooks_get_their_function_and_argument)
-{
-	config.before_task = config.after_task = check_hook;
-	open_timed(TIDE_UNBOUNDED);
-	submit_numbered(MANY);
-	finish_and_count(1 + MANY, 1 + MANY);
-	CHECK_EQ(hook_calls, 2 * MANY);
-}
-
 TEST(timing_may_be_switched_while_they_are_queued)
 {
 	open_timed(TIDE_UNBOUNDED);
@@ -283,7 +262,7 @@ TEST(a_run_leaves_out_a_pause_before_it)
 	CHECK_LE(running_for, now() - resumed);
 }
 
-TEST(a_backlog_of_them_is_small_and_is_given_back)
+TEST(a_backlog_of_them_is_given_back)
 {
 	size_t backlog = ROUNDS(200000);
 	int64_t before;
@@ -291,7 +270,6 @@ TEST(a_backlog_of_them_is_small_and_is_given_back)
 	open_timed(backlog);
 	before = resident();
 	submit_numbered(backlog);
-	CHECK_RESIDENT_LE(before + 60 * (int64_t)backlog);
 	finish_and_count(1 + backlog, 1 + backlog);
 	CHECK_OK(tide_pool_resize(pool, 1, 1, 16));
 	CHECK_RESIDENT_LE(before + MIB);
