@@ -96,7 +96,9 @@ programs = {
 }
 
 # The backends take turns at these programs and topics, and the other runs of each are in the suite "again".
-about_the_core = ['contract', 'host', 'machine', 'exhaustion']
+about_the_core = ['contract', 'host', 'machine', 'model', 'torture', 'exhaustion', 'fan_out']
+# These take long in any build and gain little from a second backend. Their other runs are in "thorough".
+costly = ['admission', 'growth', 'long_waits']
 first_turn = get_option('b_sanitize').contains('thread') ? 1 : 0
 
 foreach program, parts : programs
@@ -104,8 +106,10 @@ foreach program, parts : programs
   foreach topic : parts['topics']
     sources += program / topic + '.c'
   endforeach
+  # Optimising the cases would take several times as long as it saves, unless they compute much.
+  effort = program in ['contract', 'fault', 'host', 'machine'] ? ['-O0', '-U_FORTIFY_SOURCE'] : []
   cases = static_library(program, sources,
-    c_args: '-DPROJECT_VERSION="@0@"'.format(meson.project_version()),
+    c_args: ['-DPROJECT_VERSION="@0@"'.format(meson.project_version())] + effort,
     include_directories: [harness_include] + parts.get('includes', []),
     dependencies: headers_only,
   )
@@ -117,8 +121,11 @@ foreach program, parts : programs
       first_turn += 1
       foreach topic : parts['topics']
         turn += 1
-        takes_turns = program in about_the_core or topic in about_the_core
+        takes_turns = title in about_the_core or topic in about_the_core
         again = takes_turns and turn % libraries.keys().length() != 0 ? ['again'] : []
+        if again.length() > 0 and program == 'contract' and topic in costly
+          again += 'thorough'
+        endif
         # The harness has a watchdog of its own.
         test('/'.join(name, title, topic), runner, args: topic + '/*',
              protocol: 'tap', suite: [program, name] + again, timeout: 0)

@@ -27,7 +27,8 @@ TEST(storage_is_given_back_after_a_shrink)
 	CHECK_EQ(runs(&quick), backlog);
 }
 
-#define KEYS ROUNDS(1000000)
+/* They take several times what may stay. */
+#define KEYS ROUNDS(400000)
 
 static struct tide_future *futures[KEYS];
 

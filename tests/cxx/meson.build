@@ -14,6 +14,7 @@ foreach topic, flags : cxx_topics
     runner = executable(topic + '-' + name, link_whole: [cases, cxx_bridge],
                         dependencies: [harness, variant], link_language: 'cpp',
                         link_args: '-Wl,--wrap=_ZnwmRKSt9nothrow_t,--wrap=_ZnwjRKSt9nothrow_t')
-    test('/'.join(name, 'cxx', topic), runner, protocol: 'tap', suite: ['cxx', name], timeout: 0)
+    test('/'.join(name, 'cxx', topic), runner, protocol: 'tap', timeout: 0,
+         suite: ['cxx', name] + (name == backend ? [] : ['again']))
   endforeach
 endforeach

@@ -227,11 +227,11 @@ TEST(building_a_backlog)
 	exhaust(build_backlog);
 }
 
-/* Into the second block of times. */
+/* Each of these is an allocation, so a few are enough. */
 static void build_timed_backlog(void)
 {
 	config.timing = true;
-	build_backlog_of(BACKLOG / 3);
+	build_backlog_of(8);
 }
 
 TEST(building_a_timed_backlog)

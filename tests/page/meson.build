@@ -13,6 +13,7 @@ if get_option('b_sanitize') == 'none'
   stage = executable('stage', 'stage.c', dependencies: [tidepool_admin_dep, threads])
   if find_program('chromedriver', required: false).found()
     test('admin/story', system_python, args: ['-B', files('main.py'), demo, stage],
-         env: {'PYTHONPATH': meson.current_source_dir() / '../admin'}, suite: 'admin', timeout: 900)
+         env: {'PYTHONPATH': meson.current_source_dir() / '../admin'}, suite: 'admin', timeout: 900,
+         priority: 1)  # it is the longest, so the rest run beside it
   endif
 endif

@@ -31,11 +31,11 @@
  * NO_PASS_ON_AT_EXIT breaks a_queued_task_wakes_a_worker
  *
  * holds with WORKERS=2 SUBMITTERS=1 TASKS=1 SPARE=1
- * FEWER_SPARE_WAKES_NOBODY breaks a_queued_task_wakes_a_worker
  * SPARE_IS_NOT_COUNTED breaks a_queued_task_wakes_a_worker
  *
  * holds at length with WORKERS=2 SUBMITTERS=1 TASKS=2 NAP=1
  * holds at length with WORKERS=2 SUBMITTERS=1 TASKS=2 SPARE=1
+ * FEWER_SPARE_WAKES_NOBODY breaks a_queued_task_wakes_a_worker
  * holds at length with WORKERS=2 SUBMITTERS=1 TASKS=2 SHRINK=1
  * ATTENTION_BEFORE_SURPLUS breaks a_busy_worker_heeds_a_shrink
  * holds at length with WORKERS=3 SUBMITTERS=1 TASKS=1 SPARE=1
