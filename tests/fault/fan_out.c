@@ -40,7 +40,7 @@ static void check_all_start_in_few_generations(void)
 		}
 		generations++;
 	}
-	waking->on_arrival = NULL;
+	waking->on_arrival = (void (*)(void))0;
 	test_note("%u generations", generations);
 	CHECK_EQ(runs(&held), WORKERS);
 	CHECK_GE(thawed, WORKERS - 1);

@@ -143,7 +143,7 @@ static void submit_while_list_is_locked(const char *point)
 	await_every_task();
 }
 
-TEST(a_submit_does_not_wait_for_a_worker_that_is_lying_down)
+TEST(a_submit_does_not_wait_for_a_worker_that_is_joining_the_sleepers)
 {
 	submit_while_list_is_locked("waitlist: holds the lock to be listed");
 }

@@ -2,6 +2,9 @@
 /* A thread is frozen while it holds a lock: who waits for it, and how. */
 #include <sched.h>
 
+/* The library that this is linked with keeps track of locks. */
+#define TIDE_RACES
+#include "base/lock.h"
 #include "fixture.h"
 #include "races.h"
 
@@ -133,4 +136,44 @@ TEST(and_so_do_losers_that_are_pinned_apart)
 
 	pin_to(0);
 	CHECK_EQ(spins_with(several ? read_state_on_second_cpu : read_state) > 0, several);
+}
+
+static struct tide_lock lock;
+
+/* As a loser does, but with no timeout, which would hide a missing wake-up. */
+static int sleep_until_unlocked(void *unused)
+{
+	(void)unused;
+	lock.wake_wanted = true;
+	while (lock.wake_wanted)
+		tide_futex_wait(&lock.wake_wanted, true, TIDE_FOREVER);
+	return 0;
+}
+
+TEST(an_unlock_wakes_a_sleeper)
+{
+	struct call sleeper;
+
+	tide_lock(&lock);
+	call_start_blocked(&sleeper, sleep_until_unlocked, NULL);
+	tide_unlock(&lock);
+	CHECK_OK(call_join(&sleeper));
+}
+
+static int take_lock(void *unused)
+{
+	(void)unused;
+	tide_lock(&lock);
+	return 0;
+}
+
+TEST(a_sleeper_that_the_unlock_misses_gets_the_lock_all_the_same)
+{
+	struct call sleeper;
+
+	tide_lock(&lock);
+	call_start_blocked(&sleeper, take_lock, NULL);
+	lock.is_held = false;
+	CHECK_OK(call_join(&sleeper));
+	CHECK(lock.is_held);
 }

@@ -104,7 +104,7 @@ TEST(two_workers_do_not_share_the_last_seat)
 }
 
 /* The submit sees one worker and no load, and starts none. */
-TEST_PIECES(a_thief_starts_a_worker_for_a_task_that_available_it)
+TEST_PIECES(a_thief_starts_a_worker_for_a_task_that_counted_on_it)
 {
 	pool_open(2, 2, 10);
 	call_start_frozen(race_named("seat: offers counted, not taken"), &caller, hold_twice,
@@ -117,7 +117,7 @@ TEST_PIECES(a_thief_starts_a_worker_for_a_task_that_available_it)
 }
 
 /* The second call sees a worker that has nothing to do, and starts none. */
-TEST_PIECES(a_thief_starts_a_worker_for_a_call_that_available_it)
+TEST_PIECES(a_thief_starts_a_worker_for_a_call_that_counted_on_it)
 {
 	struct call second;
 
