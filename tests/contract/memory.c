@@ -171,3 +171,21 @@ TEST(a_submit_without_memory_keeps_nothing)
 	pool_close();
 	CHECK_EQ(runs(&quick), accepted + 1);
 }
+
+TEST(a_group_that_never_empties_lets_go_of_members_that_have_run)
+{
+	struct tide_group *group = entered_group();
+	int64_t settled = 0;
+
+	pool_open(1, 1, 100);
+	for (int round = 0; round < ROUNDS(500); round++) {
+		for (int i = 0; i < 100; i++)
+			SUBMIT(TASK(&quick, .group = group));
+		pool_wait_idle();
+		if (round == 10)
+			settled = holdings().blocks;
+	}
+	CHECK_LE(holdings().blocks - settled, 500);
+	CHECK_LE(holdings().mapped_bytes, 2 * MIB);
+	leave_and_release(group);
+}

@@ -410,3 +410,23 @@ TEST(a_due_task_runs_once_a_worker_can_start_again)
 	fault_disarm(&thread_fault);
 	CHECK_EQ(take_outcome(future), TIDE_COMPLETED);
 }
+
+/* It then sleeps in spells, and the new timer is due after the longest of those. */
+TEST(it_notices_a_new_timer_while_it_retries_a_failed_start)
+{
+	struct tide_future *distant;
+	uint64_t attempts;
+
+	pool_open(2, 2, 10);
+	occupy(1);
+	fault_arm(&thread_fault, 1); /* for the timer thread */
+	distant = future_of(TASK(&slow, .delay = AGES));
+	CHECK_OK(submit_hold(&held));
+	attempts = peek(&thread_fault.strikes);
+	AWAIT(peek(&thread_fault.strikes) >= attempts + 2);
+	SUBMIT(TASK(&quick, .delay = TIDE_MS(300)));
+	fault_disarm(&thread_fault);
+	release_all(&held);
+	latch_wait(&quick.finished, 1);
+	withdraw(distant);
+}
