@@ -33,6 +33,7 @@ event_workloads = static_library('event_workloads', 'workloads/completions.c')
 loop_workloads = static_library('loop_workloads',
   'subjects/team.c', 'workloads/items.c', 'workloads/loops.c')
 team_workloads = [loop_workloads, static_library('fork_workloads', 'workloads/forks.c')]
+tree_workloads = static_library('tree_workloads', 'workloads/tree.c')
 
 allocators = ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'mmap64']
 tidepool_adapter = static_library('tidepool_adapter',
@@ -41,7 +42,8 @@ tidepool_adapter = static_library('tidepool_adapter',
   'workloads/fork_steady.c', 'workloads/future_backlog.c', 'workloads/preempted.c',
   'workloads/priority.c', 'workloads/spin.c', 'workloads/steady.c', 'workloads/submit_all.c',
   'subjects/tidepool_post.cpp', 'workloads/post.c', 'workloads/burst.c', 'workloads/wait_cost.c',
-  'workloads/timed.c', admin.allowed() ? 'workloads/watched.c' : [],
+  'subjects/tidepool_tree.c', 'workloads/timed.c',
+  admin.allowed() ? 'workloads/watched.c' : [],
   c_args: '-DTIDEPOOL_VERSION="@0@"'.format(meson.project_version()),
   include_directories: public_include,
   dependencies: admin.allowed() ? admin_alone : [])
@@ -52,7 +54,7 @@ peers = {}
 foreach name, variant : variants
   basic += {name: executable('bench-' + name,
     link_whole: [pool_workloads, queue_workloads, key_workloads, timer_workloads, event_workloads,
-                 team_workloads, tidepool_adapter],
+                 team_workloads, tree_workloads, tidepool_adapter],
     link_args: '-Wl,--wrap=' + ',--wrap='.join(allocators),
     dependencies: [harness, variant])}
 endforeach
@@ -78,6 +80,13 @@ endif
 pthreadpool = cc.find_library('pthreadpool', has_headers: 'pthreadpool.h', required: false)
 openmp = dependency('openmp', language: 'c', required: false)
 
+# Debian has no Taskflow, so bench/run puts it in the build folder if it can.
+taskflow = not_found
+taskflow_include = meson.project_build_root() / 'taskflow/include'
+if fs.is_file(taskflow_include / 'taskflow/core/task_group.hpp')
+  taskflow = declare_dependency(compile_args: ['-isystem', taskflow_include])
+endif
+
 # Rayon and Tokio are one Rust library, built with Debian's compiler from Debian's crates.
 rust = not_found
 if find_program('/usr/bin/cargo', required: false).found() and run_command('sh', '-c',
@@ -94,12 +103,14 @@ endif
 # name: adapters, workloads, pkg-config modules, and any dependencies that have no such module
 others = {
   'glib': [['glib.c'], [pool_workloads], ['glib-2.0']],
-  'serial': [['serial.c'], [team_workloads], []],
+  'serial': [['serial.c'], [team_workloads, tree_workloads], []],
   'apr': [['apr.c'], [pool_workloads], ['apr-util-1', 'apr-1']],
   'libuv': [['libuv.c'], [pool_workloads, event_workloads], ['libuv']],
   'asio': [['asio.cpp'], [pool_workloads, key_workloads, timer_workloads], [],
            cxx.has_header('asio/thread_pool.hpp') ? [] : [not_found]],
-  'tbb': [['tbb.cpp', 'tbb_team.cpp'], [pool_workloads, queue_workloads, team_workloads], ['tbb']],
+  'tbb': [['tbb.cpp', 'tbb_team.cpp', 'tbb_tree.cpp'],
+          [pool_workloads, queue_workloads, team_workloads, tree_workloads], ['tbb']],
+  'taskflow': [['taskflow.cpp'], [tree_workloads], [], [taskflow]],
   'cthreadpool': [['cthreadpool.c'], [pool_workloads], [], [cthreadpool]],
   'moodycamel': [['moodycamel.cpp'], [queue_workloads], [],
                  cxx.has_header('concurrentqueue/blockingconcurrentqueue.h') ? [] : [not_found]],
@@ -130,6 +141,7 @@ foreach name, other : others
   endforeach
   binary = executable('bench-' + name, adapters, link_whole: other[1],
                       dependencies: [harness, libraries],
+                      override_options: name == 'taskflow' ? ['cpp_std=c++20'] : [],
                       build_by_default: name not in ['rayon', 'tokio'])
   if name in ['glib', 'serial']
     basic += {name: binary}
@@ -143,7 +155,7 @@ javac = find_program('javac', version: '>=17', required: false)
 if javac.found()
   java_sources = []
   foreach class : ['Account', 'Case', 'Cpus', 'Event', 'Latency', 'Main', 'Pool', 'Resizing',
-                   'Runner', 'Storage', 'Throughput', 'Timers']
+                   'Runner', 'Storage', 'Throughput', 'Timers', 'Tree']
     java_sources += 'subjects/java' / class + '.java'
   endforeach
   peers += {'java': custom_target('java', input: java_sources, output: 'Main.class',
@@ -154,7 +166,8 @@ endif
 
 go = find_program('go', required: false)
 if go.found()
-  peers += {'go': custom_target('go', input: ['subjects/go/main.go', 'subjects/go/pool.go'],
+  peers += {'go': custom_target('go',
+    input: ['subjects/go/main.go', 'subjects/go/pool.go', 'subjects/go/tree.go'],
     output: 'bench-go', command: [go, 'build', '-o', '@OUTPUT@', '@INPUT@'])}
 else
   missing += 'go'

@@ -53,8 +53,10 @@ programs = {
       'loops', 'helpers', 'pieces', 'blocking', 'subtasks', 'recursion', 'spin',
       'timed_tasks', 'backlogs',
       'requests', 'flushes', 'foreign_waits', 'outsiders', 'own_key', 'long_waits',
+      'spawns', 'spawn_fields', 'spawn_order', 'spawn_control', 'spawn_memory',
+      'cancelled_groups', 'arguments',
     ],
-    'support': fixture + ['harness/parallel.c'],
+    'support': fixture + ['harness/parallel.c', 'contract/spawner.c'],
   },
   'backend': {
     'topics': ['sequential', 'concurrent'],
@@ -66,7 +68,7 @@ programs = {
       'model/model.c', 'model/shrink.c', 'model/steps.c', 'model/subject.c', 'model/trial.c'],
   },
   'torture': {
-    'topics': ['pool', 'admission', 'queue'],
+    'topics': ['pool', 'admission', 'queue', 'spawns'],
     'support': fixture + [
       'torture/control.c', 'torture/dispatcher.c', 'torture/items.c', 'torture/ledger.c',
       'torture/pieces.c', 'torture/recipe.c', 'torture/subtasks.c', 'torture/tasks.c',
@@ -88,6 +90,7 @@ programs = {
     'topics': [
       'exhaustion', 'farewell', 'frozen', 'handlers', 'interruption', 'locking', 'windows', 'wrap',
       'stalls', 'thefts', 'waiters', 'lock_free', 'rings', 'fan_out', 'batch_turns', 'teams',
+      'spawn_windows',
     ],
     'support': fixture + ['fault/line.c', 'fault/stepper.c', 'harness/parallel.c'],
     'includes': [core_include],

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* The baseline for loops and forks: the caller does it all. */
+/* The baseline for loops, forks and trees: the caller does it all. */
 #include "subjects/team.h"
+#include "workloads/tree.h"
 
-const struct subject subject = { "baseline", "", "loops and forks on the calling thread alone" };
+const struct subject subject = { "baseline", "", "loops, forks and trees on the caller alone" };
 const unsigned int team_schedules = 1;
 
 void *team_create(unsigned int threads)
@@ -33,4 +34,22 @@ void team_invoke(void *team, job_fn *job, void *left, void *right)
 uint64_t team_fibonacci(void *team, unsigned int n)
 {
 	return n < 2 ? n : team_fibonacci(team, n - 1) + team_fibonacci(team, n - 2);
+}
+
+static uint64_t grow(uint64_t node, unsigned int levels)
+{
+	uint64_t sum = tree_work(node);
+
+	return levels > 1 ? sum + grow(2 * node, levels - 1) + grow(2 * node + 1, levels - 1) : sum;
+}
+
+static uint64_t run_tree(void *unused, unsigned int levels)
+{
+	(void)unused;
+	return grow(1, levels);
+}
+
+void tree(void)
+{
+	tree_measure(run_tree, NULL);
 }

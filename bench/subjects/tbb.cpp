@@ -9,7 +9,8 @@
 const struct subject subject = {
 	"peer", VERSION_OF(TBB_VERSION_MAJOR, TBB_VERSION_MINOR, TBB_VERSION_PATCH),
 	"task_arena::enqueue(), which keeps only a rough order; concurrent_bounded_queue; "
-	"parallel_for() with the auto, static or simple partitioner; parallel_invoke()"
+	"parallel_for() with the auto, static or simple partitioner; parallel_invoke(); "
+	"task_group"
 };
 
 const pool_abilities pool_can = []() noexcept {

@@ -2,6 +2,7 @@
 """Installing what the subjects need, and building them."""
 
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -39,10 +40,21 @@ def quietly(*command: str | Path) -> None:
         raise BenchError(f"{command[0]} failed:\n{done.stdout.strip()}")
 
 
+def fetch_taskflow(prefix: Path) -> None:
+    """Debian has none. If it cannot be had, the run says that it is left out."""
+    if shutil.which("micromamba") and not (prefix / "include/taskflow").is_dir():
+        try:
+            quietly("micromamba", "create", "--yes", "--prefix", prefix.resolve(), "--no-deps",
+                    "--override-channels", "--channel", "conda-forge", "taskflow>=4")
+        except BenchError as error:
+            print(error, file=sys.stderr)
+
+
 def make(folder: Path, peers: bool, backend: Path | None) -> Build:
     install("bench/packages/basic", "core/admin/packages")
     if peers:
         install("bench/packages/peers")
+        fetch_taskflow(folder / "taskflow")
     print(f"Building in {folder}", file=sys.stderr)
     flags = ["--buildtype=release", "-Dbench=enabled", "-Dtests=false"]
     if backend:

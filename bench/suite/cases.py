@@ -8,6 +8,7 @@ C_PEERS = ["glib", "apr", "asio", "cthreadpool", "libuv", "tbb"]
 POOL_PEERS = ["java", *C_PEERS]
 RATE_PEERS = ["forkjoin", "go", "rayon", "tokio"]
 FORK_PEERS = ["openmp", "rayon", "tbb"]
+TREE_PEERS = ["forkjoin", "go", "tbb"]
 LOOP_PEERS = [*FORK_PEERS, "openmp_passive", "pthreadpool"]
 
 SHAPES = [f"producers:{p}/workers:{w}" for p, w in [(1, 1), (1, 4), (4, 4), (16, 16)]]
@@ -66,3 +67,4 @@ SPARSE_LOOP = "loop_sparse/items:16/per_s:1000"
 FIBONACCI = "fork_fibonacci/n:25"
 SORT = "fork_sort/items:10000000"
 FORK_STEADY = "fork_steady/outer:16/items:16"
+TREE, SUBMITTED_TREE = "tree/levels:16", "submitted_tree/levels:16"

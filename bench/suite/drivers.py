@@ -92,7 +92,7 @@ class Go:
         self.scale = scale
         self.subject = Subject("go", "peer", *call(binary).splitlines())
         self.cases: list[str] = []
-        self.workloads = {"throughput"}
+        self.workloads = {"throughput", "tree"}
 
     def measure(self, case: str) -> Repetition | str:
         return parse_answer(call(self.binary, str(self.scale), case).splitlines())

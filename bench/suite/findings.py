@@ -56,6 +56,12 @@ def between(backend: str, other: str, case: str, value: str) -> Finder:
     return findings
 
 
+def submitted_tree_against_go(figures: Figures) -> Findings:
+    for backend in figures.backends(cases.SUBMITTED_TREE):
+        yield Finding(f"{backend} to go", figures(backend, cases.SUBMITTED_TREE, RATE),
+                      figures("go", cases.TREE, RATE))
+
+
 def rate_of(figures: Figures, subject: str, case: str) -> Figure:
     """A peer that cannot have a capacity is not let off: its unbounded rate stands in."""
     found = figures.run.find(subject, case)

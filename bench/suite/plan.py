@@ -46,9 +46,9 @@ def adds_little(subject: Subject, case: str, one_backend: str) -> bool:
     if workload == "throughput":
         return subject.name in cases.RATE_PEERS and (given["task_ns"] != "0"
                                                      or given["workers"] == "1000")
-    if not workload.startswith(("loop", "fork", "burst")):
+    if not workload.startswith(("loop", "fork", "burst", "tree")):
         return False
-    # The pieces of a loop or a fork never go through the backend, and a burst's tasks sleep.
+    # Pieces and spawns never go through the backend, and a burst's tasks sleep.
     if subject.role in ("backend", "beside"):
         return subject.name.removesuffix(BESIDE) != one_backend
     return workload == "loop_crowded" and subject.role == "peer" and given["items"] != "16"

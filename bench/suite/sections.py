@@ -90,6 +90,9 @@ SECTIONS = [
     Section("Fibonacci with a fork at every call", "fork_fibonacci", CALL),
     Section("A quicksort that forks", "fork_sort", CALL),
     Section("Allocations of loops and forks", "fork_steady", {"allocations": ""}, OURS_ONLY),
+    Section("Tasks a second in a tree, where each starts two and waits", "tree", RATE),
+    Section("Tasks a second in that tree, by submit and not by spawn", "submitted_tree", RATE,
+            OURS_ONLY),
     Section("Queue alone: items a second, at producers x consumers", "queue_throughput", RATE),
     Section("Queue alone: the resize call", "queue_resize_call", CALLS),
     Section("Queue alone: capacity up until a blocked put is through", "queue_unblock",
@@ -103,7 +106,7 @@ WORDING = {"backlog": "{} queued", "tasks": "{} tasks", "capacity": "capacity {}
            "keys": "{} keys", "pending": "{} pending", "at_once": "{} at once",
            "in_flight": "{} in flight", "items": "{} items", "outer": "{} times",
            "callers": "from {} threads", "per_cpu": "{} for each CPU", "cancels": "", "n": "of {}",
-           "requests": "{} at once"}
+           "requests": "{} at once", "levels": "{} levels"}
 
 
 def label_of(case: str) -> str:

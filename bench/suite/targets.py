@@ -121,6 +121,13 @@ LOOPS = [
     Target("CPU for a small loop each millisecond under every peer's",
            against(LOOP_PEERS, [cases.SPARSE_LOOP], "cpu_ns"), most=1),
 ]
+TREES = [
+    Target("A tree of spawns: level with oneTBB, Go and ForkJoinPool",
+           against(cases.TREE_PEERS, [cases.TREE]), least=1),
+    # Apart, since a run may lack Taskflow.
+    Target("A tree of spawns: level with Taskflow", against(["taskflow"], [cases.TREE]), least=1),
+    Target("A tree of submits: 2x Go", findings.submitted_tree_against_go, least=2),
+]
 NO_SLOWER = [
     Target("Empty tasks: mean 0.97x the other build", findings.against_other_build, least=0.97),
     Target("Every shape: 0.95x the other build", findings.against_other_build_in_pairs, least=0.95),
@@ -130,7 +137,7 @@ NO_SLOWER = [
 def applying_to(run: Run) -> list[Target]:
     if run.own_load:
         return []
-    return [*THROUGHPUT, *TIMING, *LATENCY, *RESIZING, *MEMORY, *SCHEDULING, *LOOPS,
+    return [*THROUGHPUT, *TIMING, *LATENCY, *RESIZING, *MEMORY, *SCHEDULING, *LOOPS, *TREES,
             *(NO_SLOWER if run.names("beside") else [])]
 
 

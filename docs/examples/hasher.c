@@ -2,14 +2,15 @@
 /*
  * Print the FNV-1a hash of every regular file under a directory.
  *
- * Each path is a task, and a directory's task submits its entries. A task must not sleep for room
- * in its own pool, so when the pool is full it visits the entry itself: no file is lost.
+ * Each path is a task, and a directory's task spawns its entries. A spawn is never refused for lack
+ * of room, and the pool keeps its own copy of the path.
  */
 #include <dirent.h>
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,31 +49,22 @@ static void free_buffer(void *context, void *buffer)
 	free(buffer);
 }
 
-static void free_path(void *path, enum tide_outcome outcome)
-{
-	if (outcome != TIDE_COMPLETED)
-		complain(path, ECANCELED);
-	free(path);
-}
-
-static void submit_path(const char *prefix, const char *name)
+static void spawn_entry(const char *directory, const char *name)
 {
 	struct tide_task task = TIDE_TASK_INIT;
-	char *path;
-	int error;
+	char path[PATH_MAX];
+	int length = snprintf(path, sizeof(path), "%s/%s", directory, name), error;
 
-	if (asprintf(&path, "%s%s%s", prefix, *prefix ? "/" : "", name) < 0) {
-		complain(name, ENOMEM);
+	if (length < 0 || length >= PATH_MAX) {
+		complain(name, ENAMETOOLONG);
 		return;
 	}
 	task.fn = visit;
 	task.arg = path;
-	task.done = free_path;
-	error = tide_submit_task(pool, &task, NULL);
-	if (error) {
+	task.arg_size = length + 1;
+	error = tide_spawn(pool, &task, NULL);
+	if (error)
 		complain(path, -error);
-		free(path); /* a refused task is still ours */
-	}
 }
 
 static void hash_file(const char *path)
@@ -109,7 +101,7 @@ static void list_directory(const char *path)
 		const char *name = entries[i]->d_name;
 
 		if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-			submit_path(path, name);
+			spawn_entry(path, name);
 		free(entries[i]);
 	}
 	free(entries);
@@ -135,18 +127,15 @@ int main(int argc, char **argv)
 		errx(2, "usage: hasher DIRECTORY");
 
 	config.core_threads = 4;
-	config.queue_capacity = 8;
-	config.overflow = TIDE_CALLER_RUNS;
 	config.on_thread_start = allocate_buffer;
 	config.on_thread_stop = free_buffer;
 	if (tide_pool_create(&pool, &config))
 		errx(EXIT_FAILURE, "cannot create the pool");
 
-	/* The pool is empty, so this runs on a worker: every caller that runs a task has a buffer. */
-	submit_path("", argv[1]);
+	if (tide_submit(pool, visit, argv[1]))
+		errx(EXIT_FAILURE, "cannot start: %s", tide_last_error());
 
-	/* Destroying the pool at once would refuse the tasks that tasks have yet to submit. */
-	tide_pool_wait_idle(pool, TIDE_FOREVER);
+	/* This runs all that the tasks spawn, too. */
 	tide_pool_destroy(pool);
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -309,11 +309,9 @@ static void parent(void *unused)
 	child.fn = print;
 	child.arg = "child's part";
 
-	if (tide_submit_task(pool, &child, &future))
-		child.fn(child.arg); /* refused, so do it here; future is NULL */
+	must(tide_spawn(pool, &child, &future));
 	do_own_part();
-	if (future)
-		must(tide_future_wait(future, TIDE_FOREVER, NULL));
+	must(tide_future_wait(future, TIDE_FOREVER, NULL));
 	tide_future_release(future);
 
 	puts("both parts");

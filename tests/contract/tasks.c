@@ -220,8 +220,6 @@ TEST(bad_tasks_are_refused)
 	CHECK_REFUSED(fn, NULL);
 	CHECK_REFUSED(size, 0);
 	CHECK_REFUSED(size, SIZE_MAX);
-	CHECK_REFUSED(reserved, 1);
-	CHECK_REFUSED(reserved2, 1);
 	CHECK_REFUSED(queue_timeout, -1);
 	CHECK_EQ(stats().accepted, 0);
 }

@@ -705,8 +705,7 @@ TEST(fields_that_an_item_lacks_are_refused_by_name)
 	CHECK_REFUSED(after, group);
 	CHECK_REFUSED(inbox, inbox);
 	CHECK_REFUSED(priority, HIGH + 1);
-	CHECK_REFUSED(reserved, 1);
-	CHECK_REFUSED(reserved2, 1);
+	CHECK_REFUSED(arg_size, 1);
 	CHECK_INVALID(tide_work_create(&work, pool, &BARE(.arg = &quick)), "fn");
 	tide_group_release(group);
 	CHECK_OK(tide_inbox_destroy(inbox));

@@ -756,6 +756,81 @@ TEST(recursing_by_pieces_and_by_subtasks)
 	exhaust(recurse);
 }
 
+static void offer_spawn(struct tide_task task)
+{
+	struct tide_future *future;
+	bool accepted = succeeded(tide_spawn(pool, &task, &future));
+
+	CHECK_EQ(future != NULL, accepted);
+	play.accepted += accepted;
+	tide_future_release(future);
+}
+
+/* The job is behind a pointer, since the argument is a copy. */
+struct parcel {
+	struct job *job;
+	char padding[500];
+};
+
+static void run_parcel(void *parcel)
+{
+	run(((struct parcel *)parcel)->job);
+}
+
+static void report_parcel(void *parcel, enum tide_outcome outcome)
+{
+	report(((struct parcel *)parcel)->job, outcome);
+}
+
+static struct tide_task parcel_task(size_t size)
+{
+	static struct parcel parcel = { .job = &quick };
+	struct tide_task task = TIDE_TASK_INIT;
+
+	task.fn = run_parcel;
+	task.arg = &parcel;
+	task.arg_size = size;
+	task.done = report_parcel;
+	return task;
+}
+
+/* Enough to outgrow the room that a worker has at first, and then some of each kind. */
+static void spawn_many(void *unused)
+{
+	(void)unused;
+	for (int i = 0; i < 600; i++)
+		offer_spawn(task_for(&quick));
+	for (int i = 0; i < 6; i++) {
+		struct tide_task task = parcel_task(i % 2 ? sizeof(struct parcel) : sizeof(void *));
+
+		task.key = i / 2 == 1;
+		task.delay = i == 4;
+		task.priority = i == 5 ? TIDE_PRIORITY_HIGH : TIDE_PRIORITY_NORMAL;
+		offer_spawn(task);
+	}
+}
+
+static void spawn_from_both_sides(void)
+{
+	struct tide_task task = TIDE_TASK_INIT;
+	struct tide_future *future;
+
+	if (!try_open(2, 2, 2))
+		return;
+	spawn_many(NULL);
+	task.fn = spawn_many;
+	if (succeeded(tide_spawn(pool, &task, &future)))
+		CHECK_EQ(take_outcome(future), TIDE_COMPLETED);
+	task = parcel_task(sizeof(struct parcel));
+	play.accepted += succeeded(tide_submit_task(pool, &task, NULL));
+	close_and_audit();
+}
+
+TEST(spawning_and_copying_arguments)
+{
+	exhaust(spawn_from_both_sides);
+}
+
 static void fill_queue(void)
 {
 	if (!succeeded(line_open(BACKLOG))) {

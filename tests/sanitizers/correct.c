@@ -832,3 +832,92 @@ TEST(a_prestart_hands_back_what_the_start_hooks_did)
 	check_parcels(3, 1);
 	CHECK_OK(tide_pool_destroy(pool));
 }
+
+/* The copy holds the parcel's address, and takes the result back. */
+struct errand {
+	int *parcel;
+	int result;
+};
+
+static void run_errand(void *arg)
+{
+	struct errand *errand = arg;
+
+	work(errand->parcel);
+	errand->result = 7;
+	cue(&arrivals);
+}
+
+/* Whoever calls this runs none of them, since it stays until they have all run. */
+static void spawn_errands(void *unused)
+{
+	unsigned int before = atomic_load_explicit(&arrivals, memory_order_relaxed);
+	struct tide_task task = TIDE_TASK_INIT;
+
+	(void)unused;
+	task.fn = run_errand;
+	task.arg_size = sizeof(struct errand);
+	for (int i = 0; i < FEW; i++) {
+		struct errand errand = { &parcels[i], 0 };
+
+		parcels[i] = 1;
+		task.arg = &errand;
+		CHECK_OK(tide_spawn(pool, &task, &futures[i]));
+	}
+	await_cue(&arrivals, before + FEW);
+	for (int i = 0; i < FEW; i++) {
+		CHECK_OK(tide_future_wait(futures[i], TIDE_FOREVER, NULL));
+		CHECK_EQ(((struct errand *)tide_future_arg(futures[i]))->result, 7);
+		CHECK_EQ(parcels[i], 2);
+		tide_future_release(futures[i]);
+	}
+}
+
+TEST(a_spawn_hands_its_copy_to_a_thief_and_back)
+{
+	pool = pool_of(3, 1, TIDE_REJECT);
+	for (int turn = 0; turn < TURNS; turn++) {
+		spawn_errands(NULL);
+		CHECK_OK(tide_submit(pool, spawn_errands, NULL));
+		wait_idle();
+	}
+	CHECK_OK(tide_pool_destroy(pool));
+}
+
+/* A node of a binary tree that is laid out in the parcels. */
+static void spawn_children(void *parcel)
+{
+	size_t first = 2 * ((int *)parcel - parcels) + 1;
+	struct tide_group *group;
+
+	work(parcel);
+	if (first >= 255)
+		return;
+	CHECK_OK(tide_group_create(&group));
+	for (size_t i = first; i < first + 2; i++) {
+		struct tide_task task = task_for(&parcels[i]);
+
+		task.fn = spawn_children;
+		task.group = group;
+		CHECK_OK(tide_spawn(pool, &task, NULL));
+	}
+	CHECK_OK(tide_group_wait(group, TIDE_FOREVER));
+	tide_group_release(group);
+	CHECK_EQ(parcels[first] + parcels[first + 1], 6);
+}
+
+TEST(a_tree_of_spawns_hands_back_while_the_pool_shrinks)
+{
+	pool = pool_of(3, 0, TIDE_REJECT);
+	for (int turn = 0; turn < TURNS; turn++) {
+		struct tide_task task = task_for(parcels);
+		unsigned int threads = turn % 2 ? 3 : 1;
+
+		task.fn = spawn_children;
+		CHECK_OK(tide_spawn(pool, &task, NULL));
+		CHECK_OK(tide_pool_resize(pool, threads, threads, 0));
+		wait_idle();
+		check_parcels(255, 3);
+	}
+	CHECK_OK(tide_pool_destroy(pool));
+}

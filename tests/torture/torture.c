@@ -96,6 +96,14 @@ static bool is_out_of_reach(const struct race *race)
 	return strstr(race->name, "must retry") && strcmp(tide_backend(), "ck_ring") != 0;
 }
 
+/* The points of spawns are left to the case that spawns. */
+static bool is_to_meet(const struct ordeal *ordeal, const struct race *race)
+{
+	if (ordeal->meets_races_of)
+		return strstr(race->name, ordeal->meets_races_of);
+	return ordeal->meets_every_race && !strstr(race->name, "spawn");
+}
+
 /* The name of a path that has yet to be hit, or NULL. */
 static const char *first_missed(const struct ordeal *ordeal)
 {
@@ -104,7 +112,7 @@ static const char *first_missed(const struct ordeal *ordeal)
 			return path->name;
 	for_each_race(race)
 	{
-		if (ordeal->meets_every_race && !race->arrivals && !is_out_of_reach(race))
+		if (is_to_meet(ordeal, race) && !race->arrivals && !is_out_of_reach(race))
 			return race->name;
 	}
 	return NULL;

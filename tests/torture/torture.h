@@ -20,8 +20,9 @@ void hit(struct path *path);
 struct ordeal {
 	void (*round)(void);
 	struct path *paths;
-	bool meets_every_race; /* each racy point of the library is a path too */
-	void (*open)(void);    /* if set, makes what the rounds share */
+	bool meets_every_race;	    /* each racy point of the library is a path too */
+	const char *meets_races_of; /* or just those with this in their name */
+	void (*open)(void);	    /* if set, makes what the rounds share */
 	void (*close)(void);
 };
 

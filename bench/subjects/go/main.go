@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 
-// The throughput of empty tasks again, for workers on a channel: calling the C workload through cgo
-// would charge Go for each crossing. Given a scale and a case, it prints lines of "name value".
-// Given nothing, it prints its version and a note.
+// The throughput of empty tasks again, for workers on a channel, and the tree: calling the C workloads
+// through cgo would charge Go for each crossing. Given a scale and a case, it prints lines of
+// "name value". Given nothing, it prints its version and a note.
 package main
 
 import (
@@ -123,17 +123,20 @@ func main() {
 	log.SetFlags(0)
 	if len(os.Args) == 1 {
 		fmt.Println(strings.TrimPrefix(runtime.Version(), "go"))
-		fmt.Println("goroutines on a channel; for an unbounded queue, the faster of 1,024 and 65,536 places")
+		fmt.Println("goroutines on a channel; for an unbounded queue, the faster of 1,024 and 65,536 places; " +
+			"in the tree, a goroutine for each task and a WaitGroup")
 		return
 	}
 	scale, err := strconv.ParseFloat(os.Args[1], 64)
-	if err != nil || len(os.Args) != 3 || !strings.HasPrefix(os.Args[2], "throughput/") {
-		log.Fatal("usage: bench-go [SCALE throughput/KEY:VALUE...]")
+	parts := strings.Split(os.Args[len(os.Args)-1], "/")
+	workload := map[string]func(arguments, float64){"throughput": throughput, "tree": tree}[parts[0]]
+	if err != nil || len(os.Args) != 3 || workload == nil {
+		log.Fatal("usage: bench-go [SCALE throughput|tree/KEY:VALUE...]")
 	}
 	given := arguments{}
-	for _, part := range strings.Split(os.Args[2], "/")[1:] {
+	for _, part := range parts[1:] {
 		key, value, _ := strings.Cut(part, ":")
 		given[key] = value
 	}
-	throughput(given, scale)
+	workload(given, scale)
 }

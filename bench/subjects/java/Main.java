@@ -34,7 +34,11 @@ final class Main {
 		Map.entry("unblock", Case::cannotResize),
 		Map.entry("shrink_stall", Case::cannotResize));
 
-	private static final String NOTE = Pool.FORK_JOIN ? "ForkJoinPool in its asynchronous mode"
+	private static final Map<String, Workload> FORK_JOIN_WORKLOADS = Map.of(
+		"throughput", Throughput::throughput, "nested", Throughput::nested, "tree", Tree::measure);
+
+	private static final String NOTE = Pool.FORK_JOIN ? "ForkJoinPool in its asynchronous mode; in the tree, "
+			+ "in its default mode, with RecursiveAction and invokeAll()"
 		: "ThreadPoolExecutor on a LinkedBlockingQueue, and ScheduledThreadPoolExecutor with "
 			+ "removal on cancel";
 
@@ -45,7 +49,7 @@ final class Main {
 		Case run = new Case(name, scale);
 
 		System.gc();
-		WORKLOADS.get(run.workload).run(run);
+		(Pool.FORK_JOIN ? FORK_JOIN_WORKLOADS : WORKLOADS).get(run.workload).run(run);
 		return run;
 	}
 
@@ -55,7 +59,7 @@ final class Main {
 
 		System.out.printf("%s%n%s%n%s%n%n", System.getProperty("java.version"),
 			NOTE + "; warmed up, with the parallel collector",
-			Pool.FORK_JOIN ? "throughput nested" : String.join(" ", WORKLOADS.keySet()));
+			String.join(" ", (Pool.FORK_JOIN ? FORK_JOIN_WORKLOADS : WORKLOADS).keySet()));
 		for (String name; (name = input.readLine()) != null;) {
 			if (warm.isEmpty())
 				measure("throughput/producers:4/workers:4", FIRST_WARM_UP * scale);

@@ -8,13 +8,14 @@ struct door {
 	struct tide_gate gate;
 	struct tide_policies policies;
 	struct tide_demand demand;
+	struct tide_scheduler scheduler;
 	struct tide_parking parking;
 	struct tide_works works;
 };
 
 static void open_door(struct door *door, size_t limit, size_t held)
 {
-	*door = (struct door){ 0 };
+	*door = (struct door){ .parking.scheduler = &door->scheduler };
 	tide_gate_init(&door->gate, limit, NULL);
 	tide_demand_init(&door->demand, &door->gate, &door->parking, &door->works);
 	while (held--)

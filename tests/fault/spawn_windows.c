@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/* A spawner or a thief is held in one narrow window, while the rival call is made. */
+#include "futures.h"
+#include "races.h"
+
+static struct tide_future *future;
+
+static int spawn_quick(void *group)
+{
+	struct tide_task task = task_for(&quick);
+
+	task.group = group;
+	return tide_spawn(pool, &task, &future);
+}
+
+static int cancel_group(void *group)
+{
+	return tide_group_cancel(group);
+}
+
+TEST(a_cancel_finds_a_member_that_is_half_queued)
+{
+	struct call spawner, canceller;
+	struct tide_group *group;
+
+	CHECK_OK(tide_group_create(&group));
+	pool_open_full(1, 0);
+	call_start_frozen(race_named("spawn: counted, not linked"), &spawner, spawn_quick, group);
+	call_start(&canceller, cancel_group, group);
+	await_quiet();
+	thaw();
+	CHECK_OK(call_join(&spawner));
+	CHECK_OK(call_join(&canceller));
+	CHECK_EQ(take_outcome(future), TIDE_CANCELLED);
+	CHECK_EQ(stats().queued, 0);
+	tide_group_release(group);
+}
+
+TEST(a_drain_runs_a_spawn_that_nobody_was_told_of)
+{
+	struct call spawner;
+
+	pool_open(1, 1, 0);
+	CHECK_OK(tide_pool_prestart(pool));
+	await_quiet();
+	call_start_frozen(race_named("spawn: pushed, nobody told"), &spawner, spawn_quick, NULL);
+	CHECK_OK(tide_pool_shutdown(pool, TIDE_DRAIN));
+	await_quiet();
+	thaw();
+	CHECK_OK(call_join(&spawner));
+	CHECK_OK(wait_terminated(NULL));
+	CHECK_EQ(take_outcome(future), TIDE_COMPLETED);
+}
+
+TEST(a_worker_that_goes_for_a_spawn_in_vain_leaves_the_pool_idle)
+{
+	struct call waiter;
+
+	pool_open(1, 1, 0);
+	race_freeze(race_named("spawn: seen, not popped"));
+	CHECK_OK(spawn_quick(NULL));
+	await_frozen();
+	CHECK_OK(tide_future_cancel(future));
+	call_start(&waiter, wait_idle, NULL);
+	await_quiet();
+	thaw();
+	CHECK_OK(call_join(&waiter));
+	CHECK_EQ(take_outcome(future), TIDE_CANCELLED);
+}
