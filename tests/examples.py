@@ -262,9 +262,32 @@ def check_recipes(program: str) -> None:
 
 def check_lambdas(program: str) -> None:
     expect(output_of(program), [
-        "42", "hello", str(sum(n * n for n in range(10_000))), "sorted",
+        "42", "hello", str(sum(n * n for n in range(10_000))), "285", "sorted",
         "account 3: busy", "account 1: done", "account 2: done", "saved", "cancelled",
     ])
+
+
+def check_walker(program: str) -> None:
+    with tempfile.TemporaryDirectory() as root:
+        for number in range(1500):
+            folder = Path(root, str(number % 7), str(number))
+            folder.mkdir(parents=True)
+            (folder / "file").write_text("abc")
+        expect(output_of(program, root), ["4500 bytes"])
+        expect(output_of(program, root + "/missing", status=1), [])
+
+
+def check_graph(program: str) -> None:
+    expect(output_of(program), ["the longest path has 13 nodes"])
+
+
+def check_ordered(program: str) -> None:
+    lines = [f"line {number}" for number in range(5000)]
+    expect(output_of(program, stdin="\n".join(lines)), [line.upper() for line in lines])
+
+
+def check_coroutines(program: str) -> None:
+    expect(output_of(program), ["42"])
 
 
 def occupy(service: Server, workers: int) -> list[TextIO]:
@@ -308,6 +331,10 @@ CHECKS = {
     "service": check_service,
     "recipes": check_recipes,
     "lambdas": check_lambdas,
+    "walker": check_walker,
+    "graph": check_graph,
+    "ordered": check_ordered,
+    "coroutines": check_coroutines,
     "resize": check_resize,
     "peak": check_peak,
     "hasher": check_hasher,

@@ -55,6 +55,7 @@ programs = {
       'requests', 'flushes', 'foreign_waits', 'outsiders', 'own_key', 'long_waits',
       'spawns', 'spawn_fields', 'spawn_order', 'spawn_control', 'spawn_memory',
       'cancelled_groups', 'arguments',
+      'sequels',
     ],
     'support': fixture + ['harness/parallel.c', 'contract/spawner.c'],
   },
@@ -162,11 +163,14 @@ endforeach
 # What the manual quotes. These add nothing on a second backend.
 quoted = ['one.c', 'many.c', 'service.c', 'recipes.c']
 if get_option('b_sanitize') == 'none' and add_languages('cpp', native: false, required: false)
-  quoted += 'lambdas.cpp'
+  quoted += ['lambdas.cpp', 'walker.cpp', 'graph.cpp', 'ordered.cpp']
+  quoted += has_cxx20 ? ['coroutines.cpp'] : []
 endif
 foreach source : quoted
   example = source.split('.')[0]
-  program = executable(example, '../docs/examples' / source, dependencies: tidepool_dep)
+  program = executable(example, '../docs/examples' / source, dependencies: tidepool_dep,
+                       cpp_args: is_variable('unoptimised') ? unoptimised : [],
+                       override_options: example == 'coroutines' ? ['cpp_std=c++20'] : [])
   test('manual/' + example, python, args: [files('examples.py'), example, program],
        suite: 'examples', timeout: 180)
 endforeach

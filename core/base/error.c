@@ -7,6 +7,7 @@
 #include <tidepool/base.h>
 
 static _Thread_local char last_error[512];
+static _Thread_local int last_error_code;
 
 int tide_fail(int err, const char *format, ...)
 {
@@ -15,12 +16,18 @@ int tide_fail(int err, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(last_error, sizeof(last_error), format, args);
 	va_end(args);
+	last_error_code = err;
 	return err;
 }
 
 const char *tide_last_error(void)
 {
 	return last_error;
+}
+
+int tide_last_error_code(void)
+{
+	return last_error_code;
 }
 
 void tide_set_last_error(const char *text)
@@ -30,4 +37,10 @@ void tide_set_last_error(const char *text)
 	if (length)
 		memmove(last_error, text, length); /* it may be a part of the last one */
 	last_error[length] = '\0';
+	last_error_code = 0;
+}
+
+void tide_set_last_error_code(int code)
+{
+	last_error_code = code;
 }

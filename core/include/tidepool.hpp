@@ -17,11 +17,11 @@
  * whether it ran, was dropped or was refused. Its future, group and pool are ready only after that.
  * Its destructor must not wait for tasks of the pool.
  *
- * Exceptions. None crosses the library. A future keeps its task's for get(), a loop or a fork
- * rethrows the first, and one that leaves a posted callable or a work item calls std::terminate().
+ * Exceptions. None crosses the library. A future keeps its task's for get(), a scope, a loop or a
+ * fork rethrows the first, and one that leaves a posted callable or a work item calls std::terminate().
  * The unwinding of pthread_exit() passes through.
  *
- * Each class has native(), which gives the C object for the rest of the C API.
+ * Most classes have native(), which gives the C object for the rest of the C API.
  */
 #ifndef TIDEPOOL_HPP
 #define TIDEPOOL_HPP
@@ -35,6 +35,8 @@
 #include <tidepool/group.hpp>
 #include <tidepool/options.hpp>
 #include <tidepool/pool.hpp>
+#include <tidepool/scope.hpp>
+#include <tidepool/when_all.hpp>
 #include <tidepool/work.hpp>
 
 #endif

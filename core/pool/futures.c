@@ -104,6 +104,24 @@ int tide_future_cancel(struct tide_future *future)
 	return job->is_spawn ? cancel_spawn(job) : cancel_job(job);
 }
 
+int tide_spawn_beside(struct tide_future *earlier, const struct tide_task *task,
+		      struct tide_future **future)
+{
+	int err = check_future(earlier);
+	struct tide_owner *owner;
+
+	if (future)
+		*future = NULL;
+	if (err)
+		return err;
+	owner = tide_job_owner(tide_job_of_future(earlier));
+	if (!tide_ref_try_get(&owner->calls))
+		return -ESHUTDOWN;
+	err = tide_spawn(owner->pool, task, future);
+	tide_ref_put(&owner->calls);
+	return err;
+}
+
 void tide_future_release(struct tide_future *future)
 {
 	/* In a child, the cache's lock may be held by a thread that was not copied. */

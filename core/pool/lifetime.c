@@ -10,6 +10,7 @@
  * 4. Destroy joins the last worker, waits out the calls that are still in the pool, stops the
  *    timekeeper, and frees it all.
  */
+#include "base/thread.h"
 #include "pool/configure.h"
 #include "pool/groups.h"
 #include "workers/life.h"
@@ -189,4 +190,24 @@ int tide_pool_destroy(struct tide_pool *pool)
 	free(pool->name);
 	free(pool);
 	return 0;
+}
+
+static void *destroy_from_outside(void *pool)
+{
+	tide_sanitizer_acquire(pool);
+	tide_pool_destroy(pool);
+	return NULL;
+}
+
+void tide_pool_release(struct tide_pool *pool)
+{
+	pthread_t thread;
+
+	if (tide_pool_destroy(pool) != -EDEADLK)
+		return;
+	if (!tide_gate_is_closed(&pool->gate))
+		tide_pool_shutdown(pool, TIDE_DRAIN);
+	tide_sanitizer_release(pool);
+	if (!tide_thread_create(&thread, destroy_from_outside, pool, 0))
+		pthread_detach(thread);
 }

@@ -105,11 +105,18 @@ bool tide_context_should_stop(const struct tide_context *context)
 	return context->work_stop && atomic_load(context->work_stop);
 }
 
-bool tide_should_stop(void)
+struct tide_context *tide_own_task(void)
 {
 	for_each_context(context) {
 		if (!context->seat)
-			return context->running.fn && tide_context_should_stop(context);
+			return context->running.fn ? (struct tide_context *)context : NULL;
 	}
-	return false;
+	return NULL;
+}
+
+bool tide_should_stop(void)
+{
+	const struct tide_context *task = tide_own_task();
+
+	return task && tide_context_should_stop(task);
 }

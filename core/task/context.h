@@ -40,6 +40,9 @@ struct tide_context {
 	struct tide_work *work;	       /* that is running, if any */
 	const _Atomic bool *work_stop; /* its flag */
 	struct tide_stop_hook stop_hook;
+	unsigned int stop_listeners; /* that its task has added, and has not removed itself */
+	_Atomic bool
+		pieces_have_listened; /* no lock: set by them, and read once they have returned */
 };
 
 /* The calling thread's, or NULL. */
@@ -68,6 +71,8 @@ static inline void tide_context_clear(struct tide_context *context)
 	context->worker = NULL;
 	context->running.fn = NULL;
 	context->job = NULL;
+	context->stop_listeners = 0;
+	atomic_init(&context->pieces_have_listened, false);
 	context->dropping = context->has_stop_hook = context->is_in_wait = false;
 	context->regions = 0;
 	context->work = NULL;
@@ -98,6 +103,9 @@ static inline const struct tide_job *tide_own_job(void)
 	}
 	return NULL;
 }
+
+/* That of the task that this thread runs, or runs a piece of. NULL if there is none. */
+struct tide_context *tide_own_task(void);
 
 /* The innermost, if it is running a task. */
 struct tide_context *tide_running_context(void);

@@ -7,6 +7,7 @@
 
 #include "sync/waitlist.h"
 #include "task/members.h"
+#include "task/notice.h"
 
 /* The state counts members, and above them the times that it has emptied, which may wrap. */
 #define TIDE_ONE_ROUND (UINT64_C(1) << 36)
@@ -157,8 +158,8 @@ static inline void tide_job_complete(struct tide_job *job, enum tide_outcome out
 
 	if (group && outcome != TIDE_COMPLETED)
 		atomic_fetch_add(&group->dropped, 1);
-	if (job->has_future)
-		tide_future_make_ready(&job->future, outcome);
+	if (job->has_future && tide_future_make_ready(&job->future, outcome))
+		tide_job_give_notice(job, outcome);
 	tide_job_put(job);
 	tide_race("job: ready, still in its group");
 	if (group)

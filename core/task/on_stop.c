@@ -2,6 +2,7 @@
 #include "task/on_stop.h"
 
 #include "base/error.h"
+#include "task/stop_listeners.h"
 
 enum {
 	HOOK_UNUSED,
@@ -15,6 +16,11 @@ static bool is_of(const struct tide_context *context, const void *stopped)
 	       (context->job && stopped == context->job->group);
 }
 
+static bool is_stopped_with(const struct tide_context *context, const void *stopped)
+{
+	return is_of(context, stopped) && tide_context_should_stop(context);
+}
+
 static struct tide_stop_hook *first_to_call(struct tide_owner *owner, const void *stopped)
 {
 	tide_assert_locked(&owner->lock);
@@ -22,7 +28,7 @@ static struct tide_stop_hook *first_to_call(struct tide_owner *owner, const void
 		struct tide_context *context =
 			tide_container_of(link, struct tide_context, stop_hook.link);
 
-		if (is_of(context, stopped) && tide_context_should_stop(context))
+		if (is_stopped_with(context, stopped))
 			return &context->stop_hook;
 	}
 	return NULL;
@@ -49,6 +55,7 @@ void tide_call_stop_hooks(struct tide_owner *owner, const void *stopped)
 		tide_futex_wake(&hook->state, 1);
 	}
 	tide_unlock(&owner->lock);
+	tide_call_stop_listeners(owner, stopped, is_stopped_with);
 }
 
 void tide_stop_hook_clear_slow(struct tide_context *context)

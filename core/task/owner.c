@@ -15,6 +15,8 @@ struct tide_owner *tide_owner_create(struct tide_pool *pool)
 	atomic_init(&owner->holders, 1);
 	tide_list_init(&owner->listeners);
 	tide_list_init(&owner->stop_hooks);
+	for (int i = 0; i < TIDE_STOP_SHELVES; i++)
+		tide_list_init(&owner->stop_shelves[i].listeners);
 	return owner;
 }
 

@@ -19,6 +19,14 @@ struct tide_listener {
 	void (*alert)(struct tide_listener *listener); /* called under the owner's lock */
 };
 
+#define TIDE_STOP_SHELVES 16
+
+/* Some of the calls of tide_stop_listen() that a pool's tasks have made. */
+struct tide_stop_shelf {
+	TIDE_OWN_LINE struct tide_lock lock; /* protects the list */
+	struct tide_list listeners;
+};
+
 /* Atomic, with no lock, unless it says otherwise. */
 struct tide_owner {
 	TIDE_OWN_LINE struct tide_fork_guard guard; /* constant */
@@ -34,6 +42,8 @@ struct tide_owner {
 	struct tide_lock lock;
 	struct tide_list listeners;  /* under the lock */
 	struct tide_list stop_hooks; /* likewise; see on_stop.c */
+
+	struct tide_stop_shelf stop_shelves[TIDE_STOP_SHELVES];
 };
 
 /* With one holder, the pool. NULL for lack of memory. */

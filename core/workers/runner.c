@@ -292,6 +292,7 @@ static void finish(struct tide_runner *runner, struct tide_context *context)
 		runner->after_task(runner->hook_context, call.fn, call.arg);
 		tide_stop_hook_clear(context);
 	}
+	tide_stop_listeners_dismiss(context);
 	tide_blocking_end_all(context);
 	context->running.fn = NULL;
 	tide_sanitizer_release(runner->parts.gate);

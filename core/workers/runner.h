@@ -12,6 +12,7 @@
 #include <tidepool/config.h>
 
 #include "task/on_stop.h"
+#include "task/stop_listeners.h"
 #include "workers/blocked.h"
 #include "workers/wake.h"
 
@@ -109,6 +110,7 @@ static inline void tide_runner_call_bare(struct tide_worker *worker, struct tide
 	context->running = call;
 	call.fn(call.arg);
 	tide_stop_hook_clear(context);
+	tide_stop_listeners_dismiss(context);
 	tide_blocking_end_all(context);
 	context->running.fn = NULL;
 	tide_own_add(&worker->completed, 1);

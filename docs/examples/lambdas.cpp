@@ -28,16 +28,28 @@ static void run_many()
 
 	std::iota(numbers.begin(), numbers.end(), 0);
 
-	tide_config config = TIDE_CONFIG_INIT;
-	config.overflow = TIDE_BLOCK; // when the pool is full, wait for room
-	tide::pool pool(config);
-	tide::group batch;
+	tide::pool pool;
+	tide::scope tasks(pool);
 
 	for (auto &number : numbers)
-		pool.post(tide::options().in(batch), [&number] { number *= number; });
-	batch.wait();
+		tasks.spawn([&number] { number *= number; });
+	tasks.wait(); // rethrows the first exception
 
 	std::printf("%lld\n", std::accumulate(numbers.begin(), numbers.end(), 0LL));
+}
+
+static void chain()
+{
+	tide::pool pool;
+	std::vector<tide::future<int>> squares;
+
+	squares.reserve(10);
+	for (int i = 0; i < 10; i++)
+		squares.push_back(pool.submit([i] { return i * i; }));
+	auto sum = tide::when_all(std::move(squares)).then([](const std::vector<int> &all) {
+		return std::accumulate(all.begin(), all.end(), 0);
+	});
+	std::printf("%d\n", sum.get());
 }
 
 static void sort(tide::pool &pool, int *first, int *last)
@@ -124,6 +136,7 @@ int main()
 try {
 	run_one();
 	run_many();
+	chain();
 	compute();
 	serve();
 	schedule();

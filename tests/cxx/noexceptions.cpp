@@ -26,6 +26,18 @@ TEST(every_call_works)
 	CHECK(!pool.try_resize(2, 2, 0) && !pool.try_shutdown() && !pool.try_wait_terminated());
 }
 
+TEST(scopes_and_continuations_work)
+{
+	tide::pool pool(2);
+	std::error_code error;
+	tide::scope tasks(pool, error);
+	std::vector<tide::future<int>> parts(1);
+
+	CHECK(!error && !tasks.try_spawn(small()) && !tasks.try_wait() && runs == 1);
+	CHECK(!pool.try_spawn(parts[0], [] { return 42; }));
+	CHECK(tide::when_all(std::move(parts)).then([](auto all) { return all[0]; }).get() == 42);
+}
+
 TEST(errors_are_returned)
 {
 	held_pool held(one_worker(1));

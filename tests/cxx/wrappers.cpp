@@ -1,35 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* What <tidepool.hpp> adds to the C API. It is one file, since each takes seconds to compile. */
+/* Tasks, loops and work items through <tidepool.hpp>. One file, since each takes seconds to compile. */
 #include <memory>
 #include <stdexcept>
 
-#include "support.hpp"
-
-template <class Fn> static void check_refused(Fn call, int error, const char *words, int line)
-{
-	try {
-		call();
-	} catch (const std::system_error &thrown) {
-		check(thrown.code() == std::errc(error) && std::strstr(thrown.what(), words),
-		      thrown.what(), __FILE__, line);
-		return;
-	}
-	bridge_fail(__FILE__, line, "nothing was thrown");
-}
-
-#define CHECK_REFUSED(call, error, words) \
-	check_refused([&] { static_cast<void>(call); }, error, words, __LINE__)
-
-/* What @fn throws, or -1. */
-template <class Fn> static int number_thrown_by(Fn fn)
-{
-	try {
-		fn();
-	} catch (int number) {
-		return number;
-	}
-	return -1;
-}
+#include "throwing.hpp"
 
 static void count_run()
 {
@@ -241,12 +215,14 @@ TEST(a_submit_timeout_of_zero_does_not_block)
 TEST(a_lack_of_memory_or_threads_is_named)
 {
 	tide::pool pool(1);
+	tide::group batch;
+	auto twice = tide::options().after(batch).after(batch);
 
 	CHECK(pool.try_resize(5, 2, 0) == std::errc::invalid_argument);
 	fail_allocations(true);
 	CHECK_REFUSED(tide::group(), ENOMEM, "no memory");
-	CHECK_REFUSED(pool.post(small()), ENOMEM, "no memory");
-	CHECK_REFUSED(pool.submit(small()), ENOMEM, "no memory");
+	CHECK_REFUSED(pool.post(twice, small()), ENOMEM, "no memory");
+	CHECK_REFUSED(pool.submit(twice, small()), ENOMEM, "no memory");
 	CHECK_REFUSED(tide::work(pool, small()), ENOMEM, "no memory");
 	fail_allocations(false);
 	fail_thread_starts();
@@ -276,25 +252,24 @@ TEST(a_copy_that_throws_submits_nothing)
 	CHECK(alive == 1 && pool.stats().accepted == 0);
 }
 
-TEST(small_posts_share_blocks_which_go_with_their_thread)
+TEST(captures_of_96_bytes_and_their_results_allocate_nothing)
 {
-	int64_t before = blocks_held();
-	{
-		held_pool held(one_worker(0, TIDE_CALLER_RUNS));
-		auto produce = [&] {
-			uint64_t start = allocations_so_far();
+	held_pool held(one_worker(0, TIDE_CALLER_RUNS));
+	tide::group batch;
+	auto how = tide::options().in(batch).label("with options");
+	auto send = [&] {
+		held.pool.post([i = 1] { runs += i; });
+		held.pool.post(how, probe<95>());
+		held.pool.submit(how, probe<95>()).get();
+		held.pool.submit([] { return probe<95>(); }).get()();
+	};
 
-			for (int i = 0; i < 1000; i++)
-				held.pool.post([i] { runs += i >= 0; });
-			CHECK(allocations_so_far() == start);
-			for (int i = 0; i < 1000; i++)
-				held.pool.post(small());
-			CHECK(allocations_so_far() - start <= 4);
-		};
+	send();
+	uint64_t start = allocations_so_far();
 
-		tide::pool(1).submit(produce).get();
-	}
-	CHECK(runs == 2000 && alive == 0 && blocks_held() == before);
+	for (int i = 1; i < 1000; i++)
+		send();
+	CHECK(runs == 4000 && alive == 0 && allocations_so_far() == start);
 }
 
 TEST(a_thread_may_post_as_it_ends)
@@ -348,7 +323,7 @@ TEST(on_overflow_can_take_a_callable_over)
 	kept.done(kept.arg, TIDE_DISCARDED);
 
 	auto taken = held.pool.submit(small());
-	CHECK_REFUSED(taken.get(), ENOTSUP, "on_overflow");
+	CHECK(!taken.wait(0s));
 	kept.fn(kept.arg);
 	kept.done(kept.arg, TIDE_COMPLETED);
 	taken.get();
@@ -428,7 +403,6 @@ TEST(loops_take_an_index_or_a_range)
 	pool.parallel_for(0, 1000, 100, ranges);
 	for (int times : seen)
 		CHECK(times == 2);
-	CHECK_REFUSED(pool.parallel_for(2, 1, ranges), EINVAL, "begin (2) is over end (1)");
 }
 
 TEST(a_loop_rethrows_the_first_and_begins_no_more)
@@ -583,13 +557,6 @@ TEST(an_exception_from_a_work_item_terminates)
 		item.queue();
 		item.flush();
 	});
-}
-
-TEST(a_pool_that_its_own_task_destroys_aborts)
-{
-	std::optional<tide::pool> pool(std::in_place);
-
-	check_aborts("its own task", [&] { pool->submit([&] { pool.reset(); }).get(); });
 }
 
 TEST(pthread_exit_passes_through)

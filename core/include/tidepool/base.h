@@ -41,12 +41,28 @@ struct tide_work;
 TIDE_API const char *tide_last_error(void);
 
 /**
+ * tide_last_error_code() - say which error tide_last_error() is about
+ *
+ * Not every failure leaves a sentence. If this differs from what a call returned, the sentence is
+ * that of an earlier call.
+ *
+ * Return: the negative errno of the call that left it, or 0 after tide_set_last_error().
+ */
+TIDE_API int tide_last_error_code(void);
+
+/**
  * tide_set_last_error() - word an error for tide_last_error()
  * @text: a sentence, which is copied and cut at 511 bytes; NULL clears it
  *
  * This lets a library that is built on tidepool report its errors in the same place.
  */
 TIDE_API void tide_set_last_error(const char *text);
+
+/**
+ * tide_set_last_error_code() - say which error the words of tide_set_last_error() are about
+ * @code: a negative errno, or 0 for none
+ */
+TIDE_API void tide_set_last_error_code(int code);
 
 /**
  * tide_backend() - name the queue backend that the library was built with

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <exception>
 #include <system_error>
 #include <tidepool/base.h>
 
@@ -45,7 +46,8 @@ private:
 	int64_t ns_;
 };
 
-inline constexpr duration forever = std::chrono::nanoseconds::max();
+/* Not inline: g++ would make it a unique symbol, and a library that has one is never unloaded. */
+constexpr duration forever = std::chrono::nanoseconds::max();
 
 namespace detail
 {
@@ -59,34 +61,30 @@ inline std::error_code code_of(int result) noexcept
 inline int refuse(int result, const char *words) noexcept
 {
 	tide_set_last_error(words);
+	tide_set_last_error_code(result);
 	return result;
 }
 
 /* A refused callable's destructor may make a call that fails too, with words of its own. */
 template <class Fn> __attribute__((cold, noinline)) void keeping_words(Fn destroy) noexcept
 {
+	int code = tide_last_error_code();
 	char words[512];
 
 	std::snprintf(words, sizeof(words), "%s", tide_last_error());
 	destroy();
-	tide_set_last_error(words);
-}
-
-/* A plain lack of memory leaves tide_last_error() as some earlier call had it. */
-inline bool is_about_a_start(const char *words) noexcept
-{
-	return std::strstr(words, "cannot create") || std::strstr(words, "on_thread_start");
+	refuse(code, words);
 }
 
 inline const char *words_for(int error) noexcept
 {
+	if (tide_last_error_code() == -error)
+		return tide_last_error();
 	switch (error) {
 	case EINVAL:
-	case ECANCELED:
-	case ENOTSUP:
 		return tide_last_error();
 	case ENOMEM:
-		return is_about_a_start(tide_last_error()) ? tide_last_error() : "no memory";
+		return "no memory";
 	case EAGAIN:
 		return "the pool is full";
 	case ETIMEDOUT:
@@ -111,6 +109,8 @@ inline const char *words_for(int error) noexcept
 [[noreturn]] inline void fail(int error, const char *words)
 {
 #ifdef __cpp_exceptions
+	/* So that a later failure that has no words of its own does not take these. */
+	tide_set_last_error_code(0);
 	throw std::system_error(error, std::generic_category(), words);
 #else
 	static_cast<void>(error);
@@ -136,6 +136,28 @@ inline bool in_time(std::error_code error)
 		check(error);
 	return !error;
 }
+
+/* Tells a destructor whether it is called by an exception that was thrown since its object was made. */
+class unwinding_check
+{
+public:
+	bool is_unwinding() const noexcept
+	{
+		return in_flight() > at_first_;
+	}
+
+private:
+	static int in_flight() noexcept
+	{
+#ifdef __cpp_exceptions
+		return std::uncaught_exceptions();
+#else
+		return 0;
+#endif
+	}
+
+	int at_first_ = in_flight();
+};
 
 /* Tasks refer to such an object, so it stays where it is. */
 struct immovable {

@@ -56,6 +56,46 @@ TIDE_API void *tide_future_arg(struct tide_future *future);
 TIDE_API int tide_future_cancel(struct tide_future *future);
 
 /**
+ * struct tide_notice - whom to tell that a future is ready
+ * @fn: called with @arg, the future and the task's outcome. It may release the future, and free this.
+ * @arg: its first argument
+ */
+struct tide_notice {
+	void (*fn)(void *arg, struct tide_future *future, enum tide_outcome outcome);
+	void *arg;
+};
+
+/**
+ * tide_future_notify() - have a function called once a future is ready
+ * @future: of a task whose argument begins with a pointer that is left to this call
+ * @notice: whom to tell, which must last until then
+ *
+ * This is a done callback, under the same rules, that can be named after the submit. It is called
+ * after the future is ready, and before the task's group and pool are. Call this once at most.
+ *
+ * Return: 0 if @notice will be called, or has been.
+ * * -EALREADY - the future is ready, and nothing is called
+ * * -EINVAL - tide_last_error() says why
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_future_notify(struct tide_future *future, const struct tide_notice *notice);
+
+/**
+ * tide_spawn_beside() - spawn in the pool of a future, which may be gone
+ * @earlier: the future of any task of that pool
+ * @task: as for tide_spawn()
+ * @future: as for tide_spawn()
+ *
+ * The call may overlap or follow tide_pool_destroy().
+ *
+ * Return: as tide_spawn().
+ * * -ESHUTDOWN - also if the pool is destroyed
+ */
+TIDE_API TIDE_MUST_CHECK int tide_spawn_beside(struct tide_future *earlier,
+					       const struct tide_task *task,
+					       struct tide_future **future);
+
+/**
  * tide_future_release() - give up a future
  * @future: from tide_submit_task() or tide_spawn(), or NULL to do nothing
  *

@@ -2,86 +2,15 @@
 #ifndef TIDEPOOL_FUTURE_HPP
 #define TIDEPOOL_FUTURE_HPP
 
-#include <optional>
-#include <tidepool/callable.hpp>
-#include <tidepool/future.h>
+#include <tidepool/promise.hpp>
 
 namespace tide
 {
+
+template <class T> class future;
+
 namespace detail
 {
-
-/* As the callable returns it, but an rvalue reference becomes a value. */
-template <class Fn, class T = std::invoke_result_t<std::decay_t<Fn> &>>
-using result_of = std::conditional_t<std::is_lvalue_reference_v<T>, T, std::decay_t<T>>;
-
-/* What std::optional can hold in place of a reference, or of void. */
-template <class T> struct boxed {
-	T value;
-};
-
-template <> struct boxed<void> {
-};
-
-/* What a task and its future share. The task's thread has the plain fields until has_ended. */
-template <class T> class shared_state : public task
-{
-public:
-	void release() noexcept
-	{
-		/* Pairs with itself: both owners are done with it before it is deleted. */
-		if (owners_.fetch_sub(1, std::memory_order_acq_rel) == 1)
-			delete this;
-	}
-
-	std::optional<boxed<T>> result;
-	std::exception_ptr thrown;
-	tide_outcome outcome = TIDE_COMPLETED;
-	std::atomic<bool> has_ended{ false };
-
-protected:
-	virtual ~shared_state() = default;
-
-private:
-	std::atomic<int> owners_{ 2 };
-};
-
-template <class T, class Fn> class promised_task final : public shared_state<T>
-{
-public:
-	template <class From>
-	promised_task(std::in_place_t, From &&fn) : fn_(std::in_place, std::forward<From>(fn))
-	{
-	}
-
-	void run() override
-	{
-		call_catching([this] { this->result.emplace(call()); },
-			      [this](const std::exception_ptr &error) { this->thrown = error; });
-	}
-
-	void end(tide_outcome how) noexcept override
-	{
-		fn_.reset();
-		this->outcome = how;
-		/* Pairs with future::try_wait(), for a task that on_overflow took. */
-		this->has_ended.store(true, std::memory_order_release);
-		this->release();
-	}
-
-private:
-	boxed<T> call()
-	{
-		if constexpr (std::is_void_v<T>) {
-			(*fn_)();
-			return {};
-		} else {
-			return { (*fn_)() };
-		}
-	}
-
-	std::optional<Fn> fn_;
-};
 
 inline const char *why_no_result(tide_outcome outcome) noexcept
 {
@@ -99,12 +28,122 @@ inline const char *why_no_result(tide_outcome outcome) noexcept
 	}
 }
 
+template <class Fn, class T> struct continuation_result {
+	using type = kept_as<std::invoke_result_t<Fn &, T>>;
+};
+
+template <class Fn> struct continuation_result<Fn, void> {
+	using type = result_of<Fn>;
+};
+
+/* The promise of future::then(). */
+template <class T, class Fn, class U = typename continuation_result<Fn, T>::type>
+class continuation final : public promise<U>
+{
+public:
+	template <class From>
+	continuation(std::shared_ptr<promise<T>> input, From &&fn) : input_(std::move(input))
+	{
+		fn_.emplace(std::forward<From>(fn));
+	}
+
+private:
+	bool proceed() override
+	{
+		tide_outcome how = this->is_cancelled() ? TIDE_CANCELLED : input_->outcome;
+
+		if (input_->thrown)
+			this->thrown = std::move(input_->thrown);
+		else if (how != TIDE_COMPLETED || !input_->result)
+			this->outcome = how;
+		else
+			return this->step_beside(*input_);
+		return finish_step(this->outcome);
+	}
+
+	void run_step() override
+	{
+		auto call = [this]() -> decltype(auto) {
+			if constexpr (std::is_void_v<T>)
+				return (*fn_)();
+			else
+				return (*fn_)(input_->result->unbox());
+		};
+
+		this->keep_result_of(call);
+	}
+
+	bool finish_step(tide_outcome how) noexcept override
+	{
+		this->outcome = how;
+		fn_.reset();
+		input_.reset();
+		return true;
+	}
+
+	/* Both belong to whoever takes the next step. */
+	std::shared_ptr<promise<T>> input_;
+	std::optional<Fn> fn_;
+};
+
+/* What the parts of this header need of each other's insides. */
+struct access {
+	template <class Pool> static target target_of(const Pool &pool) noexcept
+	{
+		return pool.target();
+	}
+
+	template <class T, class How, class From>
+	static int start(future<T> &made, target to, verb way, const How &how, From &&fn)
+	{
+		using Fn = std::decay_t<From>;
+
+		if constexpr (fits_record<Fn> && alignof(boxed<T>) <= alignof(std::max_align_t)) {
+			if (takes_record(to, way, how))
+				return send_record(
+					to, way, how,
+					result_record<T, Fn>(nullptr, std::forward<From>(fn)),
+					&made.task_);
+		}
+		made.promise_ = make_promise<promised_call<T, Fn>>(nullptr, std::forward<From>(fn));
+		return made.promise_ ? made.promise_->step_in(to, way, how) : no_memory();
+	}
+
+	template <class T> static future<T> future_of(std::shared_ptr<promise<T>> promised) noexcept
+	{
+		future<T> made;
+
+		made.promise_ = std::move(promised);
+		return made;
+	}
+
+	/* It stays that future's, which from now on has no other. */
+	template <class T> static const std::shared_ptr<promise<T>> &promise_of(future<T> &of)
+	{
+		if (!of.valid())
+			check(future<T>::no_task());
+		if (of.task_) {
+			auto adopted = need_promise<adopted_task<T>>();
+
+			adopted->adopt(std::exchange(of.task_, nullptr));
+			of.promise_ = std::move(adopted);
+		}
+		return of.promise_;
+	}
+
+	template <class T> static void forget(future<T> &spent) noexcept
+	{
+		spent.promise_.reset();
+	}
+};
+
 } // namespace detail
 
 /*
- * The result of pool::submit(): any type that can be moved, a reference, or void. It may outlive
- * the pool. The destructor neither waits nor cancels, so wait before what the task refers to dies.
- * Threads may wait and cancel side by side, but get() must overlap no other call.
+ * The result of a task, a continuation or a coroutine: any type that can be moved, a reference, or
+ * void. It may outlive the pool. The destructor neither waits nor cancels, unless an exception unwinds
+ * past it: then it does both. Threads may wait and cancel side by side, but get() and then() must
+ * overlap no other call.
  */
 template <class T> class future
 {
@@ -112,34 +151,41 @@ public:
 	future() noexcept = default;
 
 	future(future &&other) noexcept
-		: state_(std::exchange(other.state_, nullptr)),
-		  future_(std::exchange(other.future_, nullptr))
+		: task_(std::exchange(other.task_, nullptr)), promise_(std::move(other.promise_)),
+		  frame_(other.frame_)
 	{
 	}
 
 	future &operator=(future &&other) noexcept
 	{
-		future(std::move(other)).swap(*this);
+		future old(std::move(other));
+
+		swap(old);
+		old.let_go();
 		return *this;
 	}
 
 	~future()
 	{
-		tide_future_release(future_);
-		if (state_)
-			state_->release();
+		if (!valid())
+			return;
+		if (frame_.is_unwinding()) {
+			cancel();
+			static_cast<void>(try_wait());
+		}
+		let_go();
 	}
 
 	void swap(future &other) noexcept
 	{
-		std::swap(state_, other.state_);
-		std::swap(future_, other.future_);
+		std::swap(task_, other.task_);
+		promise_.swap(other.promise_);
 	}
 
 	/* Whether it has a task: from a submit until its result is taken. */
 	bool valid() const noexcept
 	{
-		return state_ != nullptr;
+		return task_ || promise_;
 	}
 
 	/*
@@ -180,65 +226,109 @@ public:
 
 	[[nodiscard]] std::error_code try_wait(duration timeout = forever) const
 	{
-		if (future_)
-			return detail::code_of(
-				tide_future_wait(future_, timeout.native(), nullptr));
-		if (!state_)
-			return refusal(-EINVAL, "the future has no task, or its result was taken");
-		if (!state_->has_ended.load(std::memory_order_acquire))
-			return refusal(-ENOTSUP,
-				       "on_overflow has the task, so it cannot be awaited");
-		return {};
+		return wait_for_outcome(timeout, nullptr);
 	}
 
 	/* Wait, and say how the task ended. One that threw has completed. */
 	tide_outcome outcome() const
 	{
-		wait();
-		return state_->outcome;
+		tide_outcome how = TIDE_COMPLETED;
+
+		detail::check(wait_for_outcome(forever, &how));
+		return how;
 	}
 
-	/* True if this dropped the task. In one that is running, tide_should_stop() becomes true. */
+	/*
+	 * True if this dropped the task. In one that is running, tide_should_stop() becomes true. What a
+	 * continuation or a coroutine is waiting for is cancelled too.
+	 */
 	bool cancel()
 	{
-		return future_ && tide_future_cancel(future_) == 0;
+		return task_ ? tide_future_cancel(task_) == 0 : promise_ && promise_->cancel();
 	}
 
+	/*
+	 * Spawn @fn with the result, in the same pool, once there is one. An exception or a drop passes
+	 * @fn by, and comes out of the new future.
+	 */
+	template <class Fn, class Next = detail::continuation<T, std::decay_t<Fn>>>
+	future<typename Next::value_type> then(Fn &&fn) &&
+	{
+		auto input = detail::access::promise_of(*this);
+		auto next = detail::need_promise<Next>(input, std::forward<Fn>(fn));
+
+		promise_.reset();
+		next->begin_after(std::move(input));
+		return detail::access::future_of<typename Next::value_type>(std::move(next));
+	}
+
+	/* NULL if no single task of a pool stands behind it. */
 	tide_future *native() const noexcept
 	{
-		return future_;
+		return promise_ ? promise_->only_task() : task_;
 	}
 
 private:
-	friend class pool;
+	friend struct detail::access;
 
-	static std::error_code refusal(int result, const char *words) noexcept
+	using slot = detail::result_slot<T>;
+
+	static std::error_code no_task() noexcept
 	{
-		return detail::code_of(detail::refuse(result, words));
+		return detail::code_of(
+			detail::refuse(-EINVAL, "the future has no task, or its result was taken"));
+	}
+
+	std::error_code wait_for_outcome(duration timeout, tide_outcome *how) const
+	{
+		if (task_)
+			return detail::code_of(tide_future_wait(task_, timeout.native(), how));
+		if (!promise_)
+			return no_task();
+		int err = promise_->wait(timeout.native());
+
+		if (!err && how)
+			*how = promise_->outcome;
+		return detail::code_of(err);
 	}
 
 	std::error_code await_result()
 	{
-		std::error_code error = try_wait();
+		tide_outcome how = TIDE_COMPLETED;
+		std::error_code error = wait_for_outcome(forever, &how);
 
-		if (error || state_->result || state_->thrown)
+		if (error || (task_ ? slot(task_).is_full() : promise_->result || promise_->thrown))
 			return error;
-		return refusal(-ECANCELED, detail::why_no_result(state_->outcome));
+		return detail::code_of(detail::refuse(-ECANCELED, detail::why_no_result(how)));
 	}
 
 	T take()
 	{
-		future spent;
+		if (!task_)
+			return std::exchange(promise_, nullptr)->take();
+		struct spent_task {
+			~spent_task()
+			{
+				slot::discard(nullptr, task, TIDE_COMPLETED);
+			}
 
-		swap(spent);
-		if (spent.state_->thrown)
-			std::rethrow_exception(spent.state_->thrown);
-		if constexpr (!std::is_void_v<T>)
-			return std::forward<T>(spent.state_->result->value);
+			tide_future *task;
+		} spent{ std::exchange(task_, nullptr) };
+
+		return slot(spent.task).take();
 	}
 
-	detail::shared_state<T> *state_ = nullptr;
-	tide_future *future_ = nullptr; /* NULL too if on_overflow took the task */
+	void let_go() noexcept
+	{
+		if (task_)
+			slot::discard_once_ready(std::exchange(task_, nullptr));
+		promise_.reset();
+	}
+
+	/* One or the other: a task with the result in its record, or a result on the heap. */
+	tide_future *task_ = nullptr;
+	std::shared_ptr<detail::promise<T>> promise_;
+	detail::unwinding_check frame_;
 };
 
 } // namespace tide

@@ -2,6 +2,7 @@
 #ifndef TIDEPOOL_GROUP_HPP
 #define TIDEPOOL_GROUP_HPP
 
+#include <atomic>
 #include <tidepool/base.hpp>
 #include <tidepool/group.h>
 
@@ -16,7 +17,8 @@ namespace tide
  *		pool.post(tide::options().in(batch), [&file] { compress(file); });
  *	batch.wait();
  *
- * The destructor does not wait: the tasks go on.
+ * The destructor does not wait: the tasks go on. But when an exception unwinds past it, it cancels
+ * them, undoes each enter(), and waits.
  */
 class group : detail::immovable
 {
@@ -33,6 +35,8 @@ public:
 
 	~group()
 	{
+		if (group_ && frame_.is_unwinding())
+			cancel_and_wait();
 		tide_group_release(group_);
 	}
 
@@ -66,7 +70,9 @@ public:
 
 	[[nodiscard]] std::error_code try_leave()
 	{
-		return detail::code_of(tide_group_leave(group_));
+		int err = tide_group_leave(group_);
+
+		return detail::code_of(enters_are_undone_ ? 0 : err);
 	}
 
 	/* How many of its tasks have ever ended without running. */
@@ -81,7 +87,21 @@ public:
 	}
 
 private:
+	void cancel_and_wait() noexcept
+	{
+		tide_group_cancel(group_);
+		/* The exception may have skipped a leave(), and the wait would never end. */
+		enters_are_undone_ = true;
+		detail::keeping_words([this] {
+			while (tide_group_leave(group_) == 0)
+				;
+		});
+		tide_group_wait(group_, TIDE_FOREVER);
+	}
+
 	tide_group *group_ = nullptr;
+	detail::unwinding_check frame_;
+	std::atomic<bool> enters_are_undone_{ false }; /* no lock: a member may yet call leave() */
 };
 
 } // namespace tide

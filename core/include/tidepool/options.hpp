@@ -2,7 +2,9 @@
 #ifndef TIDEPOOL_OPTIONS_HPP
 #define TIDEPOOL_OPTIONS_HPP
 
+#include <algorithm>
 #include <tidepool/group.hpp>
+#include <vector>
 
 namespace tide
 {
@@ -48,10 +50,13 @@ public:
 		return *this;
 	}
 
-	/* It does not start until this group has been empty. */
-	options &after(group &batch) noexcept
+	/* It does not start until this group has been empty, and each other that is named so. */
+	options &after(group &batch)
 	{
-		task_.after = batch.native();
+		if (task_.after)
+			further_afters_.push_back(batch.native());
+		else
+			task_.after = batch.native();
 		return *this;
 	}
 
@@ -76,14 +81,29 @@ public:
 		return *this;
 	}
 
-	/* With no function or argument. */
+	/* With no function or argument, and only the first after(). */
 	const tide_task &native() const noexcept
 	{
 		return task_;
 	}
 
+	const std::vector<tide_group *> &further_afters() const noexcept
+	{
+		return further_afters_;
+	}
+
 private:
+	friend class scope;
+
+	bool comes_after(const tide_group *batch) const noexcept
+	{
+		return task_.after == batch ||
+		       std::find(further_afters_.begin(), further_afters_.end(), batch) !=
+			       further_afters_.end();
+	}
+
 	tide_task task_;
+	std::vector<tide_group *> further_afters_;
 };
 
 } // namespace tide

@@ -140,6 +140,17 @@ TIDE_API int tide_pool_wait_terminated(struct tide_pool *pool, int64_t timeout);
  */
 TIDE_API int tide_pool_destroy(struct tide_pool *pool);
 
+/**
+ * tide_pool_release() - destroy a pool, even from its own task or hook
+ * @pool: the pool, or NULL to do nothing
+ *
+ * Outside the pool this is tide_pool_destroy(). Inside, it begins the same drain and returns, and a
+ * thread of its own frees the pool when the last worker has gone. Nothing can wait for that, so the
+ * library must stay loaded. If that thread cannot be created, the pool's memory is never freed.
+ * In the child of a fork() it does nothing.
+ */
+TIDE_API void tide_pool_release(struct tide_pool *pool);
+
 #ifdef __cplusplus
 }
 #endif

@@ -227,6 +227,34 @@ TIDE_API bool tide_should_stop(void);
  */
 TIDE_API int tide_on_stop(tide_fn *fn, void *arg);
 
+/**
+ * struct tide_stop_listener - room for tide_stop_listen(), which stays in place while it is used
+ * @opaque: the library's
+ */
+struct tide_stop_listener {
+	void *opaque[10];
+};
+
+/**
+ * tide_stop_listen() - pass the calling task's stop on to what it has started
+ * @listener: the caller's, until tide_stop_unlisten()
+ * @fn: called as that of tide_on_stop() is
+ * @arg: its argument
+ *
+ * Unlike tide_on_stop(), this replaces nothing: a task and its pieces may have any number, and they
+ * are cheap enough for every task of a tree. Outside a task, and once it has ended, @fn is not called.
+ */
+TIDE_API void tide_stop_listen(struct tide_stop_listener *listener, tide_fn *fn, void *arg);
+
+/**
+ * tide_stop_unlisten() - undo a tide_stop_listen()
+ * @listener: as given to that
+ *
+ * Call it once for each, on any thread, even after the task or its pool has ended. It waits out a
+ * call of the listener's function, so that function must not call this.
+ */
+TIDE_API void tide_stop_unlisten(struct tide_stop_listener *listener);
+
 #ifdef __cplusplus
 }
 #endif

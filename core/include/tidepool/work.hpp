@@ -2,7 +2,7 @@
 #ifndef TIDEPOOL_WORK_HPP
 #define TIDEPOOL_WORK_HPP
 
-#include <tidepool/pool.hpp>
+#include <tidepool/pool_ref.hpp>
 #include <tidepool/work.h>
 
 namespace tide
@@ -19,16 +19,16 @@ namespace tide
 class work : detail::immovable
 {
 public:
-	template <class Fn> work(pool &on, Fn &&fn) : work(on, options(), std::forward<Fn>(fn))
+	template <class Fn> work(pool_ref on, Fn &&fn) : work(on, options(), std::forward<Fn>(fn))
 	{
 	}
 
-	template <class Fn> work(pool &on, const options &how, Fn &&fn)
+	template <class Fn> work(pool_ref on, const options &how, Fn &&fn)
 	{
 		detail::check(create(on, how, std::forward<Fn>(fn)));
 	}
 
-	template <class Fn> work(pool &on, const options &how, Fn &&fn, std::error_code &error)
+	template <class Fn> work(pool_ref on, const options &how, Fn &&fn, std::error_code &error)
 	{
 		error = detail::code_of(create(on, how, std::forward<Fn>(fn)));
 	}
@@ -120,7 +120,7 @@ private:
 
 	template <class Fn> struct body_of final : body {
 		template <class From>
-		body_of(std::in_place_t, From &&from) : fn(std::forward<From>(from))
+		body_of(std::nullptr_t, From &&from) : fn(std::forward<From>(from))
 		{
 		}
 
@@ -153,12 +153,11 @@ private:
 		pthread_cleanup_pop(1);
 	}
 
-	template <class Fn> int create(pool &on, const options &how, Fn &&fn)
+	template <class Fn> int create(pool_ref on, const options &how, Fn &&fn)
 	{
 		tide_task task = how.native();
 
-		body_ = new (std::nothrow)
-			body_of<std::decay_t<Fn>>(std::in_place, std::forward<Fn>(fn));
+		body_ = new (std::nothrow) body_of<std::decay_t<Fn>>(nullptr, std::forward<Fn>(fn));
 		if (!body_)
 			return detail::refuse(-ENOMEM, "no memory for the callable");
 		task.fn = run;
