@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Tasks that start or follow others: posts from tasks, scopes, continuations and coroutines. */
-#include <sys/wait.h>
-
 #include "throwing.hpp"
 
 static void await_stop(latch &started)
@@ -73,16 +71,12 @@ TEST(a_task_may_post_after_a_shutdown)
 
 TEST(a_task_may_call_exit_when_the_pool_is_a_global)
 {
-	pid_t child = fork();
-	int status;
+	/* This is called after the pool's destructor, and ends the case as passed. */
+	CHECK(std::atexit([] { _exit(0); }) == 0);
+	static tide::pool pool;
 
-	if (child == 0) {
-		static tide::pool pool;
-
-		pool.post([] { std::exit(3); });
-		latch().wait();
-	}
-	CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 3);
+	pool.submit([] { std::exit(3); }).wait();
+	bridge_fail(__FILE__, __LINE__, "the task has returned");
 }
 
 TEST(a_task_may_be_the_last_owner_of_its_pool)
@@ -222,6 +216,16 @@ TEST(a_scope_loses_no_exception_and_no_drop)
 	held.release();
 	CHECK(!tasks.wait() && runs == 0);
 	CHECK(number_thrown_by([&] { tide::scope(held.pool).spawn([] { throw 6; }); }) == 6);
+}
+
+TEST(a_scope_behind_its_makers_key_throws)
+{
+	tide::pool pool(1);
+	auto how = tide::options().key(1);
+
+	CHECK_REFUSED(pool.submit(how, [&] { tide::scope(pool).spawn(how, small()); }).get(),
+		      EDEADLK, "itself");
+	CHECK(runs == 0 && alive == 0);
 }
 
 TEST(a_stop_reaches_the_scopes_that_a_task_has_made)

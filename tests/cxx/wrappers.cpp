@@ -159,6 +159,7 @@ TEST(refusals_throw_the_librarys_words_and_destroy_the_callable)
 	CHECK_REFUSED(pool.post(large()), EAGAIN, "full");
 	CHECK_REFUSED(pool.post(count_run), EAGAIN, "full");
 	CHECK_REFUSED(pool.submit(small()), EAGAIN, "full");
+	CHECK_REFUSED(pool.submit(large()), EAGAIN, "full");
 	CHECK_REFUSED(pool.post(tide::options().submit_timeout(1ms), small()), ETIMEDOUT,
 		      "no room");
 	CHECK_REFUSED(pool.parallel_for(0, SIZE_MAX, [](std::size_t) { CHECK(false); }), EINVAL,

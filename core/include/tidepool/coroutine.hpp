@@ -27,7 +27,10 @@ struct move_to_pool {
 namespace tide::detail
 {
 
-/* One co_await, until it is resumed. It is in the frame. */
+/*
+ * One co_await, until it is resumed. It is in the frame, which may be gone before await_suspend()
+ * returns. So that is never inlined: clang could then keep its variables in the frame too.
+ */
 struct suspension {
 	void resume(tide_outcome how)
 	{
@@ -95,7 +98,9 @@ public:
 
 	/* The future is ready only after the frame, and its arguments, are destroyed. */
 	struct farewell : std::suspend_always {
-		template <class Own> void await_suspend(std::coroutine_handle<Own> frame) noexcept
+		template <class Own>
+		__attribute__((noinline)) void
+		await_suspend(std::coroutine_handle<Own> frame) noexcept
 		{
 			auto ending = std::move(frame.promise().promised);
 
@@ -153,7 +158,8 @@ public:
 	{
 	}
 
-	template <class Own> bool await_suspend(std::coroutine_handle<Own> frame)
+	template <class Own>
+	__attribute__((noinline)) bool await_suspend(std::coroutine_handle<Own> frame)
 	{
 		/* The frame, and so this, may be gone as soon as the spawn is accepted. */
 		move_to_pool where = std::move(where_);
@@ -202,7 +208,8 @@ public:
 		return awaited_.wait(std::chrono::seconds(0));
 	}
 
-	template <class Own> bool await_suspend(std::coroutine_handle<Own> frame)
+	template <class Own>
+	__attribute__((noinline)) bool await_suspend(std::coroutine_handle<Own> frame)
 	{
 		promise_base::pointer input = access::promise_of(awaited_);
 		auto own = resumer_for(frame);

@@ -105,8 +105,13 @@ struct access {
 					result_record<T, Fn>(nullptr, std::forward<From>(fn)),
 					&made.task_);
 		}
-		made.promise_ = make_promise<promised_call<T, Fn>>(nullptr, std::forward<From>(fn));
-		return made.promise_ ? made.promise_->step_in(to, way, how) : no_memory();
+		auto promised = make_promise<promised_call<T, Fn>>(nullptr, std::forward<From>(fn));
+		int err = promised ? promised->step_in(to, way, how) : no_memory();
+
+		if (err)
+			keeping_words([&promised] { promised.reset(); });
+		made.promise_ = std::move(promised);
+		return err;
 	}
 
 	template <class T> static future<T> future_of(std::shared_ptr<promise<T>> promised) noexcept

@@ -330,7 +330,9 @@ private:
 
 		if (std::exchange(is_cancelled_, true))
 			return;
-		inputs.insert(inputs.end(), later_inputs.begin(), later_inputs.end());
+		/* Not insert(), which under C++20 has a unique symbol that keeps a plugin loaded. */
+		for (const pointer &later : later_inputs)
+			inputs.push_back(later);
 		if (input_)
 			inputs.push_back(input_);
 		if (step_)

@@ -38,17 +38,20 @@ public:
 	/* Waits. An exception that no wait() has rethrown is rethrown here, rather than lost. */
 	~scope() noexcept(false) /* NOLINT(bugprone-exception-escape) */
 	{
-		int err = group_ ? tide_group_wait(group_, TIDE_NOWAIT) : 0;
+		bool is_unwinding = frame_.is_unwinding();
 
-		if (err && frame_.is_unwinding())
+		if (is_unwinding)
 			cancel();
-		if (err && tide_group_wait(group_, TIDE_FOREVER) != 0)
-			detail::abort_with(
-				"a scope's members cannot end before its destructor does");
+		int err = group_ ? tide_group_wait(group_, TIDE_FOREVER) : 0;
+
+		if (err)
+			drop_stuck_members();
 		tide_stop_unlisten(&listener_);
 		tide_group_release(group_);
-		if (thrown_.has_come() && !frame_.is_unwinding())
-			thrown_.rethrow();
+		if (is_unwinding)
+			return;
+		thrown_.rethrow();
+		detail::check(err);
 	}
 
 	/* From any thread, and from its members. While it is cancelled, @fn is not run. */
@@ -183,6 +186,14 @@ private:
 		entry second_group;
 		member<Fn> call;
 	};
+
+	/* Those that wait behind the caller's own key. To return with any left would free their frame. */
+	void drop_stuck_members() noexcept
+	{
+		cancel();
+		if (tide_group_wait(group_, TIDE_FOREVER) != 0)
+			detail::abort_with("a scope was destroyed by its own member");
+	}
 
 	static void stop(void *self) noexcept
 	{
