@@ -27,9 +27,10 @@ foreach topic, build : cxx_topics
   endforeach
 endforeach
 
-# A plugin finds the library in its host.
+# A plugin finds the library in its host. The host loads the C++ runtime too, which would otherwise
+# bind to the plugin's copies of its own templates, and so keep any C++20 plugin loaded.
 plugin_host = executable('plugin-host', 'plugin_host.c', backends[backend]['source'],
-  objects: core_objects, export_dynamic: true, link_language: 'cpp',
+  objects: core_objects, export_dynamic: true, link_language: 'cpp', link_args: '-Wl,--no-as-needed',
   dependencies: [headers_only, backends[backend]['libraries'],
                  meson.get_compiler('c').find_library('dl', required: false)])
 foreach standard : has_cxx20 ? ['17', '20'] : ['17']
