@@ -7,7 +7,6 @@
 
 #include "sync/waitlist.h"
 #include "task/members.h"
-#include "task/notice.h"
 
 /* The state counts members, and above them the times that it has emptied, which may wrap. */
 #define TIDE_ONE_ROUND (UINT64_C(1) << 36)
@@ -149,21 +148,6 @@ static inline bool tide_group_has_emptied(struct tide_group *group, uint64_t rou
 		return false;
 	tide_sanitizer_acquire(group);
 	return true;
-}
-
-/* Tell the job's future and then its group how it has ended, and drop the caller's reference. */
-static inline void tide_job_complete(struct tide_job *job, enum tide_outcome outcome)
-{
-	struct tide_group *group = job->group;
-
-	if (group && outcome != TIDE_COMPLETED)
-		atomic_fetch_add(&group->dropped, 1);
-	if (job->has_future && tide_future_make_ready(&job->future, outcome))
-		tide_job_give_notice(job, outcome);
-	tide_job_put(job);
-	tide_race("job: ready, still in its group");
-	if (group)
-		tide_group_remove(group);
 }
 
 /* For a job that has a group. */

@@ -11,6 +11,7 @@
 
 #include <tidepool/config.h>
 
+#include "task/completion.h"
 #include "task/on_stop.h"
 #include "task/stop_listeners.h"
 #include "workers/blocked.h"

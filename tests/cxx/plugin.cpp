@@ -3,7 +3,7 @@
 #include <tidepool.hpp>
 
 static int add_up() noexcept
-{
+try {
 	std::atomic<int> sum{ 0 };
 	{
 		tide::pool pool(2);
@@ -14,6 +14,8 @@ static int add_up() noexcept
 		sum += pool.spawn([] { return 20; }).then([](int n) { return n + 1; }).get();
 	}
 	return sum;
+} catch (...) {
+	return -1;
 }
 
 extern "C" {

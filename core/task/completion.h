@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* The last step of a job's end. */
+#ifndef TIDE_COMPLETION_H
+#define TIDE_COMPLETION_H
+
+#include "task/group.h"
+#include "task/notice.h"
+
+/* Tell the job's future and then its group how it has ended, and drop the caller's reference. */
+static inline void tide_job_complete(struct tide_job *job, enum tide_outcome outcome)
+{
+	struct tide_group *group = job->group;
+
+	if (group && outcome != TIDE_COMPLETED)
+		atomic_fetch_add(&group->dropped, 1);
+	if (job->has_future && tide_future_make_ready(&job->future, outcome))
+		tide_job_give_notice(job, outcome);
+	tide_job_put(job);
+	tide_race("job: ready, still in its group");
+	if (group)
+		tide_group_remove(group);
+}
+
+#endif
