@@ -105,6 +105,7 @@ struct access {
 					result_record<T, Fn>(nullptr, std::forward<From>(fn)),
 					&made.task_);
 		}
+		/* NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it miscounts the owners */
 		auto promised = make_promise<promised_call<T, Fn>>(nullptr, std::forward<From>(fn));
 		int err = promised ? promised->step_in(to, way, how) : no_memory();
 
