@@ -62,6 +62,12 @@ def submitted_tree_against_go(figures: Figures) -> Findings:
                       figures("go", cases.TREE, RATE))
 
 
+def scope_tree_against_c(figures: Figures) -> Findings:
+    for backend in figures.backends(cases.TREE):
+        yield Finding(f"{backend}, C++ to C", figures(backend, cases.SCOPE_TREE, RATE),
+                      figures(backend, cases.TREE, RATE))
+
+
 def rate_of(figures: Figures, subject: str, case: str) -> Figure:
     """A peer that cannot have a capacity is not let off: its unbounded rate stands in."""
     found = figures.run.find(subject, case)

@@ -46,7 +46,7 @@ def adds_little(subject: Subject, case: str, one_backend: str) -> bool:
     if workload == "throughput":
         return subject.name in cases.RATE_PEERS and (given["task_ns"] != "0"
                                                      or given["workers"] == "1000")
-    if not workload.startswith(("loop", "fork", "burst", "tree")):
+    if not workload.startswith(("loop", "fork", "burst", "tree", "scope_tree")):
         return False
     # Pieces and spawns never go through the backend, and a burst's tasks sleep.
     if subject.role in ("backend", "beside"):

@@ -93,6 +93,7 @@ SECTIONS = [
     Section("Tasks a second in a tree, where each starts two and waits", "tree", RATE),
     Section("Tasks a second in that tree, by submit and not by spawn", "submitted_tree", RATE,
             OURS_ONLY),
+    Section("Tasks a second in that tree, by C++ scopes", "scope_tree", RATE, OURS_ONLY),
     Section("Queue alone: items a second, at producers x consumers", "queue_throughput", RATE),
     Section("Queue alone: the resize call", "queue_resize_call", CALLS),
     Section("Queue alone: capacity up until a blocked put is through", "queue_unblock",

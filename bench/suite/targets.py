@@ -127,6 +127,7 @@ TREES = [
     # Apart, since a run may lack Taskflow.
     Target("A tree of spawns: level with Taskflow", against(["taskflow"], [cases.TREE]), least=1),
     Target("A tree of submits: 2x Go", findings.submitted_tree_against_go, least=2),
+    Target("A tree of scopes: 0.8x the tree in C", findings.scope_tree_against_c, least=0.8),
 ]
 NO_SLOWER = [
     Target("Empty tasks: mean 0.97x the other build", findings.against_other_build, least=0.97),
