@@ -9,6 +9,7 @@
 #define LAST_PAUSE 8000
 
 #define FIRST_SLEEP (TIDE_NS_PER_SEC / 1000)
+#define LONGEST_SLEEP TIDE_NS_PER_SEC
 
 /* False if the holder seems to be preempted, as on one CPU it must be. */
 static bool lock_by_spinning(struct tide_lock *lock)
@@ -38,7 +39,7 @@ void tide_lock_contended(struct tide_lock *lock)
 		if (tide_trylock(lock))
 			return;
 		if (tide_futex_wait(&lock->wake_wanted, true, tide_deadline(longest)))
-			longest = tide_time_add(longest, longest);
+			longest = tide_earlier(2 * longest, LONGEST_SLEEP);
 	}
 }
 

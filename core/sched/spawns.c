@@ -81,26 +81,30 @@ void tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
 		tide_job_put(job);
 }
 
+static void list_members_of(struct tide_spawner *spawner)
+{
+	if (!tide_spawner_ready(spawner))
+		return;
+	tide_lock(&spawner->lock);
+	for (int lane = 0; lane < TIDE_PRIORITIES; lane++) {
+		struct tide_list *jobs = &spawner->queues[lane].jobs, *link = jobs;
+
+		while (link->prev != jobs && !tide_job_of_link(link->prev)->is_scanned)
+			link = link->prev;
+		for (; link != jobs; link = link->next) {
+			tide_spawn_list_member(tide_job_of_link(link));
+			tide_job_of_link(link)->is_scanned = true;
+		}
+	}
+	tide_unlock(&spawner->lock);
+}
+
 void tide_spawns_list_members(struct tide_spawns *spawns)
 {
 	if (!tide_spawns_are_about(spawns))
 		return;
-	for_each_spawner(spawner, spawns) {
-		if (!tide_spawner_ready(spawner))
-			continue;
-		tide_lock(&spawner->lock);
-		for (int lane = 0; lane < TIDE_PRIORITIES; lane++) {
-			struct tide_list *jobs = &spawner->queues[lane].jobs, *link = jobs;
-
-			while (link->prev != jobs && !tide_job_of_link(link->prev)->is_scanned)
-				link = link->prev;
-			for (; link != jobs; link = link->next) {
-				tide_spawn_list_member(tide_job_of_link(link));
-				tide_job_of_link(link)->is_scanned = true;
-			}
-		}
-		tide_unlock(&spawner->lock);
-	}
+	for_each_spawner(spawner, spawns)
+		list_members_of(spawner);
 }
 
 struct tide_job *tide_spawns_pop(struct tide_spawns *spawns, struct tide_spawner *spawner, int lane,
@@ -140,6 +144,8 @@ void tide_spawns_disengage(struct tide_spawns *spawns, struct tide_own_spawns *o
 {
 	struct tide_job *job;
 
+	/* On their way they are in no queue, so a cancel must find them through their groups. */
+	list_members_of(own->spawner);
 	for (int lane = 0; own->spawner != &spawns->shared && lane < TIDE_PRIORITIES; lane++) {
 		while ((job = tide_spawns_pop(spawns, own->spawner, lane, false)))
 			tide_spawns_push(spawns, &spawns->shared, job);

@@ -8,7 +8,7 @@
 #define OLDEST_SPAWN_WAITS TIDE_MS(5)
 #define AND_FOR_EACH 10000
 
-static void settle(struct tide_tenants *tenants, struct tide_charge *charge, int64_t now)
+static void settle_locked(struct tide_tenants *tenants, struct tide_charge *charge, int64_t now)
 {
 	struct tide_tenant *tenant = charge->tenant;
 	int64_t time = now > charge->since ? now - charge->since : 1;
@@ -35,7 +35,7 @@ void tide_tenants_settle(struct tide_tenants *tenants, struct tide_charge *charg
 	int64_t now = tide_now();
 
 	tide_lock(&tenants->lock);
-	settle(tenants, charge, now);
+	settle_locked(tenants, charge, now);
 	tide_unlock(&tenants->lock);
 }
 
@@ -94,7 +94,7 @@ struct tide_job *tide_tenants_next(struct tide_tenants *tenants, struct tide_cha
 	int64_t now = tide_now();
 
 	tide_lock(&tenants->lock);
-	settle(tenants, charge, now);
+	settle_locked(tenants, charge, now);
 	tenant = tide_tenants_first(tenants, lane);
 	if (tenant && others_have_task && is_turn_of_others(tenants, &tenant->shares[lane], lane)) {
 		begin_charge(tenants, charge, &tenants->others, lane, now);
