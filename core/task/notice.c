@@ -7,12 +7,12 @@
 #include "task/context.h"
 
 /* In the argument, since every task would pay for a field of the job. */
-static const struct tide_notice **notice_of(struct tide_job *job)
+static const struct tide_future_notice **notice_of(struct tide_job *job)
 {
 	return job->call.arg;
 }
 
-int tide_future_notify(struct tide_future *future, const struct tide_notice *notice)
+int tide_future_notify(struct tide_future *future, const struct tide_future_notice *notice)
 {
 	struct tide_job *job;
 
@@ -34,7 +34,7 @@ int tide_future_notify(struct tide_future *future, const struct tide_notice *not
 void tide_job_give_notice(struct tide_job *job, enum tide_outcome outcome)
 {
 	struct tide_context context = { .job = job, .dropping = outcome != TIDE_COMPLETED };
-	const struct tide_notice *notice;
+	const struct tide_future_notice *notice;
 
 	tide_sanitizer_acquire(&job->future);
 	notice = *notice_of(job);

@@ -28,7 +28,7 @@ static struct tide_future *future_with_room(void)
 
 TEST(a_notice_is_given_once_and_may_spawn_in_a_drain)
 {
-	static const struct tide_notice notice = { spawn_and_release, &told };
+	static const struct tide_future_notice notice = { spawn_and_release, &told };
 	struct tide_future *late;
 
 	pool_open(1, 1, 2);

@@ -56,11 +56,11 @@ TIDE_API void *tide_future_arg(struct tide_future *future);
 TIDE_API int tide_future_cancel(struct tide_future *future);
 
 /**
- * struct tide_notice - whom to tell that a future is ready
+ * struct tide_future_notice - whom to tell that a future is ready
  * @fn: called with @arg, the future and the task's outcome. It may release the future, and free this.
  * @arg: its first argument
  */
-struct tide_notice {
+struct tide_future_notice {
 	void (*fn)(void *arg, struct tide_future *future, enum tide_outcome outcome);
 	void *arg;
 };
@@ -78,7 +78,8 @@ struct tide_notice {
  * * -EINVAL - tide_last_error() says why
  * * -ECHILD - the pool was made before a fork(), and this is the child
  */
-TIDE_API int tide_future_notify(struct tide_future *future, const struct tide_notice *notice);
+TIDE_API int tide_future_notify(struct tide_future *future,
+				const struct tide_future_notice *notice);
 
 /**
  * tide_spawn_beside() - spawn in the pool of a future, which may be gone

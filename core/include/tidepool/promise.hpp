@@ -474,7 +474,7 @@ private:
 		self->end();
 	}
 
-	const tide_notice notice_ = { on_ready, this };
+	const tide_future_notice notice_ = { on_ready, this };
 	promise_base::pointer until_ready_; /* the notice's */
 };
 

@@ -153,7 +153,7 @@ public:
 	__attribute__((visibility("hidden"))) static void
 	discard_once_ready(tide_future *task) noexcept
 	{
-		static constexpr tide_notice notice = { discard, nullptr };
+		static constexpr tide_future_notice notice = { discard, nullptr };
 
 		if (tide_future_notify(task, &notice) == -EALREADY)
 			discard(nullptr, task, TIDE_COMPLETED);
