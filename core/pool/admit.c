@@ -90,6 +90,23 @@ void tide_admit_drop(struct tide_pool *pool, struct tide_item item, enum tide_ou
 	tide_runner_drop(&pool->runner, item, why, placed);
 }
 
+/* True if it is left to a worker, since on this stack a chain of continuations would nest. */
+static bool drop_unparked(struct tide_pool *pool, struct tide_large_job *large,
+			  enum tide_outcome why)
+{
+	struct tide_job *job = &large->job;
+
+	if (!job->is_spawn) {
+		tide_admit_drop(pool, tide_job_item(job), why, true);
+		return false;
+	}
+	large->fate = (uint8_t)why;
+	job->timed = false;
+	atomic_store(&job->phase, TIDE_QUEUED);
+	tide_scheduler_push_job(&pool->scheduler, job);
+	return true;
+}
+
 int tide_admit_park(struct tide_pool *pool, struct tide_large_job *large)
 {
 	int result;
@@ -104,12 +121,10 @@ int tide_admit_park(struct tide_pool *pool, struct tide_large_job *large)
 		if (!result)
 			result = tide_parking_admit(&pool->parking, large, false);
 	}
-	if (tide_unlikely(result == -ESHUTDOWN || result == -ECANCELED)) {
-		/* It was accepted just before a shutdown or a group's cancel, which missed it. */
-		tide_admit_drop(pool, tide_job_item(&large->job),
-				result == -ESHUTDOWN ? TIDE_ABANDONED : TIDE_CANCELLED, true);
-		return 0;
-	}
+	/* It was accepted, but a shutdown or its group's cancel has come first. */
+	if (tide_unlikely(result == -ESHUTDOWN || result == -ECANCELED))
+		return drop_unparked(pool, large,
+				     result == -ESHUTDOWN ? TIDE_ABANDONED : TIDE_CANCELLED);
 	if (result >= 0)
 		tide_workers_keep_up(&pool->workers);
 	return result;

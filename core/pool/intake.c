@@ -87,6 +87,7 @@ static void fill_large(struct tide_large_job *large, const struct tide_request *
 	large->key_value = task->key;
 	large->key_limit = task->key_limit ? task->key_limit : 1;
 	large->needs_parking = needs_parking;
+	large->fate = TIDE_COMPLETED;
 	large->expires_on_time = needs_parking && request->expires_on_time;
 	large->counted_as_parked = request->counted_as_parked;
 	large->in_parking = large->is_awaited = large->released = large->delayed = false;
@@ -136,9 +137,6 @@ int tide_intake_accept(struct tide_intake *intake, const struct tide_request *re
 	if (!job)
 		return -ENOMEM;
 	tide_job_fill(job, task, request->future, request->is_spawn);
-	/* Parking would drop it on this stack, where a chain of continuations would nest. */
-	if (parks && request->is_spawn && tide_job_is_cancelled(job))
-		parks = false;
 	job->deadline = parks ? TIDE_FOREVER : tide_deadline(request->queue_timeout);
 	job->is_simple = !is_large && !timed && request->queue_timeout == TIDE_FOREVER;
 	/* A spawn's queue tells the age of the oldest, so it needs no place among the ages. */

@@ -115,13 +115,14 @@ static bool claim_job(struct tide_scheduler *scheduler, struct tide_job *job, en
 	return true;
 }
 
-void tide_scheduler_push_again(struct tide_scheduler *scheduler, struct tide_spawner *spawner,
+bool tide_scheduler_push_again(struct tide_scheduler *scheduler, struct tide_spawner *spawner,
 			       struct tide_job *job)
 {
 	if (!tide_tenant_job(job))
-		tide_spawns_push(&scheduler->spawns, spawner, job);
-	else if (!tide_tenants_push(&scheduler->tenants, tide_tenant_job(job)))
+		return tide_spawns_push(&scheduler->spawns, spawner, job);
+	if (!tide_tenants_push(&scheduler->tenants, tide_tenant_job(job)))
 		tide_job_put(job);
+	return false;
 }
 
 int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *job)
@@ -129,8 +130,9 @@ int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *j
 	tide_ages_add(&scheduler->ages, job);
 	if (job->group)
 		tide_members_add(tide_members_of(job), job, false);
-	if (tide_unlikely(tide_tenant_job(job))) {
-		tide_scheduler_push_again(scheduler, NULL, job);
+	if (tide_unlikely(!is_for_a_store(job))) {
+		job->is_member = true;
+		tide_scheduler_push_again(scheduler, &scheduler->spawns.shared, job);
 		return 0;
 	}
 	if (tide_likely(!tide_store_put(tide_scheduler_store(scheduler, job->priority),

@@ -71,8 +71,8 @@ static inline struct tide_store *tide_scheduler_store(struct tide_scheduler *sch
 	return atomic_load(&scheduler->stores[TIDE_LANE_OF(priority)]);
 }
 
-/* For a spawn or a tenant's job that has been ready before, or parked. It cannot fail. */
-void tide_scheduler_push_again(struct tide_scheduler *scheduler, struct tide_spawner *spawner,
+/* For a spawn or a tenant's job that has been ready before, or parked. As tide_spawns_push(). */
+bool tide_scheduler_push_again(struct tide_scheduler *scheduler, struct tide_spawner *spawner,
 			       struct tide_job *job);
 
 /* Before the first spawn or tenant. */

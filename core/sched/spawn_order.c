@@ -37,9 +37,13 @@ static struct tide_job *take_in_turn(struct tide_spawns *spawns, struct tide_spa
 	struct tide_job *job;
 
 	if (turn->of && own_count > turn->own_count) {
-		atomic_fetch_add(&turn->of->queues[lane].splits, 1);
+		if (own_count > turn->most_own)
+			atomic_fetch_add(&turn->of->queues[lane].splits, 1);
+		turn->most_own = tide_most(turn->most_own, own_count);
 		turn->of = NULL;
 	}
+	if (!own_count)
+		turn->most_own = 0;
 	if (now >= turn->next_survey) {
 		turn->next_survey = now + SURVEY_EVERY;
 		overdue = find_overdue(spawns, lane, now);

@@ -60,10 +60,10 @@ void tide_spawn_list_member(struct tide_job *job)
 	job->is_member = true;
 }
 
-void tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
+bool tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
 		      struct tide_job *job)
 {
-	bool is_queued;
+	bool is_queued, is_cancelled = false;
 
 	tide_lock(&spawner->lock);
 	tide_spawner_count_in(spawns, spawner, job);
@@ -73,12 +73,15 @@ void tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
 	if (is_queued) {
 		tide_list_append(&tide_spawner_queue(spawner, job)->jobs, &job->link);
 		tide_spawn_list_member(job);
+		/* A claimer must wait for this lock, so the group is alive. */
+		is_cancelled = tide_job_is_cancelled(job);
 	} else {
 		tide_spawner_count_out(spawns, spawner, job);
 	}
 	tide_unlock(&spawner->lock);
 	if (!is_queued)
 		tide_job_put(job);
+	return is_cancelled;
 }
 
 static void list_members_of(struct tide_spawner *spawner)

@@ -76,8 +76,11 @@ struct tide_job *tide_spawns_pop(struct tide_spawns *spawns, struct tide_spawner
 /* Have every queued spawn listed by its group. Each is visited once, however often this is called. */
 void tide_spawns_list_members(struct tide_spawns *spawns);
 
-/* It takes over the task's reference. Somebody may be claiming the job meanwhile. */
-void tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
+/*
+ * It takes over the task's reference. Somebody may be claiming the job meanwhile. True if its group
+ * has been cancelled, which may have missed it.
+ */
+bool tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,
 		      struct tide_job *job);
 
 /* This needs the lock of the spawner that has it. */

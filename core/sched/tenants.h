@@ -95,14 +95,6 @@ static inline struct tide_large_job *tide_job_of_tenant_link(struct tide_list *l
 	return tide_container_of(link, struct tide_large_job, tenant_link);
 }
 
-/* NULL if it has no tenant. */
-static inline struct tide_large_job *tide_tenant_job(struct tide_job *job)
-{
-	struct tide_large_job *large = tide_large_job_of(job);
-
-	return large && large->tenant_number ? large : NULL;
-}
-
 static inline bool tide_tenants_have_task(struct tide_tenants *tenants, int lane)
 {
 	return atomic_load(&tenants->ready[lane]) != 0;

@@ -3,7 +3,7 @@
 
 #include "base/sizes.h"
 
-#define JOBS_FROM_MALLOC 4096
+#define JOBS_FROM_MALLOC 2048
 
 _Thread_local struct tide_stash *tide_own_stash;
 

@@ -87,6 +87,7 @@ struct tide_large_job {
 	uint64_t key_value;
 	uint32_t key_limit;
 	bool needs_parking, expires_on_time;
+	uint8_t fate;		    /* a drop, if parking has refused it; written before the push */
 	uint8_t posted_outcome;	    /* written before it is posted to the inbox */
 	_Atomic bool has_successor; /* no lock: a later job with its key waits for it to be taken */
 	bool counted_as_parked;	    /* K */
@@ -264,6 +265,14 @@ static inline void tide_job_prefetch(const struct tide_job *job, size_t size)
 	for (size_t offset = 0; offset < size; offset += TIDE_LINE / 2)
 		tide_prefetch_for_write((const char *)job + offset);
 	tide_prefetch_for_write((const char *)job + size - 1);
+}
+
+/* NULL if it has no tenant. */
+static inline struct tide_large_job *tide_tenant_job(struct tide_job *job)
+{
+	struct tide_large_job *large = tide_large_job_of(job);
+
+	return large && large->tenant_number ? large : NULL;
 }
 
 #endif

@@ -134,6 +134,15 @@ void tide_members_revoke(struct tide_members *members, uint32_t epoch, struct ti
 
 static struct tide_job *first_queued(struct tide_members *members, struct tide_list *ready)
 {
+	/* A tenant's spawns are in no worker's own queue, so it is here that a tree goes depth first. */
+	while (!tide_list_is_empty(ready)) {
+		struct tide_job *newest = tide_job_of_member(ready->prev);
+
+		if (!newest->is_spawn || !tide_tenant_job(newest))
+			break;
+		if (!forget_if_taken(members, newest))
+			return newest;
+	}
 	for_each_link_safe(link, ready) {
 		if (!forget_if_taken(members, tide_job_of_member(link)))
 			return tide_job_of_member(link);

@@ -49,7 +49,7 @@ void tide_members_prune_if_due(struct tide_members *members, uint64_t left);
 /* Move the queued ones from before @epoch to TIDE_DEAD, and with their references to @revoked. */
 void tide_members_revoke(struct tide_members *members, uint32_t epoch, struct tide_list *revoked);
 
-/* The oldest queued job of the highest priority, with a reference, or NULL. */
+/* The queued job that a waiter is to run next, with a reference, or NULL. */
 struct tide_job *tide_members_first_ready(struct tide_members *members);
 
 bool tide_members_any_parked(struct tide_members *members);

@@ -24,20 +24,16 @@ static size_t unserved(uint64_t entries, uint64_t served)
 	return entries > served ? (size_t)(entries - served) : 0;
 }
 
-static size_t count_spawns(struct tide_demand *demand)
+static struct tide_spawn_counts count_spawns(struct tide_demand *demand)
 {
-	struct tide_spawn_counts counts;
-
-	if (!tide_spawns_are_about(demand->spawns))
-		return 0;
-	counts = tide_spawns_count(demand->spawns);
-	return counts.ready + counts.running;
+	return tide_spawns_are_about(demand->spawns) ? tide_spawns_count(demand->spawns)
+						     : (struct tide_spawn_counts){ 0 };
 }
 
 /* What adds to the load is read before what takes from it. Sets all that has been served. */
 static struct tide_load count_load(struct tide_demand *demand, uint64_t *served)
 {
-	size_t spawns = count_spawns(demand);
+	struct tide_spawn_counts spawns = count_spawns(demand);
 	uint64_t entries = tide_gate_entries(demand->gate);
 	uint64_t activated = atomic_load(&demand->works->activated);
 	size_t parked = tide_parking_count(demand->parking);
@@ -50,7 +46,8 @@ static struct tide_load count_load(struct tide_demand *demand, uint64_t *served)
 				   .parked = tide_least(parked, places),
 				   .work = unserved(activated, deactivated),
 				   .helpers = atomic_load(&demand->helpers),
-				   .spawns = spawns };
+				   .running_spawns = spawns.running,
+				   .ready_spawns = spawns.ready };
 }
 
 struct tide_load tide_demand_count(struct tide_demand *demand)
@@ -80,8 +77,10 @@ bool tide_demand_is_none(struct tide_demand *demand)
 	uint64_t deactivated = atomic_load(&demand->works->deactivated);
 	uint64_t served = count_served(demand);
 	size_t parked = tide_parking_count(demand->parking);
+	uint64_t entries = tide_gate_entries(demand->gate);
+	struct tide_spawn_counts spawns = count_spawns(demand);
 
-	return tide_gate_entries(demand->gate) <= served + parked && !count_spawns(demand) &&
+	return entries <= served + parked && !spawns.ready && !spawns.running &&
 	       deactivated == atomic_load(&demand->works->activated);
 }
 

@@ -347,7 +347,10 @@ void tide_runner_unwind(struct tide_runner *runner, struct tide_context *context
 static enum tide_outcome fate_of(struct tide_runner *runner, struct tide_item item)
 {
 	struct tide_job *job = tide_job_of(item);
+	struct tide_large_job *large = tide_large_job_of(job);
 
+	if (large && large->fate != TIDE_COMPLETED)
+		return large->fate;
 	if (tide_owner_is_abandoning(runner->parts.owner))
 		return TIDE_ABANDONED;
 	return job && tide_has_passed(job->deadline) ? TIDE_EXPIRED : TIDE_COMPLETED;
@@ -418,6 +421,20 @@ void tide_runner_run_or_drop(struct tide_runner *runner, struct tide_context *co
 	tide_runner_run(runner, context, item);
 }
 
+/* It was popped as a pause began. */
+static void put_spawn_back(struct tide_runner *runner, struct tide_spawner *own,
+			   struct tide_job *job)
+{
+	struct tide_scheduler *scheduler = runner->parts.scheduler;
+
+	tide_job_hold(job);
+	if (tide_scheduler_push_again(scheduler, own, job) && tide_scheduler_revoke(scheduler, job))
+		tide_runner_drop(runner, tide_job_item(job), TIDE_CANCELLED, true);
+	tide_job_put(job);
+	/* In case the pause is over already. */
+	tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
+}
+
 void tide_runner_take_spawn(struct tide_runner *runner, struct tide_context *context,
 			    struct tide_job *job)
 {
@@ -427,9 +444,7 @@ void tide_runner_take_spawn(struct tide_runner *runner, struct tide_context *con
 	enum tide_outcome fate = fate_of(runner, item);
 
 	if (tide_unlikely(tide_scheduler_is_paused(scheduler))) {
-		tide_scheduler_push_again(scheduler, own, job);
-		/* In case the pause is over already. */
-		tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
+		put_spawn_back(runner, own, job);
 		return;
 	}
 	if (!tide_scheduler_claim(scheduler, item, phase_for(fate)))

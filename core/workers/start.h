@@ -37,11 +37,15 @@ static inline bool tide_workers_may_be_too_few(struct tide_workers *workers)
 {
 	size_t enough_for = atomic_load(&workers->enough_for);
 	struct tide_demand *demand = workers->setup.demand;
+	uint64_t load;
 
-	return tide_unlikely(enough_for != SIZE_MAX &&
-			     (tide_demand_at_most(demand) > enough_for ||
-			      (tide_workers_grow_with_each_task(workers, enough_for) &&
-			       tide_spawns_are_about(demand->spawns))));
+	if (enough_for == SIZE_MAX)
+		return false;
+	load = tide_demand_at_most(demand);
+	/* Spawns are costly to count: each worker may be running one, and another may be ready. */
+	return tide_unlikely(load > enough_for ||
+			     (load + atomic_load(&workers->available) >= enough_for &&
+			      tide_spawns_are_about(demand->spawns)));
 }
 
 /* For whoever has raised the load without making work, or has had it counted too low. */

@@ -20,7 +20,8 @@ struct tide_load {
 	size_t callbacks; /* workers in the done or on_drop of a task that has freed its place */
 	size_t work;	  /* items that are pending or running */
 	size_t helpers;	  /* workers that run pieces of another thread's call */
-	size_t spawns;	  /* ready, or with a worker to themselves. They do not fill the queue. */
+	size_t running_spawns; /* with a worker to themselves */
+	size_t ready_spawns;   /* which do not fill the queue */
 };
 
 unsigned int tide_workers_wanted(const struct tide_limits *limits, struct tide_load load,
@@ -45,13 +46,13 @@ static inline unsigned int tide_call_width(const struct tide_limits *limits, uns
 
 static inline size_t tide_load_total(struct tide_load load)
 {
-	return load.places + load.callbacks + load.work + load.helpers;
+	return load.places + load.callbacks + load.work + load.helpers + load.running_spawns;
 }
 
 /* What a worker could be running now. */
 static inline size_t tide_load_ready(struct tide_load load)
 {
-	return tide_load_total(load) - load.parked + load.spawns;
+	return tide_load_total(load) - load.parked + load.ready_spawns;
 }
 
 #endif

@@ -53,7 +53,7 @@ static void check_is_given_back(uint64_t key)
 	finish_all();
 	release_futures(0, 1);
 	CHECK_OK(tide_pool_resize(pool, 1, 1, 16));
-	CHECK_LE(holdings().blocks - before.blocks, 4200);
+	CHECK_LE(holdings().blocks - before.blocks, 2100);
 	CHECK_RESIDENT_LE(resident_before + 2 * MIB);
 	pool_close();
 	check_nothing_leaked(before);

@@ -110,25 +110,12 @@ static int give_size(void *context, const struct tide_task *task)
 	return -(int)task->size;
 }
 
-static void open_custom(void)
+TEST(an_overflow_hook_gets_the_submitters_own_task_or_else_a_whole_one)
 {
 	config.overflow = TIDE_CUSTOM;
 	config.on_overflow = give_size;
 	pool_open_full(1, 0);
-}
-
-TEST(an_old_hook_gets_a_task_of_its_size_or_the_submitters)
-{
-	make_old(&config, OLD_CONFIG, sizeof(config));
-	open_custom();
-	CHECK_EQ(-submit_run(&quick), OLD_TASK);
 	CHECK_EQ(-try_submit(old_task(&quick)), OLD_TASK);
 	CHECK_EQ(-try_submit(task_for(&quick)), sizeof(struct tide_task));
-}
-
-TEST(a_new_hook_gets_a_whole_task_from_any_submitter)
-{
-	open_custom();
 	CHECK_EQ(-submit_run(&quick), sizeof(struct tide_task));
-	CHECK_EQ(-try_submit(old_task(&quick)), sizeof(struct tide_task));
 }

@@ -243,3 +243,26 @@ TEST(nor_do_callbacks_that_retry_in_an_abandon)
 	CHECK_OK(wait_terminated(NULL));
 	CHECK_EQ(stats().abandoned, LINKS - 1);
 }
+
+static void continue_after_delay(void *unused, enum tide_outcome outcome)
+{
+	(void)unused;
+	(void)outcome;
+	if (add_link())
+		SPAWN(BARE(.fn = nothing, .done = continue_after_delay, .delay = TIDE_SEC(3600),
+			   .key = 1));
+}
+
+static void drain(void *unused)
+{
+	(void)unused;
+	shut_down(TIDE_DRAIN);
+}
+
+TEST(nor_do_delayed_retries_in_a_drain)
+{
+	pool_open(1, 1, 0);
+	SPAWN(BARE(.fn = drain, .done = continue_after_delay));
+	CHECK_OK(wait_terminated(NULL));
+	CHECK_EQ(stats().abandoned, LINKS - 1);
+}

@@ -85,6 +85,16 @@ TEST(it_starts_one_worker_in_a_pool_with_no_core)
 	CHECK_EQ(stats().threads_started, 1);
 }
 
+TEST(one_that_runs_counts_as_load_when_a_submit_cannot_queue)
+{
+	pool_open(1, 2, 0);
+	SPAWN(held_task_for(&held));
+	latch_wait(&held.started, 1);
+	CHECK_OK(try_submit(task_for(&quick)));
+	latch_wait(&quick.finished, 1);
+	CHECK_EQ(stats().peak_threads, 2);
+}
+
 static void spawn_and_block(void *job)
 {
 	SPAWN(task_for(job));
