@@ -62,6 +62,7 @@ admin_sources = files(
   'monitor/history.c',
   'monitor/metrics.c',
   'monitor/monitor.c',
+  'monitor/quota_changes.c',
   'tuner/controller.c',
   'tuner/forecast.c',
   'tuner/interval.c',

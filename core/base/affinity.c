@@ -3,10 +3,15 @@
 
 #include <string.h>
 
+void tide_affinity_of(struct tide_affinity *affinity, pid_t thread)
+{
+	if (sched_getaffinity(thread, sizeof(affinity->sets), affinity->sets))
+		memset(affinity, 0, sizeof(*affinity));
+}
+
 void tide_affinity_get(struct tide_affinity *affinity)
 {
-	if (sched_getaffinity(0, sizeof(affinity->sets), affinity->sets))
-		memset(affinity, 0, sizeof(*affinity));
+	tide_affinity_of(affinity, 0);
 }
 
 static unsigned int count_cpus(const struct tide_affinity *affinity)

@@ -4,6 +4,7 @@
 #define TIDE_AFFINITY_H
 
 #include <sched.h>
+#include <sys/types.h>
 
 #include "base/spin.h"
 
@@ -14,6 +15,9 @@ struct tide_affinity {
 
 /* The calling thread's. */
 void tide_affinity_get(struct tide_affinity *affinity);
+
+/* Another thread's. */
+void tide_affinity_of(struct tide_affinity *affinity, pid_t thread);
 
 /* At least 1. */
 unsigned int tide_affinity_count(const struct tide_affinity *affinity);

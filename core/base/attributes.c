@@ -10,15 +10,20 @@
 #define POLICY_DEADLINE 6
 
 /* Raw system calls: on Linux they concern one thread, and so musl's wrappers refuse them. */
-static struct tide_scheduling own_scheduling(void)
+static struct tide_scheduling scheduling_of(pid_t thread)
 {
-	struct tide_scheduling own = { .policy = (int)syscall(SYS_sched_getscheduler, 0) };
+	struct tide_scheduling own = { .policy = (int)syscall(SYS_sched_getscheduler, thread) };
 
 	errno = 0;
-	own.niceness = getpriority(PRIO_PROCESS, 0);
-	if (errno || syscall(SYS_sched_getparam, 0, &own.priority))
+	own.niceness = getpriority(PRIO_PROCESS, (id_t)thread);
+	if (errno || syscall(SYS_sched_getparam, thread, &own.priority))
 		own.policy = -1;
 	return own;
+}
+
+static struct tide_scheduling own_scheduling(void)
+{
+	return scheduling_of(0);
 }
 
 /* A thread with SCHED_RESET_ON_FORK has asked that its privileges are not passed on. */
@@ -74,6 +79,15 @@ void tide_attributes_get(struct tide_attributes *attributes, bool inherit_signal
 	tide_float_modes_get(&attributes->float_modes);
 	attributes->timer_slack = tide_thread_timer_slack();
 	get_blocked(&attributes->blocked, inherit_signals);
+}
+
+void tide_attributes_of_process(struct tide_attributes *attributes)
+{
+	pid_t main_thread = getpid();
+
+	tide_affinity_of(&attributes->affinity, main_thread);
+	attributes->scheduling = passed_on(scheduling_of(main_thread));
+	tide_float_modes_get_default(&attributes->float_modes);
 }
 
 bool tide_attributes_adopt(const struct tide_attributes *attributes)

@@ -28,6 +28,9 @@ struct tide_attributes {
 /* The calling thread's, but with asynchronous signals blocked unless @inherit_signals. */
 void tide_attributes_get(struct tide_attributes *attributes, bool inherit_signals);
 
+/* Change those to the main thread's affinity and scheduling, and the default floating-point modes. */
+void tide_attributes_of_process(struct tide_attributes *attributes);
+
 /*
  * Give the calling thread all but the signal mask. False if the kernel refuses any: it takes a
  * privilege to lower one's niceness or to leave SCHED_IDLE. Only what differs is set, as a seccomp

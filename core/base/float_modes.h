@@ -33,6 +33,12 @@ static inline void tide_float_modes_get(struct tide_float_modes *modes)
 		__asm__ volatile("stmxcsr %0" : "=m"(modes->sse_control));
 }
 
+/* Those that a program starts with. */
+static inline void tide_float_modes_get_default(struct tide_float_modes *modes)
+{
+	*modes = (struct tide_float_modes){ .sse_control = 0x1f80, .control = 0x37f };
+}
+
 /* Setting them stalls the CPU, so it is done only if they differ from @own. True if it was. */
 static inline bool tide_float_modes_change(const struct tide_float_modes *own,
 					   const struct tide_float_modes *modes)
@@ -64,6 +70,11 @@ static inline void tide_float_modes_get(struct tide_float_modes *modes)
 #endif
 }
 
+static inline void tide_float_modes_get_default(struct tide_float_modes *modes)
+{
+	modes->control = _FPU_DEFAULT;
+}
+
 static inline bool tide_float_modes_change(const struct tide_float_modes *own,
 					   const struct tide_float_modes *modes)
 {
@@ -86,6 +97,16 @@ struct tide_float_modes {
 static inline void tide_float_modes_get(struct tide_float_modes *modes)
 {
 	fegetenv(&modes->environment);
+}
+
+static inline void tide_float_modes_get_default(struct tide_float_modes *modes)
+{
+	fenv_t own;
+
+	fegetenv(&own);
+	fesetenv(FE_DFL_ENV);
+	fegetenv(&modes->environment);
+	fesetenv(&own);
 }
 
 static inline bool tide_float_modes_change(const struct tide_float_modes *own,

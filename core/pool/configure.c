@@ -21,7 +21,10 @@ static unsigned int configure_workers(struct tide_pool *pool, bool takes_help)
 		.hooks = { config->on_thread_start, config->on_thread_stop },
 	};
 
-	settings.width = tide_call_width(&settings.limits, pool->settings.cpus);
+	settings.width = tide_call_width(
+		&settings.limits,
+		(unsigned int)tide_least(pool->settings.cpus,
+					 tide_settings_most_running(&pool->settings)));
 	tide_teams_configure(&pool->teams, takes_help ? settings.width : 1);
 	if (spin != atomic_load(&pool->owner->spin))
 		atomic_store(&pool->owner->spin, spin);
@@ -52,6 +55,7 @@ unsigned int tide_pool_apply_settings(struct tide_pool *pool)
 	unsigned int reserved;
 
 	tide_assert_locked(&pool->lock);
+	tide_quota_watch_set(&pool->workers.quota, pool->settings.given.core_threads == TIDE_AUTO);
 	tide_intake_configure(&pool->intake, &pool->settings.given);
 	tide_runner_configure(&pool->runner, pool->settings.given.timing, paused);
 	reserved = configure_workers(pool, !paused && !stopping);
@@ -65,7 +69,7 @@ unsigned int tide_pool_apply_settings(struct tide_pool *pool)
 
 unsigned int tide_pool_usable_cpus(struct tide_pool *pool)
 {
-	return tide_cpus_within_quota(tide_workers_cpus(&pool->workers));
+	return tide_cpus_within_quota(tide_workers_cpus(&pool->workers)).cpus;
 }
 
 static bool sets_auto(const struct tide_config *config, uint64_t fields)
@@ -74,10 +78,10 @@ static bool sets_auto(const struct tide_config *config, uint64_t fields)
 	       ((fields & TIDE_SET_MAX_THREADS) && config->max_threads == TIDE_AUTO);
 }
 
-static int change(struct tide_pool *pool, const struct tide_config *config, uint64_t fields,
-		  bool dry_run)
+/* From now on TIDE_AUTO stands for @cpus, unless that is 0. */
+static int change_with_cpus(struct tide_pool *pool, const struct tide_config *config,
+			    uint64_t fields, unsigned int cpus, bool dry_run)
 {
-	unsigned int cpus = sets_auto(config, fields) ? tide_pool_usable_cpus(pool) : 0;
 	struct tide_settings settings;
 	unsigned int reserved = 0;
 	int err;
@@ -101,6 +105,30 @@ static int change(struct tide_pool *pool, const struct tide_config *config, uint
 		tide_workers_wake(&pool->workers, TIDE_NEW_WORK);
 	tide_pool_put(pool);
 	return err;
+}
+
+static int change(struct tide_pool *pool, const struct tide_config *config, uint64_t fields,
+		  bool dry_run)
+{
+	unsigned int cpus = sets_auto(config, fields) ? tide_pool_usable_cpus(pool) : 0;
+
+	return change_with_cpus(pool, config, fields, cpus, dry_run);
+}
+
+void tide_pool_follow_quota(struct tide_pool *pool)
+{
+	static const struct tide_config unchanged;
+	int saved_errno = errno;
+	struct tide_quota quota = tide_cpus_within_quota(tide_workers_cpus(&pool->workers));
+	bool has_changed;
+
+	tide_lock(&pool->lock);
+	has_changed = quota.cpus != pool->settings.cpus;
+	tide_unlock(&pool->lock);
+	/* A process that is out of descriptors, or has entered a chroot, still has its quota. */
+	if (has_changed && !quota.is_unsure)
+		change_with_cpus(pool, &unchanged, 0, quota.cpus, false);
+	errno = saved_errno;
 }
 
 static int read_and_change(struct tide_pool *pool, const struct tide_config *config,

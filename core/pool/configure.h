@@ -11,4 +11,7 @@ unsigned int tide_pool_apply_settings(struct tide_pool *pool);
 /* What TIDE_AUTO stands for now. It reads files, so hold no lock. */
 unsigned int tide_pool_usable_cpus(struct tide_pool *pool);
 
+/* Read the quota, and resize the pool if what TIDE_AUTO stands for has changed. Hold no lock. */
+void tide_pool_follow_quota(struct tide_pool *pool);
+
 #endif

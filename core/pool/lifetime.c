@@ -10,6 +10,8 @@
  * 4. Destroy joins the last worker, waits out the calls that are still in the pool, stops the
  *    timekeeper, and frees it all.
  */
+#include "pool/lifetime.h"
+
 #include "base/thread.h"
 #include "pool/configure.h"
 #include "pool/groups.h"
@@ -25,6 +27,8 @@ static int read_settings(struct tide_pool *pool, const struct tide_config *confi
 	if (err)
 		return err;
 	tide_workers_init(&pool->workers, given->inherit_signals);
+	if (pool->is_default)
+		tide_attributes_of_process(&pool->workers.attributes);
 	pool->settings.affinity_cpus = tide_workers_cpus(&pool->workers);
 	pool->settings.cpus = tide_pool_usable_cpus(pool);
 	return tide_settings_resolve(&pool->settings);
@@ -59,11 +63,12 @@ static void connect_parts(struct tide_pool *pool)
 	tide_works_init(&pool->works, &pool->parking);
 	tide_demand_init(&pool->demand, &pool->gate, &pool->parking, &pool->works);
 	tide_workers_connect(&pool->workers, &workers);
+	tide_quota_watch_init(&pool->workers.quota, pool, tide_pool_follow_quota);
 	tide_runner_init(&pool->runner, &runner, &pool->settings.given);
 	tide_timekeeper_init(&pool->timekeeper, &pool->runner);
 }
 
-static int pool_init(struct tide_pool *pool, const struct tide_config *config)
+int tide_pool_init(struct tide_pool *pool, const struct tide_config *config)
 {
 	int err = read_settings(pool, config);
 
@@ -106,7 +111,7 @@ int tide_pool_create(struct tide_pool **pool, const struct tide_config *config)
 	made = tide_alloc_lines(sizeof(*made));
 	if (!made)
 		return -ENOMEM;
-	err = pool_init(made, config);
+	err = tide_pool_init(made, config);
 	if (err)
 		free(made);
 	else
@@ -151,12 +156,20 @@ static void shut_down(struct tide_pool *pool, enum tide_shutdown how)
 	tide_runner_drop_all(&pool->runner, &abandoned, TIDE_ABANDONED);
 }
 
+static int refuse_to_end_default(void)
+{
+	return tide_fail(-EPERM,
+			 "the default pool is shared, and cannot be shut down or destroyed");
+}
+
 int tide_pool_shutdown(struct tide_pool *pool, enum tide_shutdown how)
 {
 	int err = tide_pool_check_to_publish(pool);
 
 	if (err)
 		return err;
+	if (pool->is_default)
+		return refuse_to_end_default();
 	if (how != TIDE_DRAIN && how != TIDE_ABANDON && how != TIDE_QUIESCE)
 		return tide_refuse("how (%d) is no enum tide_shutdown", (int)how);
 	tide_pool_get(pool);
@@ -171,6 +184,8 @@ int tide_pool_destroy(struct tide_pool *pool)
 
 	if (!pool)
 		return 0;
+	if (pool->is_default)
+		return refuse_to_end_default();
 	err = tide_pool_check_outside(pool);
 	if (err)
 		return err;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Loops and forks: the public calls, and the team that the outermost of them opens. */
 #include "pool/pool.h"
+#include "pool/range_check.h"
 #include "workers/pieces.h"
 #include "workers/start.h"
 
@@ -41,6 +42,7 @@ static TIDE_COLD void run_outermost(struct tide_pool *pool, call_fn *run, void *
 	struct tide_seat *seat;
 
 	tide_pool_get(pool);
+	tide_quota_glance(&pool->workers.quota);
 	tide_workers_allow_helper_start(&pool->workers);
 	seat = tide_teams_open(&pool->teams);
 	if (seat) {
@@ -116,23 +118,45 @@ static void run_loop(struct tide_pool *pool, struct tide_seat *seat, void *call)
 	tide_await_takers(&pool->workers, seat, &loop->offer);
 }
 
-int tide_parallel_for(struct tide_pool *pool, size_t begin, size_t end, size_t grain,
-		      tide_range_fn *fn, void *arg)
+/* Thieves give up on a loop whose slots are all held. When a helper leaves, they are called back. */
+static void run_loop_with_slots(struct tide_pool *pool, struct tide_seat *seat, void *call)
 {
+	struct tide_loop *loop = call;
+	struct tide_loop_cursor cursor;
+	struct tide_offer_mark mark;
+
+	if (loop->grains == 1 || loop->slots->count == 1) {
+		run_pieces(loop, seat->number);
+		return;
+	}
+	/* Before the offer, so that the caller is sure of a slot. */
+	cursor = tide_loop_enter(loop, seat->number);
+	mark = tide_seat_offer(seat, &loop->offer);
+	tide_announce(&pool->workers, &pool->teams, seat);
+	while (tide_loop_run_piece(&cursor)) {
+		if (tide_slots_notice_vacancy(loop->slots) && tide_seat_renew(seat, mark))
+			tide_announce(&pool->workers, &pool->teams, seat);
+	}
+	tide_seat_withdraw(seat, mark);
+	tide_await_takers(&pool->workers, seat, &loop->offer);
+}
+
+/* It has either @fn or @slots. */
+static inline __attribute__((always_inline)) int loop_over(struct tide_pool *pool, size_t begin,
+							   size_t end, size_t grain,
+							   tide_range_fn *fn,
+							   struct tide_slots *slots, void *arg)
+{
+	call_fn *run = slots ? run_loop_with_slots : run_loop;
+	int err = tide_range_check(begin, end);
 	struct tide_seat *seat;
 	struct tide_loop loop;
 
-	if (!pool || !fn)
-		return tide_refuse("%s is NULL", pool ? "fn" : "pool");
-	if (end > PTRDIFF_MAX)
-		return tide_refuse("end (%zu) is over PTRDIFF_MAX, as if it were %td", end,
-				   (ptrdiff_t)end);
-	if (begin > end)
-		return tide_refuse("begin (%zu) is over end (%zu)", begin, end);
-	if (begin == end)
-		return 0;
+	if (err || begin == end)
+		return err;
 
 	loop.fn = fn;
+	loop.slots = slots;
 	loop.begin = begin;
 	loop.end = end;
 	loop.grain = grain;
@@ -141,8 +165,34 @@ int tide_parallel_for(struct tide_pool *pool, size_t begin, size_t end, size_t g
 	if (tide_forked(&pool->guard))
 		run_pieces(&loop, 0);
 	else if (seat)
-		run_loop(pool, seat, &loop);
+		run(pool, seat, &loop);
 	else
-		run_outermost(pool, run_loop, &loop);
+		run_outermost(pool, run, &loop);
 	return 0;
+}
+
+int tide_parallel_for(struct tide_pool *pool, size_t begin, size_t end, size_t grain,
+		      tide_range_fn *fn, void *arg)
+{
+	if (!pool || !fn)
+		return tide_refuse("%s is NULL", pool ? "fn" : "pool");
+	return loop_over(pool, begin, end, grain, fn, NULL, arg);
+}
+
+int tide_parallel_for_slots(struct tide_pool *pool, unsigned int slots, size_t begin, size_t end,
+			    size_t grain, tide_slot_fn *fn, void *arg)
+{
+	struct tide_slots held;
+
+	if (!pool || !fn)
+		return tide_refuse("%s is NULL", pool ? "fn" : "pool");
+	if (!slots)
+		return tide_refuse("slots is 0, and must be at least 1");
+	tide_slots_init(&held, slots, fn);
+	return loop_over(pool, begin, end, grain, NULL, &held, arg);
+}
+
+unsigned int tide_parallel_width(struct tide_pool *pool)
+{
+	return tide_pool_check(pool) ? 1 : tide_teams_width(&pool->teams);
 }

@@ -42,6 +42,8 @@ struct tide_pool {
 	TIDE_OWN_LINE struct tide_lock lock;
 	struct tide_settings settings; /* under the lock */
 	char *name;		       /* constant */
+	bool is_default;	       /* constant */
+	char warning[127];	       /* constant: why TIDEPOOL_THREADS was ignored, or empty */
 };
 
 /* What every public call checks first. */

@@ -111,7 +111,9 @@ int tide_settings_resolve(struct tide_settings *settings)
 	if (core == TIDE_AUTO)
 		core = settings->cpus < max ? settings->cpus : max;
 	if (max == TIDE_AUTO)
-		max = core ? core : 1;
+		max = (unsigned int)tide_least(
+			tide_size_add(tide_most(core, 1), settings->room_for_blocked),
+			TIDE_AUTO - 1);
 	settings->core = core;
 	settings->max = max;
 
@@ -123,6 +125,12 @@ int tide_settings_resolve(struct tide_settings *settings)
 		return tide_refuse("stack_size (%zu) is too large", config->stack_size);
 	err = check_times(config);
 	return err ? err : check_policies(config);
+}
+
+unsigned int tide_settings_most_running(const struct tide_settings *settings)
+{
+	return settings->given.max_threads == TIDE_AUTO ? (unsigned int)tide_most(settings->core, 1)
+							: settings->max;
 }
 
 size_t tide_settings_places(const struct tide_settings *settings)

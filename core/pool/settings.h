@@ -9,9 +9,10 @@
 
 struct tide_settings {
 	struct tide_config given;
-	unsigned int cpus;	    /* what TIDE_AUTO stands for */
-	unsigned int affinity_cpus; /* the same, whatever the quota */
-	unsigned int core, max;	    /* with TIDE_AUTO resolved */
+	unsigned int cpus;	       /* what TIDE_AUTO stands for */
+	unsigned int affinity_cpus;    /* the same, whatever the quota */
+	unsigned int core, max;	       /* with TIDE_AUTO resolved */
+	unsigned int room_for_blocked; /* what a max of TIDE_AUTO adds to core */
 };
 
 extern const struct tide_layout tide_config_layout;
@@ -25,6 +26,9 @@ int tide_settings_merge(struct tide_settings *settings, const struct tide_config
 
 /* Work out the thread counts, and check everything as a whole. */
 int tide_settings_resolve(struct tide_settings *settings);
+
+/* The most workers that may be running, as opposed to blocked. */
+unsigned int tide_settings_most_running(const struct tide_settings *settings);
 
 /* How many tasks the pool may hold. */
 size_t tide_settings_places(const struct tide_settings *settings);

@@ -27,13 +27,25 @@ void tide_loop_share_out(struct tide_loop *loop, void *arg, unsigned int threads
 	}
 }
 
-struct tide_loop_cursor tide_loop_enter(struct tide_loop *loop, unsigned int seat_number)
+static struct tide_loop_cursor cursor_at(struct tide_loop *loop, unsigned int seat_number)
 {
 	unsigned int count = loop->share_count;
 
 	return (struct tide_loop_cursor){ loop,
 					  seat_number < count ? seat_number : seat_number % count,
-					  count };
+					  count, TIDE_NO_SLOT };
+}
+
+struct tide_loop_cursor tide_loop_enter(struct tide_loop *loop, unsigned int seat_number)
+{
+	struct tide_loop_cursor cursor = cursor_at(loop, seat_number);
+
+	if (loop->slots) {
+		cursor.slot = tide_slots_take(loop->slots);
+		if (cursor.slot == TIDE_NO_SLOT)
+			cursor.shares_left = 0;
+	}
+	return cursor;
 }
 
 /*
@@ -60,7 +72,9 @@ bool tide_loop_has_piece(struct tide_loop *loop, unsigned int seat_number)
 
 	/* The caller wrote it last, and this thread is likely to be the next. */
 	tide_prefetch_for_write(&loop->shares[seat_number % TIDE_MOST_SHARES]);
-	cursor = tide_loop_enter(loop, seat_number);
+	if (loop->slots && !tide_slots_have_vacancy(loop->slots))
+		return false;
+	cursor = cursor_at(loop, seat_number);
 	return find_share(&cursor, &(size_t){ 0 }) != NULL;
 }
 
@@ -83,6 +97,11 @@ bool tide_loop_run_piece(struct tide_loop_cursor *cursor)
 		tide_race("loop: piece chosen, not taken");
 	} while (!atomic_compare_exchange_weak_explicit(
 		&share->next, &from, to, memory_order_relaxed, memory_order_relaxed));
-	loop->fn(loop->offer.arg, index_of(loop, from), index_of(loop, to));
+	from = index_of(loop, from);
+	to = index_of(loop, to);
+	if (loop->slots)
+		loop->slots->fn(loop->offer.arg, cursor->slot, from, to);
+	else
+		loop->fn(loop->offer.arg, from, to);
 	return true;
 }

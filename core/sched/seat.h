@@ -104,6 +104,13 @@ static inline bool tide_seat_withdraw(struct tide_seat *seat, struct tide_offer_
 	return tide_seat_withdraw_slow(seat, mark);
 }
 
+/* Have thieves try the newest offer again. True if they had found it spent, and need calling. */
+static inline bool tide_seat_renew(struct tide_seat *seat, struct tide_offer_mark mark)
+{
+	/* Its store to spent is a full barrier, with the same partners as in tide_seat_offer(). */
+	return !tide_seat_withdraw_slow(seat, mark);
+}
+
 /* Whether a theft is worth trying. It writes nothing. */
 static inline bool tide_seat_has_offer(struct tide_seat *seat)
 {

@@ -18,7 +18,7 @@ static void spend(struct tide_seat *seat, struct tide_offer *offer)
 	atomic_store_explicit(&seat->spent, atomic_load(&seat->spent) + 1, memory_order_release);
 }
 
-/* A fork has one taker. A loop stays on offer until all its pieces have been begun. */
+/* A fork has one taker. A loop stays on offer until no further thread could begin a piece. */
 static struct tide_offer *take_oldest(struct tide_seat *thief, struct tide_seat *victim,
 				      size_t made)
 {

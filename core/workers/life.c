@@ -14,6 +14,27 @@ static struct tide_runner *runner_of(struct tide_worker *worker)
 	return worker->workers->setup.runner;
 }
 
+/* What a worker does between runs of tasks: it paces itself, and follows the CPU quota. */
+struct breaks {
+	size_t until_pacing; /* tasks, from the end of the present run */
+	struct tide_glances glances;
+};
+
+/* Returns how many tasks the next run has. */
+static __attribute__((noinline)) size_t take_break(struct tide_worker *worker,
+						   struct breaks *breaks)
+{
+	struct tide_workers *workers = worker->workers;
+	size_t run = tide_quota_glance_between_tasks(&workers->quota, &breaks->glances);
+
+	if (!breaks->until_pacing)
+		breaks->until_pacing = tide_pace_next_run(
+			&worker->pace, runner_of(worker)->parts.gate, workers->idle.spin);
+	run = tide_least(run, breaks->until_pacing);
+	breaks->until_pacing -= run;
+	return run;
+}
+
 /* Out of line, since its caller's setjmp() would keep every variable in memory. */
 static __attribute__((noinline)) void take_tasks(struct tide_worker *worker)
 {
@@ -21,6 +42,7 @@ static __attribute__((noinline)) void take_tasks(struct tide_worker *worker)
 	struct tide_runner *runner = runner_of(worker);
 	struct tide_scheduler *scheduler = runner->parts.scheduler;
 	unsigned int attended = atomic_load(&workers->attention);
+	struct breaks breaks = { 0 };
 	struct tide_item item;
 	size_t run = 1;
 
@@ -31,13 +53,14 @@ static __attribute__((noinline)) void take_tasks(struct tide_worker *worker)
 				  !tide_scheduler_pop(scheduler, &worker->turns, &item))) {
 			if (!tide_worker_find_task(worker, &item, goes_on))
 				return;
+			/* The tasks that come after a lull may be far longer than those before it. */
+			breaks.until_pacing += run - 1;
+			run = 1;
 		}
 		tide_race("worker: popped, not started");
 		tide_runner_take(runner, worker, item);
-		if (tide_unlikely(!--run)) {
-			run = tide_pace_next_run(&worker->pace, runner->parts.gate,
-						 workers->idle.spin);
-		}
+		if (tide_unlikely(!--run))
+			run = take_break(worker, &breaks);
 		attention = atomic_load(&workers->attention);
 		goes_on = tide_likely(attention == attended) || !tide_worker_is_to_stop(worker);
 		attended = attention;

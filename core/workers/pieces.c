@@ -39,6 +39,7 @@ void tide_run_theft(struct tide_seat *seat, const struct tide_theft *theft,
 
 		while (tide_loop_run_piece(&cursor) && !(must_leave && must_leave(arg)))
 			;
+		tide_loop_leave(&cursor);
 	}
 	seat->theft = outer;
 	tide_float_modes_adopt(&own_modes);

@@ -20,6 +20,7 @@
 #include "task/stopwatch.h"
 #include "workers/demand.h"
 #include "workers/flood.h"
+#include "workers/quota_watch.h"
 
 #define TIDE_NO_TRIM UINT_MAX
 
@@ -105,6 +106,7 @@ struct tide_workers {
 	_Atomic bool demoted_ones_leave; /* P: when first idle, since others are not demoted */
 	_Atomic bool wants_successor;	 /* P: a submit should try to replace a demoted worker */
 	struct tide_workers_setup setup; /* I */
+	struct tide_quota_watch quota;
 
 	TIDE_OWN_LINE struct tide_waitlist idle; /* workers that wait for work */
 

@@ -27,6 +27,16 @@ enum tide_source tide_layers_find(const struct tide_layers *layers, int id, enum
 	return TIDE_BY_PROGRAM;
 }
 
+/* Only the default pool has any. */
+static unsigned int auto_room_of(struct tide_pool *pool, const struct tide_config *config)
+{
+	struct tide_stats stats = TIDE_STATS_INIT;
+
+	if (config->max_threads != TIDE_AUTO || tide_pool_stats(pool, &stats))
+		return 0;
+	return stats.max_threads - (stats.core_threads ? stats.core_threads : 1);
+}
+
 void tide_member_init(struct tide_member *member, struct tide_pool *pool,
 		      const struct tide_config *config, struct tide_events *events,
 		      struct tide_member_observer observer)
@@ -36,6 +46,7 @@ void tide_member_init(struct tide_member *member, struct tide_pool *pool,
 	if (pool) {
 		snprintf(member->name, sizeof(member->name), "%s", config->name);
 		tide_values_from_config(&member->settings, config);
+		member->auto_room = auto_room_of(pool, config);
 	}
 	member->layers.of[TIDE_BY_PROGRAM] = member->settings;
 }
@@ -91,7 +102,7 @@ int64_t tide_member_count(const struct tide_member *member, const struct tide_va
 		core = usable_cpus(member);
 		core = core < max ? core : max;
 	}
-	return core || id == TIDE_KEY_CORE_THREADS ? core : 1;
+	return id == TIDE_KEY_CORE_THREADS ? core : (core ? core : 1) + member->auto_room;
 }
 
 static bool is_allowed(const struct tide_member *member, const struct tide_values *settings, int id)

@@ -43,6 +43,7 @@ struct tide_member {
 	struct tide_pool *pool;	      /* I: NULL for the admin itself */
 	char name[TIDE_NAME_MAX + 1]; /* I: "" for the admin itself */
 	struct tide_values settings;  /* L: those in force */
+	unsigned int auto_room;	      /* I: what a max_threads of auto adds to core_threads */
 
 	struct tide_layers layers;	    /* L */
 	enum tide_source set_by[TIDE_KEYS]; /* L: the layer that last set each key */

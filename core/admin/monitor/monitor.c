@@ -8,6 +8,8 @@ static void check_pool(struct tide_monitored_pool *monitored, int64_t interval)
 	tide_member_sync(&monitored->member);
 	monitored->checks.previous = monitored->checks.latest;
 	tide_member_sample(&monitored->member, &monitored->checks.latest);
+	tide_quota_changes_check(&monitored->quota_changes, &monitored->member,
+				 &monitored->checks.latest);
 	tide_tuner_check(&monitored->tuner, interval);
 	tide_alarms_check(&monitored->alarms);
 	tide_history_add(&monitored->history, &monitored->checks, &monitored->member.settings,
@@ -105,6 +107,7 @@ int tide_monitor_add(struct tide_monitor *monitor, struct tide_pool *pool,
 			 monitor->events);
 	tide_member_sample(&fresh->member, &fresh->checks.latest);
 	fresh->checks.previous = fresh->checks.latest;
+	tide_quota_changes_check(&fresh->quota_changes, &fresh->member, &fresh->checks.latest);
 	tide_history_init(&fresh->history, &fresh->checks.latest);
 
 	*link_to(monitor, pool) = fresh;

@@ -7,6 +7,7 @@
 #include "config/registry.h"
 #include "monitor/alarms.h"
 #include "monitor/history.h"
+#include "monitor/quota_changes.h"
 #include "tuner/tuner.h"
 
 /* The parts that serve one pool. Use each through its own functions, under the lock. */
@@ -15,6 +16,7 @@ struct tide_monitored_pool {
 	struct tide_tuner tuner;
 	struct tide_alarms alarms;
 	struct tide_history history;
+	struct tide_quota_changes quota_changes;
 	/* Only monitor.c writes the rest. */
 	struct tide_sample_pair checks;	  /* L */
 	bool had_timing;		  /* I: timing was on before the pool was added */

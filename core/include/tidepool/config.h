@@ -46,8 +46,8 @@ enum tide_overflow {
  * struct tide_config - a pool's settings; start from TIDE_CONFIG_INIT
  * @size: the size of this struct in the caller's build
  * @name: workers are named after it. It is copied, and fixed for life. Default "tide".
- * @core_threads: workers that stay when idle. Default TIDE_AUTO: the CPUs that were usable when
- *	a count was last set to TIDE_AUTO, and at most @max_threads.
+ * @core_threads: workers that stay when idle. Default TIDE_AUTO: the usable CPUs, and at most
+ *	@max_threads. A busy pool follows a change of its CPU quota within a few seconds.
  * @max_threads: the most workers; at least 1 and @core_threads. Default TIDE_AUTO: just that.
  * @queue_capacity: tasks that may wait beyond @max_threads. 0 hands off directly, and
  *	TIDE_UNBOUNDED sets no limit. Default 1024.

@@ -37,6 +37,27 @@ enum tide_shutdown {
 TIDE_API int tide_pool_create(struct tide_pool **pool, const struct tide_config *config);
 
 /**
+ * tide_default_pool() - the pool that all of a process's libraries share
+ *
+ * It is made at the first call, and named "default". It has a core worker for each usable CPU, or
+ * as many as the environment's TIDEPOOL_THREADS says, and no limit on its queue. Its max_threads is
+ * TIDE_AUTO, which in this pool leaves room for 256 more workers, to take the turns of blocked ones.
+ * Workers block signals, have the default floating-point modes, and take their affinity, niceness
+ * and policy from the main thread, whoever calls first.
+ *
+ * It can be resized and added to an admin, but not shut down or destroyed. It does not hold up
+ * exit(), which does not wait for its tasks. From the first call on, no dlclose() unloads the object
+ * that holds tidepool's code. The child of a fork() gets a new pool, so call this for each use
+ * rather than keep the result. After the first, a call costs a few loads.
+ *
+ * A TIDEPOOL_THREADS that is not a number from 1 to 8192 is ignored, as is any in a setuid program.
+ * After the call that made the pool, tide_last_error() then says so.
+ *
+ * Return: the pool, or NULL if there is no memory to make it.
+ */
+TIDE_API struct tide_pool *tide_default_pool(void);
+
+/**
  * tide_pool_prestart() - start the core workers now, and wait for their start hooks
  * @pool: the pool
  *
@@ -106,6 +127,7 @@ TIDE_API int tide_pool_wait_paused(struct tide_pool *pool, int64_t timeout);
  *
  * Return: 0 on success.
  * * -EINVAL - @pool is NULL or @how is unknown
+ * * -EPERM - it is the default pool
  * * -ECHILD - the pool was made before a fork(), and this is the child
  */
 TIDE_API int tide_pool_shutdown(struct tide_pool *pool, enum tide_shutdown how);
@@ -135,6 +157,7 @@ TIDE_API int tide_pool_wait_terminated(struct tide_pool *pool, int64_t timeout);
  * returned. Afterwards no thread of the pool exists, so the library can be unloaded.
  *
  * Return: 0 on success. After a failure the pool is untouched.
+ * * -EPERM - it is the default pool
  * * -EDEADLK - called from the pool's own task or hook
  * * -ECHILD - the pool was made before a fork(), and this is the child
  */

@@ -113,7 +113,7 @@ export interface Event {
 	key?: string;
 	old?: Value;
 	new?: Value;
-	source?: Source;
+	source?: Source | "quota";
 	client?: string;
 	forwarded_for?: string;
 	note?: string;

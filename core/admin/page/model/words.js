@@ -80,9 +80,10 @@ export function listed(items, most = 4) {
 	return items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : items.join();
 }
 
-/** @type {Record<import("./api").Source, string>} */
+/** @type {Record<import("./api").Source | "quota", string>} */
 export const BY = {
 	program: "by the program", file: "by the file", http: "over HTTP", tuner: "by the tuner",
+	quota: "by the CPU quota",
 };
 
 const SCALES = new Map([["ns", 1e-9], ["us", 1e-6], ["ms", 1e-3], ["s", 1], ["%", 0.01], ["", 1]]);
