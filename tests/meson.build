@@ -38,6 +38,10 @@ endforeach
 
 fixture = ['harness/fixture.c', 'harness/futures.c']
 
+# The functions in machine/fakes.c.
+made_up_machine = '-Wl,--wrap=' + ',--wrap='.join(
+  'fopen', 'fopen64', 'sched_getaffinity', 'clock_gettime', '__clock_gettime64', 'getauxval')
+
 # Each program is a folder: its topics, each a file of cases, and its other sources. It is linked
 # with the library as shipped, unless 'links' gives a library for each name that it goes by.
 programs = {
@@ -51,7 +55,7 @@ programs = {
       'batches', 'group_control', 'on_stop', 'pausing', 'quiescing', 'inboxes', 'key_ages',
       'work', 'work_timers', 'labels', 'releases', 'steady',
       'loops', 'helpers', 'pieces', 'blocking', 'subtasks', 'recursion', 'spin',
-      'timed_tasks', 'backlogs',
+      'timed_tasks', 'backlogs', 'slots', 'reduce',
       'requests', 'flushes', 'foreign_waits', 'outsiders', 'own_key', 'long_waits',
       'spawns', 'spawn_fields', 'spawn_order', 'spawn_control', 'spawn_memory',
       'cancelled_groups', 'arguments',
@@ -78,12 +82,12 @@ programs = {
     'links': {'torture': variants, 'racy-torture': racy_variants},
   },
   'machine': {
-    'topics': ['cpus'],
-    'support': fixture,
-    'link_args': '-Wl,--wrap=fopen,--wrap=fopen64,--wrap=sched_getaffinity',
+    'topics': ['cpus', 'following'],
+    'support': fixture + ['machine/fakes.c'],
+    'link_args': made_up_machine,
   },
   'host': {
-    'topics': ['heritage', 'demoted', 'seccomp', 'signals', 'stack', 'clock', 'modes'],
+    'topics': ['heritage', 'demoted', 'seccomp', 'signals', 'stack', 'clock', 'modes', 'default_pool'],
     'support': fixture + ['harness/parallel.c', 'host/traits.c'],
     'link_args': ['-Wl,--wrap=clock_gettime,--wrap=__clock_gettime64', '-lm'],
   },
@@ -176,6 +180,8 @@ foreach source : quoted
 endforeach
 test('manual/pages', python, args: files('pages.py'), suite: 'examples')
 
+subdir('adapters')
+subdir('plugins')
 subdir('broken')
 subdir('orders')
 subdir('sanitizers')

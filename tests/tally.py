@@ -10,7 +10,9 @@ from typing import Any
 
 BACKENDS = ("mutex", "ck_ring", "wfcq")
 OF_THE_PLAIN_BUILD = {"admin/story": "chromedriver", "admin/scrape": "prometheus",
-                      "admin/alertmanager": "prometheus-alertmanager", "admin/proxy": "nginx"}
+                      "admin/alertmanager": "prometheus-alertmanager", "admin/proxy": "nginx",
+                      "mutex/adapters/fftw": "libfftw3-dev", "mutex/adapters/jxl": "libjxl-dev",
+                      "mutex/adapters/eigen": "libeigen3-dev", "mutex/adapters/asio": "libasio-dev"}
 TAP_RESULT = re.compile(r"^(ok|not ok) \d+ - (.*)$", re.MULTILINE)
 
 Verdict = tuple[str, bool]

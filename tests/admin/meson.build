@@ -29,6 +29,12 @@ foreach name, variant : variants
   endforeach
 endforeach
 
+on_made_up_machine = executable('admin-quota', 'quota.c', '../machine/fakes.c',
+  objects: cases.extract_objects('watched.c', '../harness/fixture.c'), link_args: made_up_machine,
+  dependencies: [harness, admin_alone, variants[backend]])
+test(backend / 'admin/quota', on_made_up_machine, protocol: 'tap', suite: ['admin', backend],
+     timeout: 0)
+
 # These try the shared library from outside, where a sanitizer would add only time.
 if get_option('b_sanitize') == 'none'
   named = executable('named', 'named.c', dependencies: tidepool_admin_dep)

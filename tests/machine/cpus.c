@@ -1,44 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* What TIDE_AUTO comes to on made-up machines, whose files and CPUs the linker's --wrap supplies. */
-#include <sched.h>
-#include <stdio.h>
-#include <string.h>
-
-#include "fixture.h"
-
-#define GROUPS "/proc/self/cgroup"
-#define V2(file) ("/sys/fs/cgroup" file)
-#define V1(file) ("/sys/fs/cgroup/cpu" file)
-
-static int cpus = 8;		 /* 0: the kernel will not say */
-static const char *const *files; /* a path and its text, and so on up to NULL */
-
-int fake_getaffinity(pid_t thread, size_t size, cpu_set_t *set) __asm__("__wrap_sched_getaffinity");
-FILE *fake_open(const char *path, const char *mode) __asm__("__wrap_fopen");
-FILE *fake_open64(const char *path, const char *mode) __asm__("__wrap_fopen64");
-
-int fake_getaffinity(pid_t thread, size_t size, cpu_set_t *set)
-{
-	(void)thread;
-	CPU_ZERO_S(size, set);
-	for (int cpu = 0; cpu < cpus; cpu++)
-		CPU_SET_S(cpu, size, set);
-	return cpus ? 0 : -1;
-}
-
-FILE *fake_open(const char *path, const char *mode)
-{
-	(void)mode;
-	for (const char *const *file = files; file && *file; file += 2)
-		if (!strcmp(file[0], path))
-			return fmemopen((void *)file[1], strlen(file[1]), "r");
-	return NULL;
-}
-
-FILE *fake_open64(const char *path, const char *mode)
-{
-	return fake_open(path, mode);
-}
+/* What TIDE_AUTO comes to on made-up machines. */
+#include "fakes.h"
 
 static unsigned int auto_threads(const char *const *machine)
 {
