@@ -111,18 +111,24 @@ topic_headers = files(
 documented_headers = topic_headers
 cxx_umbrella_header = files('include/tidepool.hpp')
 cxx_headers = files(
+  'include/tidepool/algorithms.hpp',
   'include/tidepool/base.hpp',
   'include/tidepool/callable.hpp',
   'include/tidepool/coroutine.hpp',
+  'include/tidepool/default_pool.hpp',
   'include/tidepool/future.hpp',
   'include/tidepool/group.hpp',
+  'include/tidepool/indices.hpp',
   'include/tidepool/options.hpp',
   'include/tidepool/pool.hpp',
   'include/tidepool/pool_ref.hpp',
   'include/tidepool/promise.hpp',
   'include/tidepool/record.hpp',
+  'include/tidepool/reduce.hpp',
   'include/tidepool/scope.hpp',
   'include/tidepool/send.hpp',
+  'include/tidepool/serial_sort.hpp',
+  'include/tidepool/sort.hpp',
   'include/tidepool/when_all.hpp',
   'include/tidepool/work.hpp',
 )

@@ -31,6 +31,7 @@
 #endif
 
 #include <tidepool.h>
+#include <tidepool/default_pool.hpp>
 #include <tidepool/future.hpp>
 #include <tidepool/group.hpp>
 #include <tidepool/options.hpp>

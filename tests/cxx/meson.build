@@ -8,6 +8,7 @@ has_cxx20 = meson.get_compiler('cpp').has_argument('-std=c++20')
 cxx_topics = {
   'wrappers': ['wrappers.cpp', 'c++17', []],
   'composing': ['composing.cpp', 'c++17', []],
+  'algorithms': ['algorithms.cpp', 'c++17', []],
   'noexceptions': ['noexceptions.cpp', 'c++17', ['-fno-exceptions', '-fno-rtti']],
 }
 if has_cxx20

@@ -3,6 +3,7 @@
 #ifndef TIDEPOOL_POOL_REF_HPP
 #define TIDEPOOL_POOL_REF_HPP
 
+#include <tidepool/algorithms.hpp>
 #include <tidepool/coroutine.hpp>
 #include <tidepool/parallel.h>
 #include <tidepool/pool.h>
@@ -13,34 +14,7 @@ namespace tide
 namespace detail
 {
 
-template <class Begin, class End, class Common = std::common_type_t<Begin, End>>
-using index_for = std::conditional_t<std::is_integral_v<Common>, Common, std::size_t>;
-
-template <class Index, class End> bool is_empty_range(Index begin, End end) noexcept
-{
-	/* Converted, a negative end would be a huge one. */
-	if constexpr (std::is_signed_v<End> && std::is_unsigned_v<Index>) {
-		if (end < 0)
-			return true;
-	}
-	return begin >= static_cast<Index>(end);
-}
-
-/* A body may well take a std::size_t, though the bounds are written as plain numbers. */
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wsign-conversion"
-template <class Index, class Fn> void call_for_range(Fn &fn, Index from, Index to)
-{
-	if constexpr (std::is_invocable_v<Fn &, const Index &>) {
-		for (Index i = from; i < to; i++)
-			static_cast<void>(fn(std::as_const(i)));
-	} else {
-		static_cast<void>(fn(from, to));
-	}
-}
-#pragma GCC diagnostic pop
-
-template <class Pool> class pool_calls
+template <class Pool> class pool_calls : public algorithms<Pool>
 {
 public:
 	/*
@@ -156,25 +130,15 @@ public:
 	[[nodiscard]] std::error_code try_parallel_for(Begin begin, End end, std::size_t grain,
 						       Fn &&fn) const
 	{
-		using index = index_for<Begin, End>;
-		/* Unsigned, where a difference or a sum across zero cannot overflow. */
-		auto first = static_cast<uint64_t>(static_cast<index>(begin));
-		uint64_t count = is_empty_range(static_cast<index>(begin), end)
-					 ? 0
-					 : static_cast<uint64_t>(static_cast<index>(end)) - first;
+		index_range<index_for<Begin, End>> indices(begin, end);
 		first_exception thrown;
 		auto piece = [&](std::size_t from, std::size_t to) {
-			if (thrown.has_come())
-				return;
-			thrown.call([&] {
-				call_for_range(fn, static_cast<index>(first + from),
-					       static_cast<index>(first + to));
-			});
+			if (!thrown.has_come())
+				thrown.call(
+					[&] { call_for_range(fn, indices[from], indices[to]); });
 		};
-		int err = tide_parallel_for(native(), 0,
-					    count > PTRDIFF_MAX ? SIZE_MAX
-								: static_cast<std::size_t>(count),
-					    grain, call_at<decltype(piece)>, &piece);
+		int err = tide_parallel_for(native(), 0, indices.count(), grain,
+					    call_at<decltype(piece)>, &piece);
 
 		thrown.rethrow();
 		return code_of(err);
