@@ -32,7 +32,9 @@ timer_workloads = static_library('timer_workloads', 'workloads/timers.c')
 event_workloads = static_library('event_workloads', 'workloads/completions.c')
 loop_workloads = static_library('loop_workloads',
   'subjects/team.c', 'workloads/items.c', 'workloads/loops.c')
-team_workloads = [loop_workloads, static_library('fork_workloads', 'workloads/forks.c')]
+team_workloads = [loop_workloads, static_library('fork_workloads',
+  'workloads/forks.c', 'workloads/reduce.c')]
+sort_workloads = static_library('sort_workloads', 'workloads/library_sort.c')
 tree_workloads = static_library('tree_workloads', 'workloads/tree.c')
 
 allocators = ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'mmap64']
@@ -41,6 +43,7 @@ tidepool_adapter = static_library('tidepool_adapter',
   'subjects/tidepool_team.c', 'harness/allocations.c', 'workloads/await.c',
   'workloads/fork_steady.c', 'workloads/future_backlog.c', 'workloads/preempted.c',
   'workloads/priority.c', 'workloads/spin.c', 'workloads/steady.c', 'workloads/submit_all.c',
+  'subjects/tidepool_sort.cpp',
   'subjects/tidepool_post.cpp', 'workloads/post.c', 'workloads/burst.c', 'workloads/wait_cost.c',
   'subjects/tidepool_tree.c', 'subjects/tidepool_scopes.cpp', 'workloads/timed.c',
   admin.allowed() ? 'workloads/watched.c' : [],
@@ -54,14 +57,14 @@ peers = {}
 foreach name, variant : variants
   basic += {name: executable('bench-' + name,
     link_whole: [pool_workloads, queue_workloads, key_workloads, timer_workloads, event_workloads,
-                 team_workloads, tree_workloads, tidepool_adapter],
+                 team_workloads, sort_workloads, tree_workloads, tidepool_adapter],
     link_args: '-Wl,--wrap=' + ',--wrap='.join(allocators),
     dependencies: [harness, variant])}
 endforeach
 
 # A pool that is wrong on purpose, for the tests of the benchmark's own check.
 faulty = executable('faulty-pool', '../tests/bench/faulty.c',
-                    link_whole: [pool_workloads, key_workloads, team_workloads],
+                    link_whole: [pool_workloads, key_workloads, team_workloads, sort_workloads],
                     dependencies: harness)
 
 not_found = dependency('', required: false)
@@ -109,14 +112,15 @@ others = {
   'asio': [['asio.cpp'], [pool_workloads, key_workloads, timer_workloads], [],
            cxx.has_header('asio/thread_pool.hpp') ? [] : [not_found]],
   'tbb': [['tbb.cpp', 'tbb_team.cpp', 'tbb_tree.cpp'],
-          [pool_workloads, queue_workloads, team_workloads, tree_workloads], ['tbb']],
+          [pool_workloads, queue_workloads, team_workloads, sort_workloads, tree_workloads],
+          ['tbb']],
   'taskflow': [['taskflow.cpp'], [tree_workloads], [], [taskflow]],
   'cthreadpool': [['cthreadpool.c'], [pool_workloads], [], [cthreadpool]],
   'moodycamel': [['moodycamel.cpp'], [queue_workloads], [],
                  cxx.has_header('concurrentqueue/blockingconcurrentqueue.h') ? [] : [not_found]],
   'openmp': [['openmp.c'], [team_workloads], [], [openmp]],
   'pthreadpool': [['pthreadpool.c'], [loop_workloads], [], [pthreadpool]],
-  'rayon': [['rayon.c'], [rate_workloads, team_workloads], [], [rust]],
+  'rayon': [['rayon.c'], [rate_workloads, team_workloads, sort_workloads], [], [rust]],
   'tokio': [['tokio.c'], [rate_workloads], [], [rust]],
   'plain': [['plain.c'], [], []],
 }

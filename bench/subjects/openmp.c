@@ -95,3 +95,24 @@ uint64_t team_fibonacci(void *team, unsigned int n)
 	result = fibonacci(n);
 	return result;
 }
+
+/* In chunks, as a call for each term would cost more than the term: 1 for each thread, 4, 16 or 64. */
+double team_sum(void *team, unsigned int schedule, size_t count, sum_fn *fn, void *arg)
+{
+	int threads = ((struct team *)team)->threads;
+	size_t chunks = (size_t)threads << 2 * schedule;
+	double sum = 0;
+
+	// NOLINTBEGIN(bugprone-branch-clone): the check does not see that the pragmas differ.
+	if (schedule == 0) {
+#pragma omp parallel for num_threads(threads) schedule(static) reduction(+ : sum)
+		for (size_t i = 0; i < chunks; i++)
+			sum += fn(arg, count * i / chunks, count * (i + 1) / chunks);
+	} else {
+#pragma omp parallel for num_threads(threads) schedule(dynamic) reduction(+ : sum)
+		for (size_t i = 0; i < chunks; i++)
+			sum += fn(arg, count * i / chunks, count * (i + 1) / chunks);
+	}
+	// NOLINTEND(bugprone-branch-clone)
+	return sum;
+}

@@ -10,6 +10,8 @@ void rayon_install(void *pool, job_fn *job, void *arg);
 void rayon_for(void *pool, size_t count, size_t shortest, size_t longest, range_fn *fn, void *arg);
 void rayon_join(void *pool, job_fn *job, void *left, void *right);
 uint64_t rayon_fibonacci(void *pool, uint32_t n);
+double rayon_sum(void *pool, size_t count, size_t chunk, sum_fn *fn, void *arg);
+void rayon_sort(void *pool, uint32_t *keys, size_t count);
 
 const struct subject subject = {
 	"peer", "",
@@ -66,4 +68,17 @@ void team_invoke(void *team, job_fn *job, void *left, void *right)
 uint64_t team_fibonacci(void *team, unsigned int n)
 {
 	return rayon_fibonacci(team, n);
+}
+
+/* In chunks, as par_chunks() would give: 1 for each thread, 8 or 64. */
+double team_sum(void *team, unsigned int schedule, size_t count, sum_fn *fn, void *arg)
+{
+	size_t chunk = team_chunk(count, rayon_threads(team), (size_t)1 << 3 * schedule);
+
+	return rayon_sum(team, count, chunk, fn, arg);
+}
+
+void team_sort(void *team, uint32_t *keys, size_t count)
+{
+	rayon_sort(team, keys, count);
 }

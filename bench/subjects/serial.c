@@ -36,6 +36,13 @@ uint64_t team_fibonacci(void *team, unsigned int n)
 	return n < 2 ? n : team_fibonacci(team, n - 1) + team_fibonacci(team, n - 2);
 }
 
+double team_sum(void *team, unsigned int schedule, size_t count, sum_fn *fn, void *arg)
+{
+	(void)team;
+	(void)schedule;
+	return fn(arg, 0, count);
+}
+
 static uint64_t grow(uint64_t node, unsigned int levels)
 {
 	uint64_t sum = tree_work(node);

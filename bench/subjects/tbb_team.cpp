@@ -4,6 +4,8 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_invoke.h>
+#include <oneapi/tbb/parallel_reduce.h>
+#include <oneapi/tbb/parallel_sort.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include "subjects/team.h"
@@ -76,4 +78,26 @@ uint64_t team_fibonacci(void *team, unsigned int n)
 	tbb::parallel_invoke([&] { left = team_fibonacci(team, n - 1); },
 			     [&] { right = team_fibonacci(team, n - 2); });
 	return left + right;
+}
+
+double team_sum(void *team, unsigned int schedule, size_t count, sum_fn *fn, void *arg)
+{
+	using range = tbb::blocked_range<size_t>;
+	auto fold = [=](const range &piece, double sum) {
+		return sum + fn(arg, piece.begin(), piece.end());
+	};
+	size_t threads = static_cast<arena_team *>(team)->threads;
+
+	if (schedule == 0)
+		return tbb::parallel_reduce(range(0, count), 0.0, fold, std::plus<>());
+	if (schedule == 1)
+		return tbb::parallel_reduce(range(0, count), 0.0, fold, std::plus<>(),
+					    tbb::static_partitioner());
+	return tbb::parallel_reduce(range(0, count, team_chunk(count, threads, 16)), 0.0, fold,
+				    std::plus<>(), tbb::simple_partitioner());
+}
+
+void team_sort(void *, uint32_t *keys, size_t count)
+{
+	tbb::parallel_sort(keys, keys + count);
 }

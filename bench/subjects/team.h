@@ -11,6 +11,7 @@ extern "C" {
 
 typedef void job_fn(void *arg);
 typedef void range_fn(void *arg, size_t begin, size_t end);
+typedef double sum_fn(void *arg, size_t begin, size_t end);
 
 #define MOST_SCHEDULES 8
 
@@ -33,6 +34,12 @@ void team_invoke(void *team, job_fn *job, void *left, void *right);
  * and team_invoke() would keep a template or a closure from being inlined.
  */
 uint64_t team_fibonacci(void *team, unsigned int n);
+
+/* The library's own reduce: the sum of what @fn gives for the pieces of a range. */
+double team_sum(void *team, unsigned int schedule, size_t count, sum_fn *fn, void *arg);
+
+/* The library's own sort that is not stable, if it has one. */
+void team_sort(void *team, uint32_t *keys, size_t count);
 
 /* The length that cuts a loop into @pieces for each thread, and at least 1. */
 static inline size_t team_chunk(size_t count, size_t threads, size_t pieces)

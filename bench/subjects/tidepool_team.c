@@ -64,3 +64,33 @@ uint64_t team_fibonacci(void *team, unsigned int n)
 	fibonacci(&term);
 	return term.value;
 }
+
+struct summand {
+	sum_fn *fn;
+	void *arg;
+};
+
+static void fold_sum(void *arg, void *sum, size_t begin, size_t end)
+{
+	const struct summand *summand = arg;
+
+	*(double *)sum += summand->fn(summand->arg, begin, end);
+}
+
+static void join_sums(void *arg, void *left, const void *right)
+{
+	(void)arg;
+	*(double *)left += *(const double *)right;
+}
+
+double team_sum(void *team, unsigned int schedule, size_t count, sum_fn *fn, void *arg)
+{
+	double sum = 0;
+	int error = tide_parallel_reduce(team, 0, count, 0, &sum, sizeof(sum), fold_sum, join_sums,
+					 &(struct summand){ fn, arg });
+
+	(void)schedule;
+	if (error)
+		bench_check(error, "tide_parallel_reduce");
+	return sum;
+}

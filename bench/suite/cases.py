@@ -9,6 +9,7 @@ POOL_PEERS = ["java", *C_PEERS]
 RATE_PEERS = ["forkjoin", "go", "rayon", "tokio"]
 FORK_PEERS = ["openmp", "rayon", "tbb"]
 TREE_PEERS = ["forkjoin", "go", "tbb"]
+SORT_PEERS = ["rayon", "tbb"]
 LOOP_PEERS = [*FORK_PEERS, "openmp_passive", "pthreadpool"]
 
 SHAPES = [f"producers:{p}/workers:{w}" for p, w in [(1, 1), (1, 4), (4, 4), (16, 16)]]
@@ -66,6 +67,9 @@ DOUBLED, BESIDE_BUSY = ([case.replace("loop/", f"loop_crowded/pool:{how}/") for 
 SPARSE_LOOP = "loop_sparse/items:16/per_s:1000"
 FIBONACCI = "fork_fibonacci/n:25"
 SORT = "fork_sort/items:10000000"
+REDUCES = [f"fork_reduce/items:{items}" for items in (100000, 1000000)]
+LIBRARY_SORTS = [f"fork_library_sort/of:{keys}/items:1000000"
+                 for keys in ("random", "sorted", "reversed", "equal")]
 FORK_STEADY = "fork_steady/outer:16/items:16"
 TREE, SUBMITTED_TREE = "tree/levels:16", "submitted_tree/levels:16"
 SCOPE_TREE = "scope_tree/levels:16"

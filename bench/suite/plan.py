@@ -17,7 +17,7 @@ from .results import BESIDE, BenchError, Measurement, Run, Subject, arguments_of
 
 # Their size is their point, so no scale makes them short.
 TOO_LONG_FOR_QUICK = [cases.SORT, cases.DRAINED, cases.SHALLOW_CANCELS, cases.DEEP_CANCELS,
-                      cases.BURST]
+                      cases.BURST, *cases.LIBRARY_SORTS]
 
 
 @dataclass

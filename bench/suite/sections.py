@@ -89,6 +89,8 @@ SECTIONS = [
     Section("While idle after loops: wake-ups a second, and the share of a CPU", "loop_idle", IDLE),
     Section("Fibonacci with a fork at every call", "fork_fibonacci", CALL),
     Section("A quicksort that forks", "fork_sort", CALL),
+    Section("A sum of doubles by the library's reduce", "fork_reduce", CALL),
+    Section("The library's own sort", "fork_library_sort", CALL),
     Section("Allocations of loops and forks", "fork_steady", {"allocations": ""}, OURS_ONLY),
     Section("Tasks a second in a tree, where each starts two and waits", "tree", RATE),
     Section("Tasks a second in that tree, by submit and not by spawn", "submitted_tree", RATE,

@@ -115,3 +115,18 @@ uint64_t team_fibonacci(void *team, unsigned int n)
 		return fault_is("skip") ? 0 : n;
 	return team_fibonacci(team, n - 1) + team_fibonacci(team, n - 2);
 }
+
+double team_sum(void *team, unsigned int schedule, size_t count, sum_fn *fn, void *arg)
+{
+	(void)team;
+	(void)schedule;
+	return fn(arg, 0, count - fault_is("skip"));
+}
+
+/* Right only for keys that are sorted already. */
+void team_sort(void *team, uint32_t *keys, size_t count)
+{
+	(void)team;
+	if (fault_is("repeat"))
+		keys[count - 1] = keys[count - 2];
+}

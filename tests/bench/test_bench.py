@@ -114,6 +114,10 @@ class Measuring(Case):
         self.noticed(cases.FIBONACCI, "Fibonacci number is wrong", "skip")
         self.noticed(cases.SORT, "not sorted", "skip")
 
+    def test_a_wrong_sum_or_sort_fails(self) -> None:
+        self.noticed(cases.REDUCES[0], "the sum is wrong", "skip")
+        self.noticed(cases.LIBRARY_SORTS[1], "changed a key", "repeat")
+
     def test_every_case_that_is_singled_out_exists(self) -> None:
         """Or its target would never be judged, and nothing would say why."""
         named: set[str] = set()

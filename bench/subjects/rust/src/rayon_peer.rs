@@ -5,6 +5,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 type Job = extern "C" fn(Opaque);
 type Range = extern "C" fn(Opaque, usize, usize);
+type Sum = extern "C" fn(Opaque, usize, usize) -> f64;
 
 #[no_mangle]
 extern "C" fn rayon_create(threads: usize) -> Box<ThreadPool> {
@@ -66,4 +67,29 @@ fn fibonacci(n: u32) -> u64 {
 #[no_mangle]
 extern "C" fn rayon_fibonacci(pool: &ThreadPool, n: u32) -> u64 {
     pool.install(|| fibonacci(n))
+}
+
+#[no_mangle]
+extern "C" fn rayon_sum(
+    pool: &ThreadPool,
+    count: usize,
+    chunk: usize,
+    body: Sum,
+    arg: Opaque,
+) -> f64 {
+    pool.install(|| {
+        (0..count)
+            .into_par_iter()
+            .step_by(chunk)
+            .map(|begin| body(arg, begin, count.min(begin + chunk)))
+            .sum()
+    })
+}
+
+/// # Safety
+/// `keys` points to `count` keys, which nothing else uses during the call.
+#[no_mangle]
+unsafe extern "C" fn rayon_sort(pool: &ThreadPool, keys: *mut u32, count: usize) {
+    let keys = std::slice::from_raw_parts_mut(keys, count);
+    pool.install(|| keys.par_sort_unstable());
 }
