@@ -247,6 +247,10 @@ def check_one(program: str) -> None:
     expect(output_of(program), ["144"])
 
 
+def check_library(program: str) -> None:
+    expect(output_of(program), [str(1000 * 50 ** 2)])
+
+
 def check_many(program: str) -> None:
     expect(output_of(program), [str(sum(n * n for n in range(10_000)))])
 
@@ -263,6 +267,7 @@ def check_recipes(program: str) -> None:
 def check_lambdas(program: str) -> None:
     expect(output_of(program), [
         "42", "hello", str(sum(n * n for n in range(10_000))), "285", "sorted",
+        f"10006 first, {sum(range(10_007))} in all",
         "account 3: busy", "account 1: done", "account 2: done", "saved", "cancelled",
     ])
 
@@ -328,6 +333,7 @@ def check_service(program: str) -> None:
 CHECKS = {
     "one": check_one,
     "many": check_many,
+    "library": check_library,
     "service": check_service,
     "recipes": check_recipes,
     "lambdas": check_lambdas,

@@ -165,7 +165,7 @@ foreach example, libraries : examples
 endforeach
 
 # What the manual quotes. These add nothing on a second backend.
-quoted = ['one.c', 'many.c', 'service.c', 'recipes.c']
+quoted = ['one.c', 'many.c', 'service.c', 'recipes.c', 'library.c']
 if get_option('b_sanitize') == 'none' and add_languages('cpp', native: false, required: false)
   quoted += ['lambdas.cpp', 'walker.cpp', 'graph.cpp', 'ordered.cpp']
   quoted += has_cxx20 ? ['coroutines.cpp'] : []

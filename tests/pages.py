@@ -14,7 +14,8 @@ ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 GUIDES = [DOCS / f"{name}.md" for name in (
-    "using", "scheduling", "parallel", "cpp", "traps", "reference", "migrating", "releases")]
+    "using", "scheduling", "parallel", "cpp", "traps", "reference", "migrating", "releases",
+    "libraries")]
 SNIPPET = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 

@@ -73,6 +73,16 @@ static void compute()
 	sort(pool, out.data(), out.data() + out.size());
 	std::iota(expected.begin(), expected.end(), 0);
 	std::puts(out == expected ? "sorted" : "not sorted");
+
+	tide::pool_ref shared = tide::default_pool();
+	auto add = [&](std::size_t from, std::size_t to, double sum) {
+		return std::accumulate(out.data() + from, out.data() + to, sum);
+	};
+
+	shared.parallel_sort(out.begin(), out.end(), std::greater<>());
+	double total = shared.parallel_reduce(0, out.size(), 0.0, add, std::plus<>());
+
+	std::printf("%d first, %.0f in all\n", out[0], total);
 }
 
 struct request {
