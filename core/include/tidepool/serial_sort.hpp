@@ -94,10 +94,11 @@ template <class It, class Less> It choose_pivot(It first, distance_of<It> size, 
 /* It moves every element, but has no branch that random keys would have mispredicted. */
 template <class It, class Test> It partition_without_branches(It first, It last, Test goes_left)
 {
-	It border = first;
+	It border = first, next = first;
 
+	/* Counted, since g++ warns that it cannot unroll a loop that compares iterators. */
 #pragma GCC unroll 4
-	for (It next = first; next < last; ++next) {
+	for (distance_of<It> left = last - first; left > 0; left--, ++next) {
 		element_of<It> element = std::move(*next);
 		bool is_left = goes_left(element);
 

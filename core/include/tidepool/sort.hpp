@@ -87,7 +87,7 @@ private:
 			if (found.load(std::memory_order_relaxed))
 				return;
 #pragma GCC unroll 4
-			for (; from < to; ++from) {
+			for (distance left = to - from; left > 0; left--, ++from) {
 				if (test(from))
 					return found.store(true, std::memory_order_relaxed);
 			}
