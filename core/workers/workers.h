@@ -106,7 +106,6 @@ struct tide_workers {
 	_Atomic bool demoted_ones_leave; /* P: when first idle, since others are not demoted */
 	_Atomic bool wants_successor;	 /* P: a submit should try to replace a demoted worker */
 	struct tide_workers_setup setup; /* I */
-	struct tide_quota_watch quota;
 
 	TIDE_OWN_LINE struct tide_waitlist idle; /* workers that wait for work */
 
@@ -133,6 +132,7 @@ struct tide_workers {
 	uint64_t completed;		   /* L: tasks run by workers that have left */
 	struct tide_histogram wait, run;   /* L: their timings */
 	struct tide_attributes attributes; /* I: of the pool's creator */
+	struct tide_quota_watch quota;
 };
 
 /* For the pool's creator to call. Both, and tide_workers_configure(), come before any start. */

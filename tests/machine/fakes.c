@@ -78,24 +78,25 @@ unsigned long fake_getauxval(unsigned long type)
 	return type == AT_SECURE ? is_setuid : real_getauxval(type);
 }
 
-#define MACHINES(quota)                                                             \
-	{                                                                           \
-		{ GROUPS,                                                           \
-		  "4:cpu:/a\n",                                                     \
-		  V1("/a/cpu.cfs_quota_us"),                                        \
-		  #quota "00\n",                                                    \
-		  V1("/a/cpu.cfs_period_us"),                                       \
-		  "100\n" },                                                        \
-			{ GROUPS, "0::/a\n", V2("/a/cpu.max"), #quota "00 100\n" }, \
-	}
-
+/* Each quota has files of its own, since a worker may be reading the last ones. */
 void set_cpu_quota(int version, unsigned int quota)
 {
-	static const char *const machines[][2][7] = { MACHINES(1), MACHINES(2), MACHINES(3),
-						      MACHINES(4), MACHINES(5), MACHINES(6),
-						      MACHINES(7), MACHINES(8) };
+	/* A quota and a period. Version 1 has the period in another file, and reads just the first. */
+	static const char *const texts[] = {
+		"1 1", "2 1", "3 1", "4 1", "5 1", "6 1", "7 1", "8 1"
+	};
+	static const char *machines[ARRAY_SIZE(texts)][2][7];
+	const char **machine = machines[quota - 1][version - 1];
 
-	files = machines[quota - 1][version - 1];
+	if (!machine[0]) {
+		machine[0] = GROUPS;
+		machine[1] = version == 1 ? "4:cpu:/a\n" : "0::/a\n";
+		machine[2] = version == 1 ? V1("/a/cpu.cfs_quota_us") : V2("/a/cpu.max");
+		machine[3] = texts[quota - 1];
+		machine[4] = version == 1 ? V1("/a/cpu.cfs_period_us") : NULL;
+		machine[5] = "1\n";
+	}
+	files = machine;
 }
 
 void let_pass(int64_t span)
