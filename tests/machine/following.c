@@ -62,8 +62,12 @@ TEST(a_backlog_of_long_tasks_gets_its_workers_after_one_of_them)
 
 	set_cpu_quota(2, 2);
 	let_pass(A_WHILE);
-	release(&held, 4);
+	/* One at a time: a worker that ends its task during the reading rightly takes another. */
+	release(&held, 1);
+	AWAIT(stats().threads == 3);
+	release(&held, 1);
 	AWAIT(stats().threads == 2);
+	CHECK_EQ(held.started.count, 5);
 }
 
 TEST(loops_alone_follow_and_read_once_in_a_while)
