@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """What the charts draw, and the address of a stretch and a moment in them."""
 
+import re
 import signal
 import time
 from urllib.parse import parse_qsl
@@ -154,4 +155,6 @@ def test_an_alarm_shows_while_its_reports_are_held_back(page: Page, stage: Stage
     end = until(lambda: points(stage, "time")[later:])[0]
     page.browser.get(f"{stage.url}#/pools/orders?from={end - 5}&to={end + 5}&at={end}")
     page.await_text("#reading", "firing: queue_usage")
-    assert "H50.00V" in shape(page, ".band.alarm")
+    # The band goes on beyond that point, in the middle, if a later one has closed by now.
+    bands = re.findall(r"M(\S+) [^H]+H([^V]+)V", shape(page, ".band.alarm"))
+    assert any(float(left) < 50 <= float(right) for left, right in bands), bands
