@@ -86,4 +86,12 @@ void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item it
 void tide_store_sweep_some(struct tide_store *store,
 			   bool (*reap)(struct tide_item item, void *context), void *context);
 
+/*
+ * Optional: without it tide_pool_dump() cannot list the store's tasks. Show @visit the items, the oldest
+ * first, until it returns false. None is popped while it is shown, and @visit does not call the store.
+ * It neither waits nor allocates: if a lock is taken, it shows nothing and returns false.
+ */
+bool tide_store_peek(struct tide_store *store, bool (*visit)(struct tide_item item, void *context),
+		     void *context);
+
 #endif

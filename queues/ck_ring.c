@@ -465,12 +465,11 @@ static void close_up(struct ring *ring, bool (*reap)(struct tide_item item, void
 	ck_pr_store_uint(&ring->in.p_tail, kept);
 }
 
-void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item item, void *context),
-		      void *context)
+static void sweep_locked(struct tide_store *store,
+			 bool (*reap)(struct tide_item item, void *context), void *context)
 {
 	struct ring *oldest, *first_in_use;
 
-	tide_lock(&store->producer_lock);
 	first_in_use = oldest = begin_move(store);
 	move_items(oldest, oldest, reap, context);
 	for (struct ring *ring = oldest + 1; ring <= atomic_load(&store->newest); ring++)
@@ -483,7 +482,39 @@ void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item it
 	while (oldest < first_in_use)
 		give_back_pages(oldest++);
 	shrink(store);
+}
+
+void tide_store_sweep(struct tide_store *store, bool (*reap)(struct tide_item item, void *context),
+		      void *context)
+{
+	tide_lock(&store->producer_lock);
+	sweep_locked(store, reap, context);
 	tide_unlock(&store->producer_lock);
+}
+
+struct peek {
+	bool (*visit)(struct tide_item item, void *context); /* NULL once it has had enough */
+	void *context;
+};
+
+static bool show_and_keep(struct tide_item item, void *context)
+{
+	struct peek *peek = context;
+
+	if (peek->visit && !peek->visit(item, peek->context))
+		peek->visit = NULL;
+	return false;
+}
+
+/* Consumers take no lock, so only a sweep keeps them from the items. That copies the backlog. */
+bool tide_store_peek(struct tide_store *store, bool (*visit)(struct tide_item item, void *context),
+		     void *context)
+{
+	if (!tide_trylock(&store->producer_lock))
+		return false;
+	sweep_locked(store, show_and_keep, &(struct peek){ visit, context });
+	tide_unlock(&store->producer_lock);
+	return true;
 }
 
 /* Indices wrap, so they are compared by their difference. */

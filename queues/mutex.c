@@ -304,3 +304,20 @@ out:
 	if (emptied)
 		tide_blocks_put(&store->blocks, emptied);
 }
+
+bool tide_store_peek(struct tide_store *store, bool (*visit)(struct tide_item item, void *context),
+		     void *context)
+{
+	struct cursor next;
+	size_t left;
+
+	if (!tide_trylock(&store->head_lock))
+		return false;
+	next = store->head;
+	/* As in a pop, this load makes the items and the links that it counts visible. */
+	left = atomic_load(&store->pushed) - atomic_load(&store->popped);
+	while (left-- && visit(*advance(store, &next), context))
+		;
+	tide_unlock(&store->head_lock);
+	return true;
+}

@@ -357,3 +357,29 @@ void tide_store_sweep_some(struct tide_store *store,
 {
 	sweep(store, false, reap, context);
 }
+
+/* It stops short at an enqueue that is half done. False if @visit has had enough. */
+static bool peek_queue(struct __cds_wfcq_head *head, struct cds_wfcq_tail *tail,
+		       bool (*visit)(struct tide_item item, void *context), void *context)
+{
+	struct cds_wfcq_node *link = __cds_wfcq_first_nonblocking(__cds_wfcq_head_cast(head), tail);
+
+	while (link && link != CDS_WFCQ_WOULDBLOCK) {
+		if (!visit(node_item((struct node *)link), context))
+			return false;
+		link = __cds_wfcq_next_nonblocking(__cds_wfcq_head_cast(head), tail, link);
+	}
+	return true;
+}
+
+bool tide_store_peek(struct tide_store *store, bool (*visit)(struct tide_item item, void *context),
+		     void *context)
+{
+	if (!tide_trylock(&store->consumer_lock))
+		return false;
+	if (peek_queue(&store->kept.head, &store->kept.tail, visit, context) &&
+	    peek_queue(&store->unswept.head, &store->unswept.tail, visit, context))
+		peek_queue(&store->head, &store->tail, visit, context);
+	tide_unlock(&store->consumer_lock);
+	return true;
+}

@@ -211,7 +211,7 @@ static int enter_and_admit(struct batch *batch)
 
 	err = tide_admit_enter(pool, &batch->need, batch->parkable);
 	if (err == -EAGAIN) {
-		err = tide_overflow_batch(pool, &batch->need, batch->submit_timeout);
+		err = tide_overflow_batch(pool, batch->tasks, &batch->need, batch->submit_timeout);
 		if (!err)
 			tide_parking_count_in(&pool->parking, batch->parkable);
 	}

@@ -197,6 +197,7 @@ int tide_pool_destroy(struct tide_pool *pool)
 	tide_owner_disown(pool->owner);
 	tide_timekeeper_stop(&pool->timekeeper);
 
+	tide_labels_destroy(&pool->workers.labels);
 	tide_teams_destroy(&pool->teams);
 	tide_parking_destroy(&pool->parking);
 	tide_scheduler_destroy(&pool->scheduler);

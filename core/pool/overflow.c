@@ -12,14 +12,31 @@
 struct overflow {
 	struct tide_pool *pool;
 	const struct tide_request *request; /* NULL for a batch */
+	const struct tide_task *batch;	    /* or else its tasks, one for each place of the need */
 	const struct tide_need *need;
 	struct tide_policy policy;
 	struct tide_context context; /* of the hook, or of the task if the caller runs it */
 };
 
-static int reject(struct tide_pool *pool, int err)
+/* The tasks may be of an earlier release, which had no label. */
+static const char *label_in_batch(const struct tide_task *tasks, size_t index)
 {
+	const struct tide_task *task = (const void *)((const char *)tasks + index * tasks->size);
+
+	return tasks->size > offsetof(struct tide_task, label) ? task->label : NULL;
+}
+
+static int reject(struct overflow *overflow, int err)
+{
+	struct tide_pool *pool = overflow->pool;
+
 	tide_count_submit(&pool->counts, TIDE_REJECTED);
+	if (overflow->request)
+		tide_runner_count_label(&pool->runner, overflow->request->task->label,
+					TIDE_LABEL_REFUSED);
+	for (size_t i = 0; overflow->batch && i < overflow->need->places; i++)
+		tide_runner_count_label(&pool->runner, label_in_batch(overflow->batch, i),
+					TIDE_LABEL_REFUSED);
 	return err;
 }
 
@@ -30,16 +47,16 @@ static int block(struct overflow *overflow)
 	int err;
 
 	if (overflow->policy.block_timeout <= 0)
-		return reject(pool, -EAGAIN);
+		return reject(overflow, -EAGAIN);
 	if (tide_inside_pool(pool->owner))
-		return reject(pool, -EDEADLK);
+		return reject(overflow, -EDEADLK);
 
 	tide_count_blocked(&pool->counts, 1);
 	err = tide_wait_for_room(pool, overflow->need, overflow->policy.block_timeout);
 	tide_count_blocked(&pool->counts, -1);
 	if (err == -E2BIG)
-		return reject(pool, -EAGAIN);
-	return err == -ETIMEDOUT ? reject(pool, err) : err;
+		return reject(overflow, -EAGAIN);
+	return err == -ETIMEDOUT ? reject(overflow, err) : err;
 }
 
 /* The hook called pthread_exit(), or its thread was cancelled. */
@@ -48,7 +65,7 @@ static void hook_unwound(void *arg)
 	struct overflow *overflow = arg;
 
 	tide_context_exit(&overflow->context);
-	tide_count_submit(&overflow->pool->counts, TIDE_REJECTED);
+	reject(overflow, 0);
 	tide_pool_put(overflow->pool);
 }
 
@@ -63,7 +80,7 @@ static int call_hook(struct overflow *overflow)
 	err = overflow->policy.hook(pool->runner.hook_context, overflow->request->given);
 	pthread_cleanup_pop(0);
 	tide_context_exit(&overflow->context);
-	return err ? reject(pool, err) : 0;
+	return err ? reject(overflow, err) : 0;
 }
 
 /* The task called pthread_exit(), so its submit will not return to undo any of this. */
@@ -147,7 +164,7 @@ static int caller_runs(struct overflow *overflow)
 	int err;
 
 	if (tide_task_has_hold(overflow->request->task) || !tide_pause_begin_inline(&pool->workers))
-		return reject(pool, -EAGAIN);
+		return reject(overflow, -EAGAIN);
 	err = accept_placeless(overflow);
 	tide_pause_end_inline(&pool->workers);
 	return err;
@@ -180,7 +197,7 @@ static int apply_policy(struct overflow *overflow)
 
 	switch (overflow->policy.overflow) {
 	case TIDE_REJECT:
-		return reject(overflow->pool, -EAGAIN);
+		return reject(overflow, -EAGAIN);
 	case TIDE_BLOCK:
 		err = block(overflow);
 		return err ? err : tide_admit_request(overflow->pool, overflow->request);
@@ -210,10 +227,10 @@ int tide_overflow(struct tide_pool *pool, const struct tide_request *request,
 	return err;
 }
 
-int tide_overflow_batch(struct tide_pool *pool, const struct tide_need *need,
-			int64_t submit_timeout)
+int tide_overflow_batch(struct tide_pool *pool, const struct tide_task *tasks,
+			const struct tide_need *need, int64_t submit_timeout)
 {
-	struct overflow overflow = { .pool = pool, .need = need };
+	struct overflow overflow = { .pool = pool, .batch = tasks, .need = need };
 	int err = enter_or_overflow(&overflow, submit_timeout);
 
 	if (err != -EAGAIN)
@@ -222,7 +239,7 @@ int tide_overflow_batch(struct tide_pool *pool, const struct tide_need *need,
 	    need->places <= tide_gate_limit_for(&pool->gate, need))
 		err = block(&overflow);
 	else
-		reject(pool, err);
+		reject(&overflow, err);
 	/* Destroy now waits for the end of our submit, if we have the places. */
 	tide_pool_put(pool);
 	return err;

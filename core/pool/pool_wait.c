@@ -11,6 +11,11 @@ struct pool_wait {
 	uint32_t alerts_seen;
 };
 
+static struct tide_blockage on_pool(struct tide_pool *pool)
+{
+	return (struct tide_blockage){ .on = TIDE_ON_POOL, .object = pool };
+}
+
 static int sleep_on_pool(struct tide_wait *wait, int64_t deadline)
 {
 	struct pool_wait *whole = tide_container_of(wait, struct pool_wait, wait);
@@ -32,6 +37,7 @@ static int wait_for(struct tide_pool *pool, bool (*is_over)(struct tide_workers 
 	if (err)
 		return err;
 	whole.wait.owner = pool->owner;
+	whole.wait.why = on_pool(pool);
 	tide_pool_get(pool);
 	err = tide_wait(&whole.wait, timeout);
 	if (!err) {
@@ -61,7 +67,7 @@ int tide_pool_wait_paused(struct tide_pool *pool, int64_t timeout)
 	if (err)
 		return err;
 	tide_pool_get(pool);
-	blocked = deadline ? tide_block() : NULL;
+	blocked = deadline ? tide_block(on_pool(pool)) : NULL;
 	/* The sleep may have been ended by a resume, and another pause have followed that. */
 	do {
 		err = tide_workers_sleep(&pool->workers, tide_pause_is_settled, deadline, NULL);

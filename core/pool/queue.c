@@ -108,7 +108,7 @@ static TIDE_COLD int put_blocking(struct tide_queue *queue, void *item, int64_t 
 	int err;
 
 	tide_ref_get(&queue->calls);
-	blocked = tide_block();
+	blocked = tide_block((struct tide_blockage){ .on = TIDE_ON_QUEUE_ROOM, .object = queue });
 	err = tide_gate_wait(&waiter);
 	tide_unblock(blocked);
 	if (!err)
@@ -176,7 +176,7 @@ static TIDE_COLD int take_blocking(struct tide_queue *queue, void **item, int64_
 	int err;
 
 	tide_ref_get(&queue->calls);
-	blocked = tide_block();
+	blocked = tide_block((struct tide_blockage){ .on = TIDE_ON_QUEUE_ITEM, .object = queue });
 	do {
 		end = tide_waitlist_wait(&queue->takers, until_item, &taker, NULL);
 		err = take_now(queue, item);

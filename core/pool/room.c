@@ -56,7 +56,9 @@ static int sleep_at_gate(struct tide_wait *wait, int64_t deadline)
 int tide_wait_for_room(struct tide_pool *pool, const struct tide_need *need, int64_t timeout)
 {
 	struct room_wait room = {
-		.wait = { .sleep = sleep_at_gate, .owner = pool->owner },
+		.wait = { .sleep = sleep_at_gate,
+			  .owner = pool->owner,
+			  .why = { .on = TIDE_ON_ROOM, .object = pool } },
 		.waiter = { .gate = &pool->gate, .need = *need },
 		.overtakes = FIRST_OVERTAKES,
 		.patience = FIRST_PATIENCE,

@@ -27,6 +27,12 @@ static const struct tide_layout tenant_info_layout = {
 	.least = sizeof(struct tide_tenant_info),
 };
 
+static const struct tide_layout label_info_layout = {
+	.name = "labels[0]",
+	.size = sizeof(struct tide_label_info),
+	.least = sizeof(struct tide_label_info),
+};
+
 int tide_pool_stats(struct tide_pool *pool, struct tide_stats *stats)
 {
 	struct tide_stats ours = TIDE_STATS_INIT;
@@ -91,6 +97,23 @@ int tide_pool_tenants(struct tide_pool *pool, struct tide_tenant_info *tenants, 
 	if (err)
 		return err;
 	found = tide_tenants_describe(&pool->scheduler.tenants, rows);
+	for (size_t i = 0; i < found; i++)
+		tide_abi_array_add(&array, &rows[i]);
+	return 0;
+}
+
+int tide_pool_labels(struct tide_pool *pool, struct tide_label_info *labels, size_t *count)
+{
+	struct tide_label_info rows[TIDE_LABELS_SHOWN];
+	struct tide_abi_array array;
+	int err = tide_pool_check(pool);
+	size_t found;
+
+	if (!err)
+		err = tide_abi_array_begin(&array, &label_info_layout, labels, count);
+	if (err)
+		return err;
+	found = tide_workers_read_labels(&pool->workers, rows);
 	for (size_t i = 0; i < found; i++)
 		tide_abi_array_add(&array, &rows[i]);
 	return 0;

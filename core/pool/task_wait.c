@@ -46,6 +46,25 @@ static struct tide_owner *owner_of(const struct target *target)
 	return target->tasks.job ? tide_job_owner(target->tasks.job) : NULL;
 }
 
+static struct tide_blockage blockage_of(const struct target *target)
+{
+	struct tide_worker *worker = tide_this_worker();
+	struct tide_job *job = target->tasks.job;
+	struct tide_work *work = target->work;
+	struct tide_blockage why = { .on = TIDE_ON_GROUP, .object = target->tasks.group };
+
+	if (work)
+		why = (struct tide_blockage){ TIDE_ON_WORK, work, { work->call.fn, work->label } };
+	else if (job)
+		why = (struct tide_blockage){ TIDE_ON_FUTURE,
+					      &job->future,
+					      { job->call.fn, job->label } };
+	/* Another pool's label need not last as long as the worker's pool, whose dump would read it. */
+	if (!worker || worker->context.owner != owner_of(target))
+		why.awaited.label = NULL;
+	return why;
+}
+
 /* NULL for a future, which is a futex itself. */
 static struct tide_waitlist *waitlist_of(const struct target *target)
 {
@@ -273,8 +292,8 @@ static int wait_here(const struct target *target, int64_t timeout)
 
 	/* The dependencies are large, and most waits have none. */
 	memset(&waiter, 0, offsetof(struct waiter, dependencies));
-	waiter.wait =
-		(struct tide_wait){ run_or_sleep, owner_of(target), target->tasks.group, NULL };
+	waiter.wait = (struct tide_wait){ run_or_sleep, owner_of(target), target->tasks.group, NULL,
+					  blockage_of(target) };
 	waiter.target = target;
 	waiter.alerts_seen = alerts_of(target);
 	choose_pool(&waiter, timeout);

@@ -78,3 +78,13 @@ bool tide_sideline_remove(struct tide_sideline *sideline, struct tide_side_node 
 	tide_unlock(&sideline->lock);
 	return found;
 }
+
+void tide_sideline_peek(struct tide_sideline *sideline,
+			bool (*visit)(struct tide_item item, void *context), void *context)
+{
+	sort_pushed(sideline);
+	for_each_link(link, &sideline->sorted) {
+		if (!visit((struct tide_item){ NULL, node_of_link(link)->arg }, context))
+			break;
+	}
+}

@@ -26,6 +26,10 @@ bool tide_sideline_pop(struct tide_sideline *sideline, struct tide_item *item);
 /* False if it is not there: it has been popped, or its push is still in progress. */
 bool tide_sideline_remove(struct tide_sideline *sideline, struct tide_side_node *node);
 
+/* Show @visit each item, the oldest first, until it returns false. The caller holds the lock. */
+void tide_sideline_peek(struct tide_sideline *sideline,
+			bool (*visit)(struct tide_item item, void *context), void *context);
+
 static inline bool tide_sideline_has_any(struct tide_sideline *sideline)
 {
 	/* In the order in which nodes move; pairs with sort_pushed(). */

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "sync/store.h"
 
+#include <errno.h>
+
 bool tide_store_take_slow(struct tide_store *store, struct tide_item *item)
 {
 	unsigned int tries = 0;
@@ -38,4 +40,17 @@ void tide_store_sweep_step(struct tide_store *store,
 		tide_store_sweep_some;
 
 	(sweep_some ? sweep_some : tide_store_sweep)(store, reap, context);
+}
+
+#pragma weak tide_store_peek
+
+int tide_store_try_peek(struct tide_store *store,
+			bool (*visit)(struct tide_item item, void *context), void *context)
+{
+	bool (*peek)(struct tide_store *, bool (*)(struct tide_item, void *), void *) =
+		tide_store_peek;
+
+	if (!peek)
+		return -ENOSYS;
+	return peek(store, visit, context) ? 0 : -EBUSY;
 }

@@ -33,6 +33,10 @@ static inline int tide_store_put(struct tide_store *store, struct tide_item item
 void tide_store_sweep_step(struct tide_store *store,
 			   bool (*reap)(struct tide_item item, void *context), void *context);
 
+/* As tide_store_peek(). Returns 0, -EBUSY, or -ENOSYS if the backend lacks that. */
+int tide_store_try_peek(struct tide_store *store,
+			bool (*visit)(struct tide_item item, void *context), void *context);
+
 /* As tide_store_push_many(), whether or not the backend has that. */
 size_t tide_store_put_many(struct tide_store *store, const struct tide_item *items, size_t count);
 

@@ -6,6 +6,7 @@
 #include "backend.h"
 #include "base/futex.h"
 #include "base/histogram.h"
+#include "task/labels.h"
 
 /* Written by its worker, and read by any thread that holds the workers' lock. */
 struct tide_stopwatch {
@@ -15,6 +16,7 @@ struct tide_stopwatch {
 	void *_Atomic arg;
 	const char *_Atomic label;
 	struct tide_tally wait, run;
+	struct tide_own_labels labels;
 };
 
 static inline void tide_stopwatch_start(struct tide_stopwatch *watch, struct tide_item call,
@@ -33,15 +35,20 @@ static inline bool tide_stopwatch_is_running(struct tide_stopwatch *watch)
 }
 
 /* Does nothing if it was not started. */
-static inline void tide_stopwatch_stop(struct tide_stopwatch *watch)
+static inline void tide_stopwatch_stop(struct tide_stopwatch *watch, struct tide_labels *labels)
 {
-	int64_t since = atomic_load_explicit(&watch->since, memory_order_relaxed), now;
+	int64_t since = atomic_load_explicit(&watch->since, memory_order_relaxed), now, time;
+	const char *label;
 
 	if (!since)
 		return;
 	atomic_store_explicit(&watch->since, 0, memory_order_relaxed);
 	now = tide_now();
-	tide_tally_add(&watch->run, now > since ? now - since : 0);
+	time = now > since ? now - since : 0;
+	tide_tally_add(&watch->run, time);
+	label = atomic_load_explicit(&watch->label, memory_order_relaxed);
+	if (label)
+		tide_labels_count_run(labels, &watch->labels, label, time);
 }
 
 /* The measurement of a task that waits, put aside while another runs inside the wait. */

@@ -14,18 +14,29 @@ static void count_blocked(struct tide_worker *worker, int change)
 }
 
 /* The worker counts once, for however many reasons. */
-struct tide_worker *tide_block(void)
+struct tide_worker *tide_block(struct tide_blockage why)
 {
 	struct tide_worker *worker = tide_live_worker();
 
-	if (worker && !worker->reasons_blocked++)
+	if (!worker)
+		return NULL;
+	tide_activity_block(&worker->activity, why);
+	if (!worker->reasons_blocked++)
 		count_blocked(worker, 1);
 	return worker;
 }
 
 void tide_unblock(struct tide_worker *worker)
 {
-	if (worker && !--worker->reasons_blocked)
+	struct tide_blockage left = { .on = TIDE_ON_NOTHING };
+
+	if (!worker)
+		return;
+	/* No task runs inside a wait that is blocked, so only a region can be around another reason. */
+	if (--worker->reasons_blocked)
+		left.on = TIDE_ON_REGION;
+	tide_activity_block(&worker->activity, left);
+	if (!worker->reasons_blocked)
 		count_blocked(worker, -1);
 }
 
@@ -48,7 +59,7 @@ void tide_blocking_begin(void)
 
 	if (!context || context->regions++)
 		return;
-	tide_block();
+	tide_block((struct tide_blockage){ .on = TIDE_ON_REGION });
 	errno = saved_errno;
 }
 

@@ -17,7 +17,7 @@ static inline struct tide_worker *tide_live_worker(void)
 }
 
 /* Around any wait. The first returns the worker whose thread this is, or NULL, for the second. */
-struct tide_worker *tide_block(void);
+struct tide_worker *tide_block(struct tide_blockage why);
 void tide_unblock(struct tide_worker *worker);
 
 void tide_blocking_end_all_slow(struct tide_context *context);

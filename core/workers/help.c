@@ -35,7 +35,9 @@ static bool steal_and_run(struct tide_worker *worker)
 	tide_workers_wake(workers, TIDE_PASS_ON);
 	context = (struct tide_context){ .seat = worker->seat, .caller = &team->caller };
 	tide_context_enter(&context, worker->context.owner);
+	tide_activity_set_helping(&worker->activity, true);
 	tide_run_theft(worker->seat, &theft, is_wanted_elsewhere, worker);
+	tide_activity_set_helping(&worker->activity, false);
 	tide_context_exit(&context);
 	tide_blocking_end_all(&worker->context);
 	tide_demand_remove_helper(workers->setup.demand);

@@ -8,6 +8,7 @@ struct nested_run {
 	struct tide_runner *runner;
 	struct tide_context context;
 	struct tide_lap lap;
+	struct tide_task_name waiter;
 	struct tide_float_modes float_modes;
 	bool has_changed_modes;
 	bool has_hold; /* for a spawn, on a thread that is no worker */
@@ -19,6 +20,7 @@ static inline void lend_worker(struct nested_run *run, struct tide_worker *worke
 {
 	run->context.worker = worker;
 	run->context.worker_data = worker->context.worker_data;
+	run->waiter = tide_activity_task(&worker->activity);
 	run->lap.since = 0;
 	if (tide_unlikely(tide_stopwatch_is_running(&worker->stopwatch)))
 		run->lap = tide_stopwatch_suspend(&worker->stopwatch);
@@ -51,6 +53,7 @@ static inline void end_nested_run(struct nested_run *run)
 		tide_runner_let_go_of_spawns(run->runner);
 	if (!worker)
 		return;
+	tide_activity_begin(&worker->activity, run->waiter.fn, run->waiter.label);
 	if (tide_unlikely(run->lap.since))
 		tide_stopwatch_resume(&worker->stopwatch, &run->lap);
 	if (tide_unlikely(run->has_changed_modes))

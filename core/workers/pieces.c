@@ -92,7 +92,7 @@ static void wait_to_join_or_steal(struct tide_workers *workers, struct join *joi
 
 	if (poll_takers(workers, join, polls_long ? tide_deadline(BLOCKED_AFTER) : TIDE_FOREVER))
 		return;
-	worker = tide_block();
+	worker = tide_block((struct tide_blockage){ .on = TIDE_ON_PIECES });
 	if (!polls_long || !poll_takers(workers, join, TIDE_FOREVER))
 		sleep_for_takers(join);
 	tide_unblock(worker);

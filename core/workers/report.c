@@ -82,6 +82,19 @@ void tide_workers_read_timing(struct tide_workers *workers, struct tide_timing *
 	tide_unlock(&workers->lock);
 }
 
+size_t tide_workers_read_labels(struct tide_workers *workers,
+				struct tide_label_info rows[TIDE_LABELS_SHOWN])
+{
+	size_t count;
+
+	tide_lock(&workers->lock);
+	count = tide_labels_read(&workers->labels, rows);
+	for_each_link(link, &workers->list)
+		tide_labels_read_own(&tide_worker_of(link)->stopwatch.labels, rows, count);
+	tide_unlock(&workers->lock);
+	return count;
+}
+
 void tide_workers_describe(struct tide_workers *workers,
 			   void (*visit)(const struct tide_worker_info *info, void *context),
 			   void *context)

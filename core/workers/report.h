@@ -11,6 +11,10 @@ void tide_workers_read_stats(struct tide_workers *workers, struct tide_stats *st
 /* Sets the histograms and longest_running. */
 void tide_workers_read_timing(struct tide_workers *workers, struct tide_timing *timing);
 
+/* Returns how many rows. */
+size_t tide_workers_read_labels(struct tide_workers *workers,
+				struct tide_label_info rows[TIDE_LABELS_SHOWN]);
+
 /* Call @visit, under the lock, for each worker in the order of their numbers. */
 void tide_workers_describe(struct tide_workers *workers,
 			   void (*visit)(const struct tide_worker_info *info, void *context),

@@ -75,6 +75,7 @@ void tide_worker_unlist(struct tide_worker *worker)
 	workers->completed += atomic_load_explicit(&worker->completed, memory_order_relaxed);
 	tide_tally_merge(&workers->wait, &worker->stopwatch.wait);
 	tide_tally_merge(&workers->run, &worker->stopwatch.run);
+	tide_labels_retire(&workers->labels, &worker->stopwatch.labels);
 	tide_unlock(&workers->lock);
 }
 

@@ -67,7 +67,7 @@ int tide_wait_until(struct tide_wait *wait, int64_t deadline)
 void tide_wait_block(struct tide_wait *wait)
 {
 	if (!wait->blocked)
-		wait->blocked = tide_block();
+		wait->blocked = tide_block(wait->why);
 }
 
 void tide_wait_unblock(struct tide_wait *wait)

@@ -19,6 +19,7 @@ struct tide_wait {
 	struct tide_owner *owner;    /* the pool that it is for, which may be gone, */
 	struct tide_group *group;    /* or else the group whose pools it is for */
 	struct tide_worker *blocked; /* this thread's, while it counts as that */
+	struct tide_blockage why;
 };
 
 /* Returns what the sleep function does, but never -EAGAIN. */

@@ -58,6 +58,20 @@ void tide_runner_read_stats(struct tide_runner *runner, struct tide_stats *stats
 	stats->abandoned = atomic_load(&runner->ended[TIDE_ABANDONED]);
 }
 
+void tide_runner_count_label(struct tide_runner *runner, const char *label,
+			     enum tide_label_figure figure)
+{
+	struct tide_workers *workers = runner->parts.workers;
+	struct tide_worker *worker;
+
+	if (!label || !atomic_load(&runner->timing))
+		return;
+	worker = tide_this_worker();
+	tide_labels_count(&workers->labels,
+			  worker && worker->workers == workers ? &worker->stopwatch.labels : NULL,
+			  label, figure, 1);
+}
+
 /* Its callback is outside the order of its key, so the next may start at once. */
 static void forget_dropped(struct tide_runner *runner, struct tide_job *job)
 {
@@ -175,6 +189,8 @@ static void drop(struct tide_runner *runner, struct tide_item item, enum tide_ou
 
 	tide_sanitizer_acquire(runner->parts.owner);
 	atomic_fetch_add(&runner->ended[why], 1);
+	tide_runner_count_label(runner, context.job ? context.job->label : NULL,
+				TIDE_LABEL_DROPPED);
 	tide_context_enter(&context, runner->parts.owner);
 	conclude(runner, &context, tide_call_of(item), why, holder);
 	tide_context_exit(&context);
@@ -281,6 +297,13 @@ static enum holder holder_in(const struct tide_context *context, const struct ti
 	return context->is_in_wait ? HELD_BY_CALLER : NO_PLACE;
 }
 
+static const char *label_in(const struct tide_context *context)
+{
+	if (context->job)
+		return context->job->label;
+	return context->work ? context->work->label : NULL;
+}
+
 /* What follows the task's function. */
 static void finish(struct tide_runner *runner, struct tide_context *context)
 {
@@ -297,11 +320,12 @@ static void finish(struct tide_runner *runner, struct tide_context *context)
 	context->running.fn = NULL;
 	tide_sanitizer_release(runner->parts.gate);
 	if (worker) {
-		tide_stopwatch_stop(&worker->stopwatch);
+		tide_stopwatch_stop(&worker->stopwatch, &worker->workers->labels);
 		tide_own_add(&worker->completed, 1);
 	} else {
 		atomic_fetch_add(&runner->ended[TIDE_COMPLETED], 1);
 		atomic_fetch_add(&runner->caller_ran, !context->is_in_wait);
+		tide_runner_count_label(runner, label_in(context), TIDE_LABEL_COMPLETED);
 	}
 
 	if (context->job) {
@@ -367,6 +391,11 @@ static void time_taking(struct tide_runner *runner, struct tide_stopwatch *stopw
 
 	if (times_wait)
 		tide_tally_add(&stopwatch->wait, now - job->ready_since);
+	if (times_wait && job->label) {
+		tide_sanitizer_acquire(runner->parts.owner);
+		tide_labels_count(&runner->parts.workers->labels, &stopwatch->labels, job->label,
+				  TIDE_LABEL_WAIT, (uint64_t)(now - job->ready_since));
+	}
 	if (times_run)
 		tide_stopwatch_start(stopwatch, tide_call_of(item), job ? job->label : NULL, now);
 }
@@ -380,6 +409,8 @@ static void take_work(struct tide_runner *runner, struct tide_context *context,
 	}
 	if (!tide_work_begin_run(work, tide_owner_is_abandoning(runner->parts.owner)))
 		return;
+	if (context->worker)
+		tide_activity_begin(&context->worker->activity, work->call.fn, work->label);
 	if (context->worker && atomic_load(&runner->timing))
 		tide_stopwatch_start(&context->worker->stopwatch, work->call, work->label,
 				     tide_now());
@@ -409,8 +440,10 @@ void tide_runner_run_or_drop(struct tide_runner *runner, struct tide_context *co
 
 	if (fate == TIDE_COMPLETED && is_cancelled_after_all(tide_job_of(item)))
 		fate = TIDE_CANCELLED;
-	if (context->worker)
+	if (context->worker) {
+		tide_activity_take(&context->worker->activity, item);
 		time_taking(runner, &context->worker->stopwatch, item, fate);
+	}
 	if (fate != TIDE_COMPLETED) {
 		drop(runner, item, fate, holder_in(context, tide_job_of(item)));
 		tide_blocking_end_all(context);

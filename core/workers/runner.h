@@ -56,6 +56,10 @@ void tide_runner_start_abandoning(struct tide_runner *runner);
 /* Adds to completed, and sets the other outcomes. */
 void tide_runner_read_stats(struct tide_runner *runner, struct tide_stats *stats);
 
+/* Add one to a figure of @label, on any thread. It does nothing for NULL, or with timing off. */
+void tide_runner_count_label(struct tide_runner *runner, const char *label,
+			     enum tide_label_figure figure);
+
 /* End a claimed task that will not run, and free its place if it is @placed. */
 void tide_runner_drop(struct tide_runner *runner, struct tide_item item, enum tide_outcome why,
 		      bool placed);
@@ -133,6 +137,7 @@ static inline void tide_runner_call_job(struct tide_worker *worker, struct tide_
 					struct tide_job *job)
 {
 	context->job = job;
+	tide_activity_begin(&worker->activity, job->call.fn, job->label);
 	tide_runner_call_bare(worker, context, job->call);
 	context->job = NULL;
 	/* Pairs with the claim in tide_future_cancel(), which then says -EALREADY. */
@@ -147,6 +152,7 @@ static inline void tide_runner_take(struct tide_runner *runner, struct tide_work
 		tide_runner_take_slow(runner, worker, item);
 		return;
 	}
+	tide_activity_begin(&worker->activity, item.fn, NULL);
 	tide_runner_call_bare(worker, &worker->context, item);
 	tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
 }

@@ -18,6 +18,7 @@
 #include "base/attributes.h"
 #include "sched/teams.h"
 #include "task/stopwatch.h"
+#include "workers/activity.h"
 #include "workers/demand.h"
 #include "workers/flood.h"
 #include "workers/quota_watch.h"
@@ -78,6 +79,7 @@ struct tide_worker {
 	struct tide_seat *seat; /* T: in the parallel call that it has helped last, or NULL */
 	struct tide_poll_account seated_polls; /* T: of its polls for that call's next offer */
 	unsigned int tries_for_seat;	       /* T: that have failed for lack of memory */
+	struct tide_activity activity;
 	struct tide_stopwatch stopwatch;
 };
 
@@ -106,6 +108,7 @@ struct tide_workers {
 	_Atomic bool demoted_ones_leave; /* P: when first idle, since others are not demoted */
 	_Atomic bool wants_successor;	 /* P: a submit should try to replace a demoted worker */
 	struct tide_workers_setup setup; /* I */
+	struct tide_labels labels;
 
 	TIDE_OWN_LINE struct tide_waitlist idle; /* workers that wait for work */
 

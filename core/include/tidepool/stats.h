@@ -138,6 +138,24 @@ struct tide_tenant_info {
 TIDE_API int tide_pool_tenants(struct tide_pool *pool, struct tide_tenant_info *tenants,
 			       size_t *count);
 
+/**
+ * tide_pool_dump() - write what a pool is doing, as plain text for a person
+ * @pool: the pool
+ * @fd: where to write; it stays open
+ *
+ * The text has the settings, each worker's thread id, its task and what that waits for, and what is
+ * queued or parked, by reason and label. It shows addresses, and its form may change.
+ *
+ * The timing setting is not needed, and the call allocates nothing. It waits about a tenth of a second
+ * in all for the pool's locks, and leaves out what it cannot get at, so it can be called from a
+ * debugger. It is not async-signal-safe, since dladdr() takes the dynamic linker's lock.
+ *
+ * Return: 0 on success, or the negative errno of a write() that failed.
+ * * -EINVAL - @pool is NULL
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_pool_dump(struct tide_pool *pool, int fd);
+
 #ifdef __cplusplus
 }
 #endif

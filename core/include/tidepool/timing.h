@@ -61,7 +61,33 @@ struct tide_worker_info {
 	size_t tid;
 };
 
+/* The most rows that tide_pool_labels() gives: 64 labels, and one for the rest. */
+#define TIDE_LABELS_SHOWN 65
+
+/**
+ * struct tide_label_info - what the tasks of one label have done; start from TIDE_LABEL_INFO_INIT
+ * @size: the size of this struct in the caller's build
+ * @label: the first pointer that had this text, or NULL for all the labels that found no room
+ * @completed: tasks, and runs of work items, that completed
+ * @dropped: tasks that were accepted, and ended in any other way
+ * @refused: tasks whose submit failed for lack of room; each of a batch counts
+ * @wait_time: the sum of the waits, as struct tide_timing measures them, modulo 2^64
+ * @run_time: likewise of the runs, so a task that ran inside its submit adds none
+ * @longest_run: the longest of those
+ */
+struct tide_label_info {
+	size_t size;
+	const char *label;
+	uint64_t completed;
+	uint64_t dropped;
+	uint64_t refused;
+	uint64_t wait_time;
+	uint64_t run_time;
+	int64_t longest_run;
+};
+
 /* clang-format off */
+#define TIDE_LABEL_INFO_INIT { sizeof(struct tide_label_info), NULL, 0, 0, 0, 0, 0, 0 }
 #define TIDE_TIMING_INIT { sizeof(struct tide_timing), 0, 0, 0, { 0, 0, { 0 } }, { 0, 0, { 0 } } }
 #define TIDE_WORKER_INFO_INIT { sizeof(struct tide_worker_info), NULL, NULL, 0, 0, NULL, 0 }
 /* clang-format on */
@@ -95,6 +121,23 @@ TIDE_API int tide_pool_timing(struct tide_pool *pool, struct tide_timing *timing
  */
 TIDE_API int tide_pool_workers(struct tide_pool *pool, struct tide_worker_info *workers,
 			       size_t *count);
+
+/**
+ * tide_pool_labels() - read what the tasks of each label have done
+ * @pool: the pool
+ * @labels: an array whose first element starts from TIDE_LABEL_INFO_INIT; NULL if @count is 0
+ * @count: the array's length. It receives the number of rows, which may be more than fitted.
+ *
+ * Tasks are counted while the timing setting is on, if they have a label. Labels with equal text
+ * are one. The first 64 to be counted get a row each, and the rest share one more. A row keeps its
+ * position, and its figures only ever grow.
+ *
+ * Return: 0 on success.
+ * * -EINVAL - an argument is NULL, or the size is implausible
+ * * -ECHILD - the pool was made before a fork(), and this is the child
+ */
+TIDE_API int tide_pool_labels(struct tide_pool *pool, struct tide_label_info *labels,
+			      size_t *count);
 
 /**
  * tide_histogram_bound() - give the longest duration that a bucket holds
