@@ -56,6 +56,7 @@ programs = {
       'work', 'work_timers', 'labels', 'releases', 'steady',
       'loops', 'helpers', 'pieces', 'blocking', 'subtasks', 'recursion', 'spin',
       'timed_tasks', 'backlogs', 'slots', 'reduce',
+      'label_counts',
       'requests', 'flushes', 'foreign_waits', 'outsiders', 'own_key', 'long_waits',
       'spawns', 'spawn_fields', 'spawn_order', 'spawn_control', 'spawn_memory',
       'cancelled_groups', 'arguments',
@@ -80,6 +81,18 @@ programs = {
       'torture/torture.c',
     ],
     'links': {'torture': variants, 'racy-torture': racy_variants},
+  },
+  'tenants': {
+    'topics': ['shares', 'places', 'lives'],
+    'support': fixture,
+    'includes': ['contract'],
+    'link_args': '-Wl,--wrap=clock_gettime,--wrap=__clock_gettime64',
+  },
+  'dump': {
+    'topics': ['contents', 'stuck_locks'],
+    'support': fixture + ['dump/text.c'],
+    'includes': ['contract', core_include],
+    'link_args': '-rdynamic',
   },
   'machine': {
     'topics': ['cpus', 'following'],
@@ -115,7 +128,7 @@ foreach program, parts : programs
     sources += program / topic + '.c'
   endforeach
   # Optimising the cases would take several times as long as it saves, unless they compute much.
-  effort = program in ['contract', 'fault', 'host', 'machine'] ? ['-O0', '-U_FORTIFY_SOURCE'] : []
+  effort = program in ['contract', 'fault', 'host', 'machine', 'tenants', 'dump'] ? ['-O0', '-U_FORTIFY_SOURCE'] : []
   cases = static_library(program, sources,
     c_args: ['-DPROJECT_VERSION="@0@"'.format(meson.project_version())] + effort,
     include_directories: [harness_include] + parts.get('includes', []),

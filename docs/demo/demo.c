@@ -35,12 +35,17 @@ enum {
 /* clang-format off */
 static struct load loads[MOST_POOLS] = {
 	[ORDERS] = {
-		.label = "charge the card", .task_ms = 100,
+		.kinds = { { .label = "charge the card", .task_ms = 110, .in_ten = 8 },
+			   { .label = "reserve the stock", .task_ms = 60, .in_ten = 2 } },
+		.tenants = 3,
 		.calm_rate = 15, .peak_rate = 41, .rush = 170,
 		.first_peak = 8, .peak_length = 50, .period = 80,
 	},
 	[MAIL] = {
-		.label = "send a receipt", .task_ms = 300, .delay = TIDE_SEC(1), .blocks = true,
+		.kinds = { { .label = "send a receipt", .task_ms = 300, .in_ten = 6 },
+			   { .label = "send a reminder", .task_ms = 150, .in_ten = 3 },
+			   { .label = "render an invoice", .task_ms = 60, .peak_ms = 2000, .in_ten = 1 } },
+		.tenants = 7, .delay = TIDE_SEC(1), .blocks = true,
 		.calm_rate = 3, .peak_rate = 20, .rush = 25,
 		.first_peak = 3, .peak_length = 5, .period = 20,
 	},
@@ -97,11 +102,13 @@ static void open_extra_pool(int number, struct tide_admin *admin)
 		"exports", "reviews", "stock",	    "audit",
 	};
 	const int count = sizeof(trades) / sizeof(trades[0]), extra = number - FIRST_EXTRA;
+	const long task_ms = extra % 40 == 26 ? 900 : 20 + extra * 37 % 200;
 	char name[32];
 
 	loads[number] = (struct load){
-		.label = trades[extra % count],
-		.task_ms = extra % 40 == 26 ? 900 : 20 + extra * 37 % 200,
+		.kinds = { { .label = trades[extra % count], .task_ms = task_ms, .in_ten = 9 },
+			   { .label = "tidy up", .task_ms = task_ms / 2, .in_ten = 1 } },
+		.tenants = extra % 2 ? 3 : 0,
 		.calm_rate = extra % 40 == 26 ? 4 : 1,
 		.peak_rate = 5,
 		.rush = extra * 7 % 24,

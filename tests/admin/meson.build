@@ -2,7 +2,7 @@
 topics = ['members', 'alarms', 'routes', 'access']
 topics_of_one = [
   'ini', 'reload', 'limits', 'changes', 'store', 'record', 'earlier', 'many', 'webhook', 'hooks',
-  'churn', 'fuzz',
+  'churn', 'fuzz', 'usage',
 ]
 
 sources = [

@@ -13,6 +13,7 @@ from contextlib import closing
 from fnmatch import fnmatch
 
 import access
+import blame
 import charts
 import editing
 import overview
@@ -41,7 +42,7 @@ def passes(case: Callable[[Page, Stage], None], page: Page) -> bool:
 def main() -> int:
     story.DEMO = sys.argv[1]
     cases = {f"{topic.__name__}/{name[5:]}": case
-             for topic in (story, overview, access, editing, charts, truth)
+             for topic in (story, overview, access, editing, charts, truth, blame)
              for name, case in vars(topic).items() if name.startswith("test_")}
     # tests/run gives every test the options of the C harness.
     globs = [word for word in sys.argv[3:] if not word.startswith("--")] or ["*"]

@@ -19,7 +19,9 @@ def an_operator_raises_the_limits(page: Page, demo: Served) -> None:
     page.click("#pools tbody a")
     page.await_text("#concerns", "queue_usage is")
     assert page.text(".chart figcaption") == "Threads Queue Wait time Throughput Refusals Run time"
-    assert "charge the card" in page.text("#tasks")
+    page.await_text("#tasks", "charge the card")
+    page.await_text("#labels", "reserve the stock")
+    page.await_text("#tenants", "1001")
     assert "1..64" in page.text(field("max_threads"))
 
     page.edit({"core_threads": 10, "queue_capacity": 1000})

@@ -83,7 +83,7 @@ static bool is_from_another_site(struct MHD_Connection *connection, const char *
 }
 
 unsigned int tide_guard_judge(const struct tide_guard *guard, struct MHD_Connection *connection,
-			      const char *host, bool changes)
+			      const char *host, bool needs_token)
 {
 	const char *credentials = header(connection, MHD_HTTP_HEADER_AUTHORIZATION);
 	const char *offered = credentials ? tide_after(credentials, "Bearer ") : NULL;
@@ -97,12 +97,13 @@ unsigned int tide_guard_judge(const struct tide_guard *guard, struct MHD_Connect
 			return MHD_HTTP_OK;
 		return tide_fail(MHD_HTTP_UNAUTHORIZED, "the token is wrong");
 	}
-	if (!changes && guard->loopback && (!host || cannot_be_rebound(host)))
+	if (!needs_token && guard->loopback && (!host || cannot_be_rebound(host)))
 		return MHD_HTTP_OK;
 	if (*guard->token)
 		return tide_fail(MHD_HTTP_UNAUTHORIZED, "this needs Authorization: Bearer TOKEN");
-	if (changes)
-		return tide_fail(MHD_HTTP_FORBIDDEN, "the server has no token, so it is read-only");
+	if (needs_token)
+		return tide_fail(MHD_HTTP_FORBIDDEN,
+				 "the server has no token, so it is read-only and gives no dump");
 	return tide_fail(MHD_HTTP_FORBIDDEN,
 			 "the server has no token, so Host must be localhost or an IP address");
 }

@@ -20,6 +20,6 @@ int tide_guard_init(struct tide_guard *guard, const struct sockaddr *address, co
  * the request's target, or NULL to go by the header.
  */
 unsigned int tide_guard_judge(const struct tide_guard *guard, struct MHD_Connection *connection,
-			      const char *host, bool changes);
+			      const char *host, bool needs_token);
 
 #endif

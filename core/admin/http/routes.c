@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/usage.h"
 #include "config/value.h"
+#include "http/dump.h"
 #include "http/overview.h"
 #include "http/patch.h"
 #include "http/views.h"
@@ -16,6 +18,7 @@ struct tide_route {
 	const char *path; /* a '*' stands for a pool's name; NULL: those of the page's files */
 	struct tide_reply (*answer)(const struct tide_call *call);
 	bool locked; /* the answer needs the admin's lock */
+	bool secret; /* the answer shows addresses, which would help an attack on the program */
 };
 
 static struct tide_reply get_pools(const struct tide_call *call)
@@ -56,9 +59,12 @@ static struct tide_reply get_history(const struct tide_call *call)
 
 static struct tide_reply get_pool(const struct tide_call *call)
 {
+	struct tide_pool *pool = call->monitored->member.pool;
 	json_t *json = tide_pool_json(call->monitored);
 
-	tide_json_put(&json, "workers", tide_workers_json(call->monitored->member.pool));
+	tide_json_put(&json, "workers", tide_workers_json(pool));
+	tide_json_put(&json, "labels", tide_labels_json(pool));
+	tide_json_put(&json, "tenants", tide_tenants_json(pool));
 	return tide_reply_json(MHD_HTTP_OK, json);
 }
 
@@ -137,6 +143,7 @@ static const struct tide_route routes[] = {
 	{ "GET", "/pools/*", get_pool, .locked = true },
 	{ "GET", "/pools/*/history", get_history, .locked = true },
 	{ "GET", "/pools/*/events", get_events, .locked = true },
+	{ "GET", "/pools/*/dump", tide_dump_answer, .locked = true, .secret = true },
 	{ "PATCH", "/pools/*", .answer = tide_patch_answer },
 	{ "POST", "/pools/*/trim", trim_pool, .locked = true },
 };
@@ -183,9 +190,14 @@ bool tide_route_is_public(const struct tide_route *route)
 	return !route->path;
 }
 
-bool tide_route_changes(const struct tide_route *route)
+static bool changes_something(const struct tide_route *route)
 {
 	return strcmp(route->method, "GET") != 0;
+}
+
+bool tide_route_needs_token(const struct tide_route *route)
+{
+	return route->secret || changes_something(route);
 }
 
 struct tide_reply tide_route_answer(const struct tide_route_context *context,
@@ -199,7 +211,7 @@ struct tide_reply tide_route_answer(const struct tide_route_context *context,
 	if (!route->locked)
 		return route->answer(&call);
 	pthread_mutex_lock(&context->lock->mutex);
-	status = tide_call_enter(&call, tide_route_changes(route));
+	status = tide_call_enter(&call, changes_something(route));
 	reply = status == MHD_HTTP_OK ? route->answer(&call) : tide_reply_error(status);
 	pthread_mutex_unlock(&context->lock->mutex);
 	return reply;

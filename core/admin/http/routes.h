@@ -10,7 +10,7 @@ unsigned int tide_route_find(struct tide_request *request, const char *method, c
 
 /* The page's own files hold no data, and a browser cannot send a token for them. */
 bool tide_route_is_public(const struct tide_route *route);
-bool tide_route_changes(const struct tide_route *route);
+bool tide_route_needs_token(const struct tide_route *route);
 
 /* Takes the lock itself, if the route needs it. */
 struct tide_reply tide_route_answer(const struct tide_route_context *context,

@@ -179,7 +179,7 @@ static unsigned int admit(struct tide_server *server, struct MHD_Connection *con
 	request->writable = *server->guard.token;
 	if (status == MHD_HTTP_OK && !tide_route_is_public(request->route))
 		status = tide_guard_judge(&server->guard, connection, *host ? host : NULL,
-					  tide_route_changes(request->route));
+					  tide_route_needs_token(request->route));
 	if (status == MHD_HTTP_OK && length)
 		status = check_length(strtoull(length, NULL, 10));
 	return status;

@@ -42,6 +42,7 @@ static void open_point(struct tide_history *history, const struct tide_sample *s
 {
 	history->start = *start;
 	history->open.firing = 0;
+	history->open.slowest = (struct tide_slowest){ 0 };
 	for (int series = 0; series < TIDE_SERIES; series++)
 		history->open.of[series] = NAN;
 }
@@ -141,6 +142,11 @@ static bool is_in_trouble(const struct tide_sample_pair *checks, const struct ti
 	return settings->of[TIDE_KEY_PAUSED] || latest->stats.state != TIDE_RUNNING ||
 	       losses(&latest->stats) != losses(&checks->previous.stats) ||
 	       (target != TIDE_OFF && tide_history_wait(checks, latest) > target);
+}
+
+struct tide_slowest *tide_history_slowest(struct tide_history *history)
+{
+	return &history->open.slowest;
 }
 
 void tide_history_add(struct tide_history *history, const struct tide_sample_pair *checks,
@@ -286,12 +292,22 @@ static json_t *alarms_json(const struct tide_history *history, uint64_t first)
 	return lists;
 }
 
+static json_t *slowest_json(const struct tide_history *history, uint64_t first)
+{
+	json_t *lists = json_array();
+
+	for (uint64_t number = first; number < history->closed; number++)
+		tide_json_push(&lists, tide_slowest_json(&point_at(history, number)->slowest));
+	return lists;
+}
+
 json_t *tide_history_json(const struct tide_history *history, const char *cursor)
 {
 	uint64_t next = cursor ? point_after(history, cursor) : 0;
 	uint64_t first = next ? next : oldest_kept(history);
-	json_t *points = json_pack("{so so}", "time", times_json(history, first), "alarms",
-				   alarms_json(history, first));
+	json_t *points =
+		json_pack("{so so so}", "time", times_json(history, first), "alarms",
+			  alarms_json(history, first), "slowest", slowest_json(history, first));
 	char text[TIDE_NUMBER_SIZE];
 
 	for (int series = 0; series < TIDE_SERIES; series++)

@@ -8,6 +8,7 @@
 
 #include "common/sample.h"
 #include "config/keys.h"
+#include "monitor/blame.h"
 
 /* Under a second, so that checks which are a second apart, give or take, get a point each. */
 #define TIDE_POINT_SPAN TIDE_MS(950)
@@ -45,6 +46,7 @@ struct tide_point {
 	int64_t end;	       /* tide_uptime() */
 	float of[TIDE_SERIES]; /* NAN where there is no value */
 	unsigned int firing;   /* a bit for each alarm that fired at any of its checks */
+	struct tide_slowest slowest;
 };
 
 /* L: all of it. Only history.c touches the fields. */
@@ -59,6 +61,9 @@ struct tide_history {
 
 /* @history is zeroed. Its ring is not touched, so that it takes memory only as it fills. */
 void tide_history_init(struct tide_history *history, const struct tide_sample *first);
+
+/* Those of the point that is still open, for a check to add to before the next call. */
+struct tide_slowest *tide_history_slowest(struct tide_history *history);
 
 /* Add the latest of @checks, which was due after @interval. @firing is tide_alarms_firing(). */
 void tide_history_add(struct tide_history *history, const struct tide_sample_pair *checks,

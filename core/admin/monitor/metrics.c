@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/usage.h"
+
 #define NANO UINT64_C(1000000000)
 
 /* The pool has ten buckets a decade. Exporting only 1, 2.5 and 5 keeps the series few. */
@@ -19,6 +21,8 @@ struct row {
 	struct tide_values settings;
 	bool tuner_paused;
 	unsigned int tuned_threads;
+	struct tide_label_row *kinds; /* of task, by their labels; to free() */
+	size_t kind_count;
 };
 
 struct scrape {
@@ -43,7 +47,7 @@ static void escape(char *label, const char *name)
 	*label = '\0';
 }
 
-static void read_row(struct row *row, struct tide_monitored_pool *monitored)
+static int read_row(struct row *row, struct tide_monitored_pool *monitored)
 {
 	escape(row->label, monitored->member.name);
 	tide_member_sync(&monitored->member);
@@ -53,21 +57,24 @@ static void read_row(struct row *row, struct tide_monitored_pool *monitored)
 	row->settings = monitored->member.settings;
 	row->tuner_paused = tide_tuner_is_paused(&monitored->tuner);
 	row->tuned_threads = tide_tuner_threads(&monitored->tuner);
+	row->kinds = tide_label_rows_read(monitored->member.pool, &row->kind_count);
+	return row->kinds ? 0 : tide_no_memory();
 }
 
 static int read_rows(struct scrape *scrape, const struct tide_monitor *monitor)
 {
 	struct tide_monitored_pool *each;
 	size_t room = 1; /* calloc() may give NULL for none */
+	int err = 0;
 
 	for (each = tide_monitor_first(monitor); each; each = each->next)
 		room++;
 	scrape->rows = scrape->end = calloc(room, sizeof(struct row));
 	if (!scrape->rows)
 		return tide_no_memory();
-	for (each = tide_monitor_first(monitor); each; each = each->next)
-		read_row(scrape->end++, each);
-	return 0;
+	for (each = tide_monitor_first(monitor); each && !err; each = each->next)
+		err = read_row(scrape->end++, each);
+	return err;
 }
 
 static void begin(struct scrape *scrape, const char *metric, const char *type, const char *help)
@@ -222,6 +229,48 @@ static void write_histograms(struct scrape *scrape)
 		put_histogram(scrape, row, &row->sample.timing.run);
 }
 
+static void put_kinds(struct scrape *scrape, const struct row *row, size_t offset, uint64_t scale)
+{
+	char label[2 * TIDE_NAME_MAX + 1], text[TIDE_NUMBER_SIZE];
+	uint64_t value;
+
+	for (size_t i = 0; i < row->kind_count; i++) {
+		escape(label, row->kinds[i].name);
+		memcpy(&value, (const char *)&row->kinds[i].info + offset, sizeof(value));
+		fprintf(scrape->out, "tidepool_%s{pool=\"%s\",label=\"%s\"} %s\n", scrape->metric,
+			row->label, label, tide_decimal(text, value, scale));
+	}
+}
+
+static void write_kinds(struct scrape *scrape)
+{
+	static const struct {
+		size_t offset;
+		uint64_t scale;
+		const char *metric, *type, *help;
+	} figures[] = {
+		{ offsetof(struct tide_label_info, completed), 1, "label_tasks_completed_total",
+		  "counter", "Tasks of a label that completed." },
+		{ offsetof(struct tide_label_info, dropped), 1, "label_tasks_dropped_total",
+		  "counter", "Tasks of a label that were accepted and did not run." },
+		{ offsetof(struct tide_label_info, refused), 1, "label_tasks_refused_total",
+		  "counter", "Tasks of a label that were refused for lack of room." },
+		{ offsetof(struct tide_label_info, wait_time), NANO, "label_wait_seconds_total",
+		  "counter", "How long the tasks of a label waited for a worker." },
+		{ offsetof(struct tide_label_info, run_time), NANO, "label_run_seconds_total",
+		  "counter", "How long the tasks of a label ran on a worker." },
+		{ offsetof(struct tide_label_info, longest_run), NANO, "label_longest_run_seconds",
+		  "gauge", "The longest run that a task of a label has had." },
+	};
+	const struct row *row;
+
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
+		begin(scrape, figures[i].metric, figures[i].type, figures[i].help);
+		for_each_row(row, scrape)
+			put_kinds(scrape, row, figures[i].offset, figures[i].scale);
+	}
+}
+
 static void put_hook(struct scrape *scrape, const json_t *hook, json_int_t value)
 {
 	char label[2 * TIDE_NAME_MAX + 1];
@@ -296,6 +345,7 @@ static int write_all(struct scrape *scrape, char **text)
 	write_settings(scrape);
 	write_tuner(scrape);
 	write_histograms(scrape);
+	write_kinds(scrape);
 	write_hooks(scrape);
 	write_own(scrape);
 	return tide_memstream_close(scrape->out, text);
@@ -306,6 +356,7 @@ int tide_metrics_write(struct tide_admin_lock *lock, const struct tide_monitor *
 		       struct tide_events *events, char **text)
 {
 	struct scrape scrape = { 0 };
+	struct row *row;
 	int err;
 
 	*text = NULL;
@@ -320,6 +371,8 @@ int tide_metrics_write(struct tide_admin_lock *lock, const struct tide_monitor *
 	if (!err)
 		err = write_all(&scrape, text);
 	json_decref(scrape.hooks);
+	for_each_row(row, &scrape)
+		free(row->kinds);
 	free(scrape.rows);
 	return err;
 }

@@ -12,6 +12,9 @@ static void check_pool(struct tide_monitored_pool *monitored, int64_t interval)
 				 &monitored->checks.latest);
 	tide_tuner_check(&monitored->tuner, interval);
 	tide_alarms_check(&monitored->alarms);
+	tide_blame_check(&monitored->blame, monitored->member.pool,
+			 monitored->checks.latest.timing.longest_running != 0,
+			 tide_history_slowest(&monitored->history));
 	tide_history_add(&monitored->history, &monitored->checks, &monitored->member.settings,
 			 interval, tide_alarms_firing(&monitored->alarms));
 }
@@ -108,6 +111,7 @@ int tide_monitor_add(struct tide_monitor *monitor, struct tide_pool *pool,
 	tide_member_sample(&fresh->member, &fresh->checks.latest);
 	fresh->checks.previous = fresh->checks.latest;
 	tide_quota_changes_check(&fresh->quota_changes, &fresh->member, &fresh->checks.latest);
+	tide_blame_init(&fresh->blame, pool);
 	tide_history_init(&fresh->history, &fresh->checks.latest);
 
 	*link_to(monitor, pool) = fresh;

@@ -15,6 +15,7 @@ struct tide_monitored_pool {
 	struct tide_member member;
 	struct tide_tuner tuner;
 	struct tide_alarms alarms;
+	struct tide_blame blame;
 	struct tide_history history;
 	struct tide_quota_changes quota_changes;
 	/* Only monitor.c writes the rest. */

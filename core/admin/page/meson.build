@@ -6,6 +6,7 @@ page_files = files(
   'view/admin.js', 'view/charts.js', 'view/dock.js', 'view/dom.js', 'view/edits.js',
   'view/events.js', 'view/figures.js', 'view/header.js', 'view/overview.js', 'view/place.js',
   'view/plot.js', 'view/pool.js', 'view/settings.js', 'view/timeline.js', 'view/token.js',
+  'view/usage.js',
   'view/charts.css', 'view/overview.css', 'view/pool.css', 'view/settings.css',
 )
 

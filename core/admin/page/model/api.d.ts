@@ -77,6 +77,28 @@ export interface Worker {
 	running_for: number | null;
 }
 
+export interface Label {
+	label: string;
+	completed: number;
+	dropped: number;
+	refused: number;
+	wait_time: number;
+	run_time: number;
+	longest_run: number;
+}
+
+export interface Tenant {
+	tenant: string;
+	places: number;
+	weight: number;
+	recent_time: number;
+}
+
+export interface SlowLabel {
+	label: string;
+	run: number;
+}
+
 export interface Pool {
 	name: string;
 	settings: Record<string, Value>;
@@ -88,6 +110,8 @@ export interface Pool {
 	timing: { oldest_queued: number; wait: { p95: number | null } };
 	tuner: Tuner | null;
 	workers: Worker[];
+	labels: Label[];
+	tenants: Tenant[];
 }
 
 type Series = "threads" | "active" | "blocked_workers" | "max_threads" | "queued" | "parked" |
@@ -95,7 +119,7 @@ type Series = "threads" | "active" | "blocked_workers" | "max_threads" | "queued
 	"dropped" | "overflowed" | "thread_failures" | "wait_p50" | "wait_p95" | "run_p95" | "run_max";
 
 export type Points = Record<Series, (number | null)[]> &
-	{ time: number[]; span: number[]; late: number[]; alarms: string[][] };
+	{ time: number[]; span: number[]; late: number[]; alarms: string[][]; slowest: SlowLabel[][] };
 
 export interface History {
 	continues: boolean;

@@ -6,7 +6,7 @@ import { state } from "../model/state.js";
 import { amount, brief, clock, duration, joined, perSecond } from "../model/words.js";
 import { button, h } from "./dom.js";
 import { plot } from "./plot.js";
-import { axisFor, keyHandlers, marksNear, within } from "./timeline.js";
+import { keyHandlers, marksNear, within } from "./timeline.js";
 
 /** @typedef {import("../model/api").Points} Points */
 /** @typedef {import("../model/api").Pool} Pool */
@@ -102,6 +102,7 @@ function describeMoment(axis, moment) {
 
 	return joined(" · ", point ? `At ${clock(point.time)}` : `Nothing is recorded here for ${clock(moment)}`,
 		point?.alarms.length && `firing: ${point.alarms.join(", ")}`,
+		point?.slowest.length && `slowest: ${point.slowest[0].label}, ${duration(point.slowest[0].run)}`,
 		...marksNear(axis, moment).map(mark => mark.text));
 }
 
@@ -129,10 +130,9 @@ function describeRange({ range }, { time, span }) {
  * @param {Points} history
  * @param {Pool} pool
  * @param {Event[]} events
- * @param {number} now
+ * @param {import("./timeline").Axis} axis
  */
-export function charts(address, history, pool, events, now) {
-	const axis = axisFor(address, history, events, now);
+export function charts(address, history, pool, events, axis) {
 	/** @param {"all" | "minute"} range @param {string} label */
 	const rangeButton = (range, label) => button(label, () => amendCharts({ range }),
 		{ id: `show-${range}`, "aria-pressed": address.range === range });

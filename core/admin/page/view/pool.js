@@ -12,6 +12,8 @@ import { button, find, h } from "./dom.js";
 import { eventList } from "./events.js";
 import { figures, runningTasks } from "./figures.js";
 import { settingsForm } from "./settings.js";
+import { axisFor } from "./timeline.js";
+import { labelTable, tenantTable } from "./usage.js";
 
 /** @typedef {import("../model/api").Pool} Pool */
 
@@ -90,6 +92,7 @@ export function poolView(address, answer) {
 	const [row] = status.rows;
 	const { writable } = status;
 	const concerns = concernsOf(row);
+	const axis = axisFor(address, history.points, events, status.time);
 
 	return h("div", { key: `pool ${pool.name}`, id: "pool" },
 		heading(pool.name,
@@ -105,7 +108,9 @@ export function poolView(address, answer) {
 			h("ul", { id: "concerns", class: "live" }, concerns.map(({ id, rank, text }) =>
 				h("li", { key: id, class: `strip ${toneOf(rank)}` }, text))),
 			figures(pool, row),
-			charts(address, history.points, pool, events, status.time),
-			h("div", { class: "lists" }, eventList("Changes and alarms", answer), runningTasks(pool))),
+			charts(address, history.points, pool, events, axis),
+			labelTable(pool, axis),
+			h("div", { class: "lists" }, eventList("Changes and alarms", answer), runningTasks(pool)),
+			tenantTable(pool)),
 		settingsForm(pool, keys, status));
 }

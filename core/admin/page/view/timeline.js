@@ -15,6 +15,7 @@ import { messageOf } from "./events.js";
  * @property {number} seen for how many seconds before that the checks were on time
  * @property {boolean} followsGap
  * @property {string[]} alarms those that were firing, whether or not they were reported
+ * @property {import("../model/api").SlowLabel[]} slowest the worst first
  *
  * @typedef {object} Axis
  * @property {number} from
@@ -96,11 +97,14 @@ function marksOf(events) {
  */
 export function axisFor({ range, at }, history, events, now) {
 	const stretch = stretchOf(range, history.time[0] ?? now, now);
-	const { time, span, late, alarms } = within(history, stretch);
+	const { time, span, late, alarms, slowest } = within(history, stretch);
 	const points = time.map((end, i) => {
 		const followsGap = late[i] > MOST_LATE;
 
-		return { time: end, seen: span[i] - (followsGap ? late[i] : 0), followsGap, alarms: alarms[i] };
+		return {
+			time: end, seen: span[i] - (followsGap ? late[i] : 0), followsGap,
+			alarms: alarms[i], slowest: slowest[i],
+		};
 	});
 	const moment = state.charts.pointed ?? at;
 
