@@ -106,14 +106,17 @@ static void run_in_caller(struct overflow *overflow, struct tide_item item)
 }
 
 /* The new task takes over the oldest one's place, so the gate sees nothing of it. */
-static void discard_oldest(struct tide_pool *pool, struct tide_item item, int priority)
+static void discard_oldest(struct tide_pool *pool, struct tide_item item,
+			   const struct tide_request *request)
 {
+	int priority = request->task->priority;
 	struct tide_item oldest;
 	int result;
 
 	/* A drop callback that could evict would recurse through the whole queue, for ever. */
-	if (tide_inside_drop(NULL) || !tide_scheduler_evict(&pool->scheduler, priority,
-							    tide_gate_held(&pool->gate), &oldest)) {
+	if (tide_inside_drop(NULL) ||
+	    !tide_scheduler_evict(&pool->scheduler, priority, tide_gate_held(&pool->gate),
+				  request->tenant, &oldest)) {
 		tide_admit_drop(pool, item, TIDE_DISCARDED, false);
 		return;
 	}
@@ -150,7 +153,7 @@ static int accept_placeless(struct overflow *overflow)
 	else if (runs)
 		run_in_caller(overflow, item);
 	else if (policy->overflow == TIDE_DISCARD_OLDEST && policy->has_queue)
-		discard_oldest(pool, item, overflow->request->task->priority);
+		discard_oldest(pool, item, overflow->request);
 	else
 		tide_admit_drop(pool, item, TIDE_DISCARDED, false);
 out:

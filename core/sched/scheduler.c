@@ -345,7 +345,7 @@ bool tide_scheduler_claim(struct tide_scheduler *scheduler, struct tide_item ite
 }
 
 bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, size_t held,
-			  struct tide_item *item)
+			  struct tide_tenant *asker, struct tide_item *item)
 {
 	struct tide_job *job;
 
@@ -355,6 +355,8 @@ bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, size_t hel
 		if (tide_scheduler_claim(scheduler, *item, TIDE_ENDED))
 			return true;
 	}
+	if (asker && !tide_tenants_others_hold_more(&scheduler->tenants, asker, held))
+		return false;
 	for (int lane = 0; lane <= TIDE_LANE_OF(most); lane++) {
 		while (pop_live(scheduler, lane, item)) {
 			if (tide_scheduler_claim(scheduler, *item, TIDE_ENDED))

@@ -95,10 +95,11 @@ bool tide_scheduler_claim(struct tide_scheduler *scheduler, struct tide_item ite
 
 /*
  * Pop and claim the oldest submit of the lowest priority, to drop it: of the tenant that has the most of
- * the @held places, if it can. False if none is up to @most.
+ * the @held places, if it can. Failing that it has no tenant, unless @asker, which may be NULL, holds
+ * as many as those. False if none is up to @most.
  */
 bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, size_t held,
-			  struct tide_item *item);
+			  struct tide_tenant *asker, struct tide_item *item);
 
 /* Revoke those of its ready @members that @group has cancelled, and append them to @claimed. */
 void tide_scheduler_extract(struct tide_scheduler *scheduler, struct tide_group *group,

@@ -249,6 +249,17 @@ struct tide_job *tide_tenants_evict(struct tide_tenants *tenants, int most, size
 	return job;
 }
 
+bool tide_tenants_others_hold_more(struct tide_tenants *tenants, struct tide_tenant *tenant,
+				   size_t held)
+{
+	bool hold_more;
+
+	tide_lock(&tenants->lock);
+	hold_more = tide_excess(held, tenants->places) > atomic_load(&tenant->places);
+	tide_unlock(&tenants->lock);
+	return hold_more;
+}
+
 struct tide_job *tide_tenants_pop_any(struct tide_tenants *tenants)
 {
 	struct tide_job *job = NULL;

@@ -77,6 +77,10 @@ void tide_tenants_end(struct tide_tenants *tenants, struct tide_large_job *large
  */
 struct tide_job *tide_tenants_evict(struct tide_tenants *tenants, int most, size_t held);
 
+/* Whether the tasks with no tenant have more of the @held places than @tenant has. */
+bool tide_tenants_others_hold_more(struct tide_tenants *tenants, struct tide_tenant *tenant,
+				   size_t held);
+
 /* Pop any job, or NULL. */
 struct tide_job *tide_tenants_pop_any(struct tide_tenants *tenants);
 

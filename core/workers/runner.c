@@ -247,7 +247,7 @@ static bool abandon_one(struct tide_runner *runner)
 	struct tide_scheduler *scheduler = runner->parts.scheduler;
 	struct tide_item item;
 
-	if (!tide_scheduler_evict(scheduler, TIDE_PRIORITY_HIGH, 0, &item)) {
+	if (!tide_scheduler_evict(scheduler, TIDE_PRIORITY_HIGH, 0, NULL, &item)) {
 		if (!tide_scheduler_pop_aside(scheduler, &item))
 			return false;
 		if (tide_work_of(item)) {
