@@ -46,7 +46,7 @@ tidepool_adapter = static_library('tidepool_adapter',
   'subjects/tidepool_sort.cpp',
   'subjects/tidepool_post.cpp', 'workloads/post.c', 'workloads/burst.c', 'workloads/wait_cost.c',
   'subjects/tidepool_tree.c', 'subjects/tidepool_scopes.cpp', 'workloads/timed.c',
-  admin.allowed() ? 'workloads/watched.c' : [],
+  'workloads/tenants.c', admin.allowed() ? 'workloads/watched.c' : [],
   c_args: '-DTIDEPOOL_VERSION="@0@"'.format(meson.project_version()),
   include_directories: public_include,
   dependencies: admin.allowed() ? admin_alone : [])

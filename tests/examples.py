@@ -295,6 +295,24 @@ def check_coroutines(program: str) -> None:
     expect(output_of(program), ["42"])
 
 
+def check_tenants(program: str) -> None:
+    lines = output_of(program)
+    expect(lines.pop(3) in [f"customer 2 had {n} before it" for n in (0, 1)], True)
+    expect(lines, ["119 of the flood were refused", "tenant 1 holds 81", "tenant 2 holds 1",
+                   "render invoice: 82 completed, 119 refused"])
+
+
+def check_hang(program: str) -> None:
+    """The dump ends as the guide shows it, but for its numbers."""
+    def shape(text: str) -> str:
+        return re.sub(r"0x\w+|\(nil\)|(?<=tid )\d+|  worker .*: idle\n", "", text)
+
+    guide = (Path(__file__).parent.parent / "docs/using.md").read_text()
+    [shown] = re.findall(r"^    workers:\n(?:    .*\n)+", guide, re.MULTILINE)
+    dump = "\n".join(output_of(program)) + "\n"
+    expect(shape(dump[dump.index("workers:"):]), shape(re.sub(r"(?m)^    ", "", shown)))
+
+
 def occupy(service: Server, workers: int) -> list[TextIO]:
     clients = [service.request(n, "ready") for n in range(workers)]
     expect([client.readline() for client in clients], [f"{n}\n" for n in range(workers)])
@@ -336,6 +354,8 @@ CHECKS = {
     "library": check_library,
     "service": check_service,
     "recipes": check_recipes,
+    "tenants": check_tenants,
+    "hang": check_hang,
     "lambdas": check_lambdas,
     "walker": check_walker,
     "graph": check_graph,

@@ -78,7 +78,7 @@ programs = {
     'support': fixture + [
       'torture/control.c', 'torture/dispatcher.c', 'torture/items.c', 'torture/ledger.c',
       'torture/pieces.c', 'torture/recipe.c', 'torture/subtasks.c', 'torture/tasks.c',
-      'torture/torture.c',
+      'torture/torture.c', 'torture/usage.c',
     ],
     'links': {'torture': variants, 'racy-torture': racy_variants},
   },
@@ -178,7 +178,7 @@ foreach example, libraries : examples
 endforeach
 
 # What the manual quotes. These add nothing on a second backend.
-quoted = ['one.c', 'many.c', 'service.c', 'recipes.c', 'library.c']
+quoted = ['one.c', 'many.c', 'service.c', 'recipes.c', 'library.c', 'tenants.c', 'hang.c']
 if get_option('b_sanitize') == 'none' and add_languages('cpp', native: false, required: false)
   quoted += ['lambdas.cpp', 'walker.cpp', 'graph.cpp', 'ordered.cpp']
   quoted += has_cxx20 ? ['coroutines.cpp'] : []
@@ -186,6 +186,7 @@ endif
 foreach source : quoted
   example = source.split('.')[0]
   program = executable(example, '../docs/examples' / source, dependencies: tidepool_dep,
+                       export_dynamic: example == 'hang',
                        cpp_args: is_variable('unoptimised') ? unoptimised : [],
                        override_options: example == 'coroutines' ? ['cpp_std=c++20'] : [])
   test('manual/' + example, python, args: [files('examples.py'), example, program],

@@ -30,6 +30,7 @@ SPARSE_TASKS = "arrival/per_s:1000/workers:4"
 IDLE, LOOP_IDLE = "idle/workers:4", "loop_idle/items:16"
 PREEMPTED = "preempted/per_cpu:2/workers:4"
 WATCHED = "watched/task_ns:10000/producers:4/workers:4"
+WATCHED_LABELS = f"{WATCHED}/of:labelled"
 
 GROW_STALL, SHRINK_STALL = "grow_stall/tasks:1000000", "shrink_stall/tasks:1000000"
 DRAINED = "drained/tasks:2000000"
@@ -39,6 +40,8 @@ SHALLOW_CANCELS, DEEP_CANCELS = (f"cancel_stall/backlog:{backlog}/cancels:220000
 FUTURE = "future/workers:4"
 AWAITED = [FUTURE, "group/tasks:16/workers:4", "group/tasks:1000/workers:4"]
 BURST = "burst/requests:60/workers:32"
+TENANT_SERVICE = "tenant_service/workers:32"
+TENANT_COST = "tenant_cost/task_ns:10000/tenants:8/producers:4/workers:4"
 WAIT_COSTS = [f"wait_cost/of:{shape}/tasks:1000"
               for shape in ("requests", "chain", "key", "cancels", "nesting")]
 SPINS = ["never", "default", "2ms"]

@@ -17,7 +17,7 @@ from .results import BESIDE, BenchError, Measurement, Run, Subject, arguments_of
 
 # Their size is their point, so no scale makes them short.
 TOO_LONG_FOR_QUICK = [cases.SORT, cases.DRAINED, cases.SHALLOW_CANCELS, cases.DEEP_CANCELS,
-                      cases.BURST, *cases.LIBRARY_SORTS]
+                      cases.BURST, cases.TENANT_SERVICE, *cases.LIBRARY_SORTS]
 
 
 @dataclass
@@ -46,9 +46,9 @@ def adds_little(subject: Subject, case: str, one_backend: str) -> bool:
     if workload == "throughput":
         return subject.name in cases.RATE_PEERS and (given["task_ns"] != "0"
                                                      or given["workers"] == "1000")
-    if not workload.startswith(("loop", "fork", "burst", "tree", "scope_tree")):
+    if not workload.startswith(("loop", "fork", "burst", "tree", "scope_tree", "tenant")):
         return False
-    # Pieces and spawns never go through the backend, and a burst's tasks sleep.
+    # Pieces, spawns and tenants' tasks never go through the backend, and a burst's tasks sleep.
     if subject.role in ("backend", "beside"):
         return subject.name.removesuffix(BESIDE) != one_backend
     return workload == "loop_crowded" and subject.role == "peer" and given["items"] != "16"

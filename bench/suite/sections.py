@@ -70,6 +70,10 @@ SECTIONS = [
     Section("A group: submit its tasks and wait for all", "group", ROUND, OURS_ONLY),
     Section("Requests that wait for subtasks: latency, and time to recover from a burst", "burst",
             {"before_ns": "before", "worst_ns": "worst", "recovery_ns": "recovery"}, OURS_ONLY),
+    Section("A service that one tenant floods: the other's answers in time, and capacity well used",
+            "tenant_service", {"quiet_ratio": "in time", "goodput_ratio": "goodput"}, OURS_ONLY),
+    Section("Tasks a second with no tenant, and with several", "tenant_cost",
+            {"steady_per_s": "none", "tasks_per_s": "tenants", "kept_ratio": "kept"}, OURS_ONLY),
     Section("Waits and cancels on one worker: time per task, and growth at ten times the size",
             "wait_cost", {"task_ns": "per task", "growth": "growth"}, OURS_ONLY),
     Section("Tasks a second, in order for each key", "keyed", RATE),
@@ -109,7 +113,7 @@ WORDING = {"backlog": "{} queued", "tasks": "{} tasks", "capacity": "capacity {}
            "keys": "{} keys", "pending": "{} pending", "at_once": "{} at once",
            "in_flight": "{} in flight", "items": "{} items", "outer": "{} times",
            "callers": "from {} threads", "per_cpu": "{} for each CPU", "cancels": "", "n": "of {}",
-           "requests": "{} at once", "levels": "{} levels"}
+           "requests": "{} at once", "levels": "{} levels", "tenants": "{} tenants"}
 
 
 def label_of(case: str) -> str:

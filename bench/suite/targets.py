@@ -37,6 +37,16 @@ TIMING = [
            timed_against("java"), least=1.5),
     Target("10 us tasks: 0.98x with timing on and scraped", value_in([cases.WATCHED], "kept_ratio"),
            least=0.98),
+    Target("10 us tasks with labels: 0.98x with timing on and scraped",
+           value_in([cases.WATCHED_LABELS], "kept_ratio"), least=0.98),
+]
+TENANTS = [
+    Target("Beside a flood, 99% of a quiet tenant's answers are in time",
+           value_in([cases.TENANT_SERVICE], "quiet_ratio"), least=0.99, unit="_ratio"),
+    Target("Under a flood, 90% of capacity goes to answers that are in time",
+           value_in([cases.TENANT_SERVICE], "goodput_ratio"), least=0.9, unit="_ratio"),
+    Target("10 us tasks: 0.95x with tenants", value_in([cases.TENANT_COST], "kept_ratio"),
+           least=0.95),
 ]
 LATENCY = [
     Target("Wake p50 within 1.1x the best peer", against(POOL_PEERS, [cases.WAKE], "start_ns.p50"),
@@ -142,7 +152,7 @@ def applying_to(run: Run) -> list[Target]:
     if run.own_load:
         return []
     return [*THROUGHPUT, *TIMING, *LATENCY, *RESIZING, *MEMORY, *SCHEDULING, *LOOPS, *TREES,
-            *(NO_SLOWER if run.names("beside") else [])]
+            *TENANTS, *(NO_SLOWER if run.names("beside") else [])]
 
 
 def judge(run: Run) -> list[Verdict]:

@@ -29,7 +29,7 @@ def spell_figure(name: str, figure: Figure) -> str:
 
 
 def more_is_better(name: str) -> bool:
-    return name in ("tasks_per_s", "steady_per_s", "kept_ratio")
+    return name in ("tasks_per_s", "steady_per_s", "kept_ratio", "quiet_ratio", "goodput_ratio")
 
 
 def merit(name: str, number: float) -> float:

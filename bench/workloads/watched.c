@@ -5,6 +5,7 @@
 
 #include "harness/clock.h"
 #include "harness/shim.h"
+#include "subjects/subject.h"
 #include "workloads/fixture.h"
 
 /* The difference is a percent or so, which a batch of the usual length cannot show. */
@@ -58,11 +59,26 @@ static void stop_watching(void *context)
 		bench_fail("no task was timed");
 }
 
+static void send_labelled(void *pool, enum task_kind kind, uint64_t first, uint64_t count)
+{
+	static const char *const labels[] = { "render an invoice", "charge the card",
+					      "send a receipt" };
+	struct tide_task task = TIDE_TASK_INIT;
+
+	task.fn = task_run;
+	for (uint64_t index = first; index < first + count; index++) {
+		task.arg = task_token(kind, index);
+		task.label = labels[index % ARRAY_SIZE(labels)];
+		bench_check(tide_submit_task(pool, &task, NULL), "tide_submit_task");
+	}
+}
+
 static void watched(void)
 {
+	bool has_labels = bench_choice("of", (const char *const[]){ "plain", "labelled", NULL });
 	struct scraper scraper = { .pool = fixture_open(bench_arg("workers", 1), UNBOUNDED) };
 	struct producers producers = { .count = bench_arg("producers", 1),
-				       .send = fixture_send,
+				       .send = has_labels ? send_labelled : fixture_send,
 				       .target = scraper.pool,
 				       .kind = task_lasting(bench_arg_or("task_ns", 0)) };
 
@@ -74,4 +90,5 @@ static void watched(void)
 BENCH_CASES static void cases(void)
 {
 	bench_case(watched, "watched/task_ns:10000/producers:4/workers:4");
+	bench_case(watched, "watched/task_ns:10000/producers:4/workers:4/of:labelled");
 }

@@ -306,7 +306,8 @@ void make_a_rare_call(void)
 		misconfigure,	 read_config,	    read_stats,
 		read_timing,	 read_workers,	    trim,
 		prestart,	 wait_for_pool,	    wait_for_group,
-		wait_until_idle, perhaps_shut_down,
+		wait_until_idle, perhaps_shut_down, read_labels,
+		read_tenants,	 take_a_dump,
 	};
 
 	PICK(calls)();

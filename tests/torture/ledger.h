@@ -24,6 +24,7 @@ struct ticket {
 	int64_t due;	  /* on the clock: the soonest that it may start or expire */
 	uint64_t group, after;
 	uint64_t key;
+	uint64_t tenant;    /* that it names, and not one that it inherits */
 	const void *family; /* what the subtasks of one wait have in common */
 	unsigned int key_limit;
 	int priority;

@@ -26,6 +26,7 @@ enum {
 	RAN_DELAYED,
 	RAN_KEYED,
 	RAN_AFTER,
+	RAN_FOR_TENANT,
 	BATCH_ACCEPTED,
 	BATCH_REFUSED,
 	DISPATCHED,
@@ -60,6 +61,7 @@ enum feature {
 	DELAYS,
 	KEYS,
 	PRIORITIES,
+	TENANTS,
 	STAGES, /* after, and entering and cancelling groups */
 	BATCHES,
 	INBOX,
@@ -109,6 +111,9 @@ extern struct latch done_with_pool;
 /* Tasks share the keys from 1 up to this. Every task that has the first has a limit of 1. */
 #define SHARED_KEYS 3
 #define SOLE_KEY 1
+
+/* Tasks share the tenants from 1 up to this. Any other has just one task, and its heirs. */
+#define SHARED_TENANTS 3
 
 extern const char task_label[];
 
@@ -230,6 +235,15 @@ void dispatched(void *arg, enum tide_outcome outcome);
 
 /* Once every task has ended: wait for the callbacks, and destroy the inbox. */
 void dispatcher_stop(void);
+
+/* usage.c */
+
+void read_labels(void);
+void read_tenants(void);
+void take_a_dump(void);
+
+/* With every task ended: no tenant holds a place. */
+void check_tenants_at_rest(void);
 
 /* control.c */
 

@@ -30,6 +30,7 @@ struct path pool_paths[PATHS + 1] = {
 	[RAN_DELAYED] = { .name = "ran after a delay" },
 	[RAN_KEYED] = { .name = "ran with a key" },
 	[RAN_AFTER] = { .name = "ran after a group" },
+	[RAN_FOR_TENANT] = { .name = "ran for a tenant" },
 	[BATCH_ACCEPTED] = { .name = "batches were accepted" },
 	[BATCH_REFUSED] = { .name = "batches were refused" },
 	[DISPATCHED] = { .name = "came through the inbox" },
@@ -226,6 +227,7 @@ static bool end_pool(struct tide_stats *last)
 	if (watched) {
 		CHECK_OK(wait_terminated(NULL));
 		*last = stats();
+		check_tenants_at_rest();
 		pool_close();
 	} else {
 		pool_destroy();
@@ -260,6 +262,7 @@ static bool let_pool_rest(struct tide_stats *last)
 	}
 	*last = stats();
 	CHECK_EQ(last->active + last->queued + last->blocked_submitters, 0);
+	check_tenants_at_rest();
 	CHECK_OK(tide_pool_timing(pool, &timing));
 	CHECK_EQ(timing.oldest_queued + timing.longest_running, 0);
 	return true;

@@ -53,6 +53,15 @@ static void roll_schedule(struct tide_task *task, struct ticket *ticket)
 	ticket->may_park = task->delay || task->key || task->after;
 }
 
+static void roll_tenant(struct tide_task *task, struct ticket *ticket)
+{
+	if (!plan.uses[TENANTS] || one_in(4))
+		return;
+	task->tenant = ticket->tenant = one_in(8) ? moment() << 32 : 1 + roll(SHARED_TENANTS);
+	if (one_in(8))
+		task->weight = one_in(8) ? UINT32_MAX : (uint32_t)roll(10);
+}
+
 struct tide_task roll_task(struct ticket *ticket)
 {
 	struct tide_task task = TIDE_TASK_INIT;
@@ -69,6 +78,7 @@ struct tide_task roll_task(struct ticket *ticket)
 	task.queue_timeout = one_in(4) ? 1 + (int64_t)roll(TIDE_MS(0.2)) : 0;
 	roll_groups(&task, ticket);
 	roll_schedule(&task, ticket);
+	roll_tenant(&task, ticket);
 	return task;
 }
 

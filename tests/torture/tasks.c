@@ -11,7 +11,8 @@
 /* Tickets with a future, for anyone to take. */
 static struct ticket *_Atomic shelf[8];
 
-static _Atomic size_t order_floors[ACTORS][TIDE_PRIORITY_HIGH - TIDE_PRIORITY_LOW + 1];
+static _Atomic size_t
+	order_floors[ACTORS][SHARED_TENANTS + 1][TIDE_PRIORITY_HIGH - TIDE_PRIORITY_LOW + 1];
 static _Atomic uint64_t bursts; /* in progress */
 
 /* Only the key orders the tasks that count here. */
@@ -78,7 +79,8 @@ void use_a_future(void)
 
 static void check_order(const struct ticket *ticket)
 {
-	_Atomic size_t *floor = &order_floors[ticket->actor][ticket->priority - TIDE_PRIORITY_LOW];
+	_Atomic size_t *floor =
+		&order_floors[ticket->actor][ticket->tenant][ticket->priority - TIDE_PRIORITY_LOW];
 	size_t number = ticket_number(ticket);
 
 	CHECK_GE(number, atomic_exchange_explicit(floor, number, memory_order_relaxed));
@@ -128,6 +130,8 @@ static void note_start(struct ticket *ticket)
 		ticket->turn = ++sole_turns;
 	if (ticket->after)
 		hit(&pool_paths[RAN_AFTER]);
+	if (ticket->tenant)
+		hit(&pool_paths[RAN_FOR_TENANT]);
 	if (!tide_worker_data())
 		hit(&pool_paths[RAN_INLINE]);
 }
@@ -171,7 +175,7 @@ void task_main(void *arg)
 	bool was_queued = !ticket->nested && tide_worker_data();
 
 	note_start(ticket);
-	if (was_queued && plan.serial && !ticket->may_park)
+	if (was_queued && plan.serial && !ticket->may_park && ticket->tenant <= SHARED_TENANTS)
 		check_order(ticket);
 	if (!ticket->is_bare)
 		make_moves(ticket, was_queued);

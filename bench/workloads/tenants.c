@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: MIT
+/* What tenants do for a service that one of them floods, and what they cost. */
+#include <tidepool.h>
+
+#include "harness/clock.h"
+#include "harness/random.h"
+#include "harness/shim.h"
+#include "subjects/subject.h"
+#include "workloads/fixture.h"
+
+#define FEWEST_CALLS 3
+#define MOST_CALLS 10
+#define SHORTEST_CALL MS(5)
+#define LONGEST_CALL MS(15)
+#define MEAN_WORK ((FEWEST_CALLS + MOST_CALLS) * (SHORTEST_CALL + LONGEST_CALL) / 4)
+#define QUEUE_TIMEOUT MS(100)
+#define ANSWER_DUE MS(250)
+#define QUIET_PER_SECOND 25
+
+/* Requests count if they are due in the window. The load goes on until the last of those is late. */
+#define WARM_UP MS(300)
+#define WINDOW SEC(2)
+
+/* The difference is a few percent, which a batch of the usual length cannot show. */
+#define COST_STRETCH 3
+
+/* Only the case's thread writes it, but for the atomics. */
+struct client {
+	uint64_t tenant;
+	int64_t gap, next_due;
+	uint64_t counted;
+	_Atomic uint64_t in_time;
+	_Atomic int64_t work_in_time; /* the sleep that those requests asked for */
+};
+
+struct request {
+	struct tide_pool *pool;
+	struct client *client;
+	int64_t due;
+	uint64_t seed;
+	bool counts;
+};
+
+static int64_t draw(uint64_t *random, int64_t least, int64_t most)
+{
+	return least + (int64_t)(next_random(random) >> 32) % (most - least + 1);
+}
+
+static void make_call(void *length)
+{
+	nap(*(int64_t *)length);
+}
+
+static void serve(void *arg)
+{
+	struct request *request = arg;
+	struct tide_task call = TIDE_TASK_INIT;
+	int64_t length, work = 0;
+
+	call.fn = make_call;
+	call.arg = &length;
+	call.arg_size = sizeof(length);
+	bench_check(tide_group_create(&call.group), "tide_group_create");
+	for (int64_t left = draw(&request->seed, FEWEST_CALLS, MOST_CALLS); left; left--) {
+		length = draw(&request->seed, SHORTEST_CALL, LONGEST_CALL);
+		work += length;
+		bench_check(tide_spawn(request->pool, &call, NULL), "tide_spawn");
+	}
+	bench_check(tide_group_wait(call.group, TIDE_FOREVER), "tide_group_wait");
+	tide_group_release(call.group);
+	if (request->counts && now() - request->due <= ANSWER_DUE) {
+		request->client->in_time++;
+		request->client->work_in_time += work;
+	}
+}
+
+static void send_request(struct request request)
+{
+	struct tide_task task = TIDE_TASK_INIT;
+	int error;
+
+	task.fn = serve;
+	task.arg = &request;
+	task.arg_size = sizeof(request);
+	task.tenant = request.client->tenant;
+	sleep_until(request.due);
+	error = tide_submit_task(request.pool, &task, NULL);
+	if (error != -EAGAIN)
+		bench_check(error, "tide_submit_task");
+	request.client->counted += request.counts;
+	request.client->next_due += request.client->gap;
+}
+
+static struct tide_pool *open_service(unsigned int workers)
+{
+	struct tide_config config = TIDE_CONFIG_INIT;
+	struct tide_pool *pool;
+
+	config.core_threads = config.max_threads = workers;
+	config.queue_timeout = QUEUE_TIMEOUT;
+	bench_check(tide_pool_create(&pool, &config), "tide_pool_create");
+	bench_check(tide_pool_prestart(pool), "tide_pool_prestart");
+	return pool;
+}
+
+static void tenant_service(void)
+{
+	int64_t workers = (int64_t)bench_arg("workers", 1);
+	struct tide_pool *pool = open_service((unsigned int)workers);
+	int64_t start = now(), from = start + bench_scaled(WARM_UP), window = bench_scaled(WINDOW);
+	struct client flood = { .tenant = 1, .gap = MEAN_WORK / workers / 2, .next_due = start };
+	struct client quiet = { .tenant = 2, .gap = SEC(1) / QUIET_PER_SECOND, .next_due = from };
+	int64_t end = from + window + bench_scaled(ANSWER_DUE);
+	uint64_t random = 1;
+
+	while (flood.next_due < end) {
+		struct client *client = quiet.next_due <= flood.next_due ? &quiet : &flood;
+		int64_t due = client->next_due;
+
+		send_request((struct request){ pool, client, due, next_random(&random) >> 16,
+					       due >= from && due < from + window });
+	}
+	bench_check(tide_pool_destroy(pool), "tide_pool_destroy");
+	bench_report((double)quiet.in_time / (double)quiet.counted, "quiet_ratio");
+	bench_report((double)(quiet.work_in_time + flood.work_in_time) / (double)(workers * window),
+		     "goodput_ratio");
+}
+
+/* The tenants have a pool of their own, since one that has had any never takes the short way again. */
+struct comparison {
+	struct producers producers;
+	void *plain_pool, *shared_pool;
+	size_t tenants;
+};
+
+static void send_as_tenants(void *context, enum task_kind kind, uint64_t first, uint64_t count)
+{
+	const struct comparison *comparison = context;
+	struct tide_task task = TIDE_TASK_INIT;
+
+	task.fn = task_run;
+	for (uint64_t index = first; index < first + count; index++) {
+		task.arg = task_token(kind, index);
+		task.tenant = 1 + index % comparison->tenants;
+		bench_check(tide_submit_task(comparison->shared_pool, &task, NULL),
+			    "tide_submit_task");
+	}
+}
+
+static void name_tenants(void *context)
+{
+	struct comparison *comparison = context;
+
+	comparison->producers.send = send_as_tenants;
+	comparison->producers.target = comparison;
+}
+
+static void name_none(void *context)
+{
+	struct comparison *comparison = context;
+
+	comparison->producers.send = fixture_send;
+	comparison->producers.target = comparison->plain_pool;
+}
+
+static void tenant_cost(void)
+{
+	unsigned int workers = bench_arg("workers", 1);
+	struct comparison comparison = { .tenants = bench_arg("tenants", 1) };
+
+	comparison.plain_pool = fixture_open(workers, UNBOUNDED);
+	comparison.shared_pool = fixture_open(workers, UNBOUNDED);
+	comparison.producers.count = bench_arg("producers", 1);
+	comparison.producers.kind = task_lasting(bench_arg_or("task_ns", 0));
+	name_none(&comparison);
+	batch_compare(&comparison.producers,
+		      (struct disturbance){ name_tenants, name_none, &comparison }, COST_STRETCH);
+	fixture_close(comparison.plain_pool);
+	fixture_close(comparison.shared_pool);
+}
+
+BENCH_CASES static void cases(void)
+{
+	bench_case(tenant_service, "tenant_service/workers:32");
+	bench_case(tenant_cost, "tenant_cost/task_ns:10000/tenants:8/producers:4/workers:4");
+}
