@@ -9,6 +9,7 @@ cxx_topics = {
   'wrappers': ['wrappers.cpp', 'c++17', []],
   'composing': ['composing.cpp', 'c++17', []],
   'algorithms': ['algorithms.cpp', 'c++17', []],
+  'tenants': ['tenants.cpp', 'c++17', []],
   'noexceptions': ['noexceptions.cpp', 'c++17', ['-fno-exceptions', '-fno-rtti']],
 }
 if has_cxx20

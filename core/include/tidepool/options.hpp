@@ -43,6 +43,14 @@ public:
 		return *this;
 	}
 
+	/* Whose it is. A @weight other than 0 becomes that tenant's, and needs an @id other than 0. */
+	options &tenant(uint64_t id, uint32_t weight = 0) noexcept
+	{
+		task_.tenant = id;
+		task_.weight = weight;
+		return *this;
+	}
+
 	/* It joins this group. */
 	options &in(group &batch) noexcept
 	{
