@@ -17,7 +17,10 @@
 #define ANSWER_DUE MS(250)
 #define QUIET_PER_SECOND 25
 
-/* Requests count if they are due in the window. The load goes on until the last of those is late. */
+/*
+ * Requests are judged if they are due in the window, and the load goes on until the last of those is
+ * late. Goodput is of the answers that are given in it.
+ */
 #define WARM_UP MS(300)
 #define WINDOW SEC(2)
 
@@ -30,7 +33,11 @@ struct client {
 	int64_t gap, next_due;
 	uint64_t counted;
 	_Atomic uint64_t in_time;
-	_Atomic int64_t work_in_time; /* the sleep that those requests asked for */
+	_Atomic int64_t work_in_time; /* the sleep that timely answers took */
+};
+
+struct window {
+	int64_t from, to;
 };
 
 struct request {
@@ -38,8 +45,13 @@ struct request {
 	struct client *client;
 	int64_t due;
 	uint64_t seed;
-	bool counts;
+	struct window window;
 };
+
+static bool is_in(struct window window, int64_t time)
+{
+	return time >= window.from && time < window.to;
+}
 
 static int64_t draw(uint64_t *random, int64_t least, int64_t most)
 {
@@ -55,7 +67,7 @@ static void serve(void *arg)
 {
 	struct request *request = arg;
 	struct tide_task call = TIDE_TASK_INIT;
-	int64_t length, work = 0;
+	int64_t length, work = 0, answered;
 
 	call.fn = make_call;
 	call.arg = &length;
@@ -68,10 +80,12 @@ static void serve(void *arg)
 	}
 	bench_check(tide_group_wait(call.group, TIDE_FOREVER), "tide_group_wait");
 	tide_group_release(call.group);
-	if (request->counts && now() - request->due <= ANSWER_DUE) {
-		request->client->in_time++;
+	answered = now();
+	if (answered - request->due > ANSWER_DUE)
+		return;
+	request->client->in_time += is_in(request->window, request->due);
+	if (is_in(request->window, answered))
 		request->client->work_in_time += work;
-	}
 }
 
 static void send_request(struct request request)
@@ -87,7 +101,7 @@ static void send_request(struct request request)
 	error = tide_submit_task(request.pool, &task, NULL);
 	if (error != -EAGAIN)
 		bench_check(error, "tide_submit_task");
-	request.client->counted += request.counts;
+	request.client->counted += is_in(request.window, request.due);
 	request.client->next_due += request.client->gap;
 }
 
@@ -117,8 +131,8 @@ static void tenant_service(void)
 		struct client *client = quiet.next_due <= flood.next_due ? &quiet : &flood;
 		int64_t due = client->next_due;
 
-		send_request((struct request){ pool, client, due, next_random(&random) >> 16,
-					       due >= from && due < from + window });
+		send_request((struct request){
+			pool, client, due, next_random(&random) >> 16, { from, from + window } });
 	}
 	bench_check(tide_pool_destroy(pool), "tide_pool_destroy");
 	bench_report((double)quiet.in_time / (double)quiet.counted, "quiet_ratio");

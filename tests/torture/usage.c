@@ -13,6 +13,7 @@ void read_labels(void)
 	CHECK_OK(tide_pool_labels(pool, &first, &count));
 	if (!count)
 		return;
+	CHECK_EQ(count, 1);
 	CHECK_OK(tide_pool_labels(pool, &then, &count));
 	CHECK(then.label && then.label == first.label);
 	CHECK_GE(then.completed, first.completed);

@@ -39,14 +39,20 @@ function worstOfEachLabel({ points }) {
 	return worst;
 }
 
+/** @param {Worst | undefined} worst */
+function worstCell(worst) {
+	if (!worst)
+		return h("td", {}, "–");
+	return h("td", {}, h("b", {}, duration(worst.run)), " ",
+		button(clock(worst.time), () => amendCharts({ at: worst.time }), { title: "Pin this moment" }));
+}
+
 /** @param {string} name @param {Worst | undefined} worst @param {Label | undefined} totals */
 function labelRow(name, worst, totals) {
 	const { completed = 0, dropped = 0, refused = 0, run_time: run = 0, wait_time: wait = 0 } = totals ?? {};
 	const times = [run / completed, totals?.longest_run ?? 0, wait];
 
-	return h("tr", { key: name }, h("th", { scope: "row" }, h("bdi", {}, name)),
-		h("td", {}, worst ? [h("b", {}, duration(worst.run)), " ",
-			button(clock(worst.time), () => amendCharts({ at: worst.time }), { title: "Pin this moment" })] : "–"),
+	return h("tr", { key: name }, h("th", { scope: "row" }, h("bdi", {}, name)), worstCell(worst),
 		times.map(time => h("td", {}, time ? duration(time) : "–")),
 		[completed, dropped, refused].map(tasks => h("td", {}, count(tasks))));
 }
