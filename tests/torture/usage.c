@@ -26,6 +26,7 @@ void read_labels(void)
 static size_t list_tenants(void)
 {
 	struct tide_tenant_info tenants[TIDE_TENANTS_SHOWN] = { TIDE_TENANT_INFO_INIT };
+	const size_t by_places = TIDE_TENANTS_SHOWN / 2;
 	size_t count = ARRAY_SIZE(tenants), places = 0;
 
 	CHECK_OK(tide_pool_tenants(pool, tenants, &count));
@@ -33,7 +34,9 @@ static size_t list_tenants(void)
 	for (size_t i = 0; i < count; i++) {
 		CHECK(tenants[i].tenant && tenants[i].recent_time >= 0);
 		CHECK(tenants[i].weight || !tenants[i].places);
-		CHECK(!i || tenants[i].places <= tenants[i - 1].places);
+		/* The first half are in order, and the rest hold no more than the last of those. */
+		CHECK(!i ||
+		      tenants[i].places <= tenants[(i < by_places ? i : by_places) - 1].places);
 		places += tenants[i].places;
 	}
 	return places;
