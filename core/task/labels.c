@@ -14,7 +14,7 @@
 #define LABEL_SLOTS ((size_t)2 * REST_ROW)
 
 struct tide_label_rows {
-	_Atomic uint64_t of[TIDE_LABELS_SHOWN][TIDE_LABEL_FIGURES];
+	TIDE_OWN_LINE _Atomic uint64_t of[TIDE_LABELS_SHOWN][TIDE_LABEL_FIGURES];
 };
 
 /* Written under the lock, and read with none, unless it says otherwise. */
@@ -25,7 +25,7 @@ struct tide_label_table {
 	const char *texts[TIDE_LABELS_SHOWN]; /* each is set before its slot and the count */
 
 	/* No lock: what other threads have counted, and workers that have left. */
-	TIDE_OWN_LINE struct tide_label_rows shared;
+	struct tide_label_rows shared;
 };
 
 void tide_labels_destroy(struct tide_labels *labels)
