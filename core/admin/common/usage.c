@@ -72,8 +72,11 @@ json_t *tide_labels_json(struct tide_pool *pool)
 {
 	size_t count;
 	struct tide_label_row *rows = tide_label_rows_read(pool, &count);
-	json_t *list = rows ? json_array() : NULL;
+	json_t *list;
 
+	if (!rows)
+		return NULL;
+	list = json_array();
 	for (size_t i = 0; i < count; i++)
 		tide_json_push(&list, label_json(&rows[i]));
 	free(rows);
