@@ -10,6 +10,9 @@
 /* The row of the labels that found no room. */
 #define REST_ROW (TIDE_LABELS_SHOWN - 1)
 
+/* Texts are copied, since a library that uses the default pool may be unloaded before it. */
+#define LABEL_BYTES 255
+
 /* Never more than half are in use, so a search soon comes to an empty one. */
 #define LABEL_SLOTS ((size_t)2 * REST_ROW)
 
@@ -20,9 +23,9 @@ struct tide_label_rows {
 /* Written under the lock, and read with none, unless it says otherwise. */
 struct tide_label_table {
 	struct tide_lock lock;
-	_Atomic size_t count;		      /* of rows in use, the rest's included */
-	_Atomic uint8_t slots[LABEL_SLOTS];   /* by the hash of a text: its row plus 1, or 0 */
-	const char *texts[TIDE_LABELS_SHOWN]; /* each is set before its slot and the count */
+	_Atomic size_t count;		       /* of rows in use, the rest's included */
+	_Atomic uint8_t slots[LABEL_SLOTS];    /* by the hash of a text: its row plus 1, or 0 */
+	char texts[REST_ROW][LABEL_BYTES + 1]; /* each is set before its slot and the count */
 
 	/* No lock: what other threads have counted, and workers that have left. */
 	struct tide_label_rows shared;
@@ -53,8 +56,8 @@ static size_t hash_label(const char *label)
 {
 	uint32_t hash = 2166136261U;
 
-	while (*label)
-		hash = (hash ^ (unsigned char)*label++) * 16777619U;
+	for (size_t i = 0; i < LABEL_BYTES && label[i]; i++)
+		hash = (hash ^ (unsigned char)label[i]) * 16777619U;
 	return hash ^ hash >> 16;
 }
 
@@ -65,11 +68,9 @@ static size_t search_label(struct tide_labels *labels, const char *label, size_t
 	size_t found;
 
 	for (; (found = atomic_load(&table->slots[*slot])); *slot = (*slot + 1) % LABEL_SLOTS) {
-		if (table->texts[found - 1] == label)
-			break;
 		/* Another thread may have written that text. */
 		tide_sanitizer_acquire(labels);
-		if (strcmp(table->texts[found - 1], label) == 0)
+		if (strncmp(table->texts[found - 1], label, LABEL_BYTES) == 0)
 			break;
 	}
 	return found;
@@ -89,7 +90,8 @@ static size_t row_of_label(struct tide_labels *labels, const char *label)
 	found = search_label(labels, label, &slot);
 	row = found ? found - 1 : atomic_load(&table->count);
 	if (!found && row < REST_ROW) {
-		table->texts[row] = label;
+		tide_sanitizer_acquire(labels);
+		memcpy(table->texts[row], label, strnlen(label, LABEL_BYTES));
 		tide_sanitizer_release(labels);
 		atomic_store(&table->slots[slot], (uint8_t)(row + 1));
 	}
@@ -203,7 +205,8 @@ size_t tide_labels_read(struct tide_labels *labels, struct tide_label_info rows[
 	tide_sanitizer_acquire(labels);
 	for (size_t i = 0; i < count; i++)
 		rows[i] =
-			(struct tide_label_info){ .size = sizeof(*rows), .label = table->texts[i] };
+			(struct tide_label_info){ .size = sizeof(*rows),
+						  .label = i < REST_ROW ? table->texts[i] : NULL };
 	sum_label_rows(&table->shared, rows, count);
 	return count;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What a worker is doing, for tide_pool_dump(). A task costs two plain stores: nothing is cleared at
- * its end, since a worker that finds no next task is no longer marked busy.
+ * its end, but only when the worker finds no next task.
  */
 #ifndef TIDE_ACTIVITY_H
 #define TIDE_ACTIVITY_H

@@ -23,6 +23,7 @@ static inline void tide_worker_set_busy(struct tide_worker *worker, bool busy)
 /* It has no task for now, so the pool may have become idle, or settled in its pause. */
 static inline void tide_worker_rest(struct tide_worker *worker)
 {
+	tide_activity_begin(&worker->activity, NULL, NULL);
 	if (worker->turns.charge.tenant)
 		tide_tenants_settle(&worker->workers->setup.scheduler->tenants,
 				    &worker->turns.charge);

@@ -67,6 +67,20 @@ TEST(each_end_is_counted_under_its_text)
 	CHECK_EQ(read_rows(), 3);
 }
 
+TEST(a_row_keeps_the_start_of_its_text)
+{
+	static char label[300];
+
+	config.timing = true;
+	pool_open(1, 1, 1);
+	SUBMIT(TASK(&quick, .label = memset(label, 'a', sizeof(label) - 1)));
+	pool_wait_idle();
+	/* As if the library that had it were unloaded. */
+	memset(label, 0, sizeof(label));
+	CHECK_EQ(read_rows(), 1);
+	CHECK(strspn(rows[0].label, "a") == 255 && !rows[0].label[255]);
+}
+
 static void spawn_and_wait(void *unused)
 {
 	struct tide_future *future;

@@ -7,10 +7,10 @@
 #include "common/sample.h"
 #include "common/usage.h"
 
-static bool have_equal_text(const char *one, const char *other)
-{
-	return one == other || (one && other && strcmp(one, other) == 0);
-}
+struct label_rows {
+	struct tide_label_info of[TIDE_LABELS_SHOWN];
+	size_t count;
+};
 
 static void note_run(struct tide_slowest *slowest, const char *label, int64_t nanoseconds)
 {
@@ -19,7 +19,7 @@ static void note_run(struct tide_slowest *slowest, const char *label, int64_t na
 
 	/* It takes its own place, a free one, or else the last, and rises from there. */
 	while (place < TIDE_SLOWEST - 1 && slowest->times[place] > 0 &&
-	       !have_equal_text(slowest->labels[place], label))
+	       slowest->labels[place] != label)
 		place++;
 	if (time <= slowest->times[place])
 		return;
@@ -43,16 +43,11 @@ static int64_t longest_since(const struct tide_label_totals *seen,
 	return (int64_t)mean;
 }
 
-static void note_ended(struct tide_blame *blame, struct tide_pool *pool,
+static void note_ended(struct tide_blame *blame, const struct label_rows *rows,
 		       struct tide_slowest *slowest)
 {
-	struct tide_label_info labels[TIDE_LABELS_SHOWN] = { TIDE_LABEL_INFO_INIT };
-	size_t count = ARRAY_SIZE(labels);
-
-	if (tide_pool_labels(pool, labels, &count))
-		return;
-	for (size_t i = 0; i < count && i < ARRAY_SIZE(labels); i++) {
-		const struct tide_label_info *now = &labels[i];
+	for (size_t i = 0; i < rows->count; i++) {
+		const struct tide_label_info *now = &rows->of[i];
 
 		if (now->completed == blame->seen[i].completed)
 			continue;
@@ -62,31 +57,51 @@ static void note_ended(struct tide_blame *blame, struct tide_pool *pool,
 	}
 }
 
-static void note_running(struct tide_pool *pool, struct tide_slowest *slowest)
+/* Under the text of its row, since that lasts as long as the pool. The row of the rest is the last. */
+static void note_running_task(const struct tide_worker_info *worker, const struct label_rows *rows,
+			      struct tide_slowest *slowest)
 {
-	size_t count;
-	struct tide_worker_info *workers = tide_workers_read(pool, &count);
+	for (size_t i = 0; i < rows->count; i++) {
+		const char *text = rows->of[i].label;
 
-	for (size_t i = 0; workers && i < count; i++) {
-		if (workers[i].label)
-			note_run(slowest, workers[i].label, workers[i].running_for);
+		if (!text || strcmp(text, worker->label) == 0) {
+			note_run(slowest, text, worker->running_for);
+			return;
+		}
 	}
-	free(workers);
+}
+
+static void read_label_rows(struct label_rows *rows, struct tide_pool *pool)
+{
+	*rows = (struct label_rows){ .of = { TIDE_LABEL_INFO_INIT }, .count = TIDE_LABELS_SHOWN };
+	if (tide_pool_labels(pool, rows->of, &rows->count))
+		rows->count = 0;
+	if (rows->count > TIDE_LABELS_SHOWN)
+		rows->count = TIDE_LABELS_SHOWN;
 }
 
 void tide_blame_init(struct tide_blame *blame, struct tide_pool *pool)
 {
 	struct tide_slowest before_our_time = { 0 };
 
-	note_ended(blame, pool, &before_our_time);
+	tide_blame_check(blame, pool, false, &before_our_time);
 }
 
 void tide_blame_check(struct tide_blame *blame, struct tide_pool *pool, bool any_is_running,
 		      struct tide_slowest *slowest)
 {
-	note_ended(blame, pool, slowest);
-	if (any_is_running)
-		note_running(pool, slowest);
+	struct tide_worker_info *workers;
+	struct label_rows rows;
+	size_t count = 0;
+
+	read_label_rows(&rows, pool);
+	note_ended(blame, &rows, slowest);
+	workers = any_is_running && rows.count ? tide_workers_read(pool, &count) : NULL;
+	for (size_t i = 0; workers && i < count; i++) {
+		if (workers[i].label)
+			note_running_task(&workers[i], &rows, slowest);
+	}
+	free(workers);
 }
 
 json_t *tide_slowest_json(const struct tide_slowest *slowest)

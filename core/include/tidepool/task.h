@@ -61,7 +61,7 @@ enum tide_priority {
  * @after: if set, it does not start until this group has been empty, however its members ended
  * @inbox: if set, @done is called by whoever dispatches this inbox
  * @label: names its kind in tide_pool_workers(), tide_pool_labels() and tide_pool_dump(). The
- *	string must outlive the pool and stay as it is, even if the task is refused.
+ *	string must outlive the pool and stay as it is.
  * @arg_move: for an argument that cannot be copied as bytes: it makes the copy at @to from @arg, once
  *	the task has room. If the call then fails after all, it is called with NULL and the copy.
  * @tenant: if not 0, whose task this is. Tenants share a pool's places and its workers' time fairly,

@@ -67,7 +67,8 @@ struct tide_worker_info {
 /**
  * struct tide_label_info - what the tasks of one label have done; start from TIDE_LABEL_INFO_INIT
  * @size: the size of this struct in the caller's build
- * @label: the first pointer that had this text, or NULL for all the labels that found no room
+ * @label: the pool's own copy of the text, up to 255 bytes of it; or NULL for all the labels that
+ *	found no room
  * @completed: tasks, and runs of work items, that completed
  * @dropped: tasks that were accepted, and ended in any other way
  * @refused: tasks whose submit failed for lack of room; each of a batch counts

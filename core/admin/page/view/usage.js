@@ -61,7 +61,7 @@ function labelRow(name, worst, totals) {
 export function labelTable(pool, axis) {
 	const worst = worstOfEachLabel(axis);
 	const totals = new Map(pool.labels.map(each => [each.label, each]));
-	// A label whose first task is still running may have no totals.
+	// The history is fetched apart from the totals, and may already have a label that they lack.
 	const names = [...new Set([...totals.keys(), ...worst.keys()])]
 		.sort((a, b) => (worst.get(b)?.run ?? 0) - (worst.get(a)?.run ?? 0));
 
