@@ -187,6 +187,7 @@ static int sleep_on_target(struct waiter *waiter, int64_t deadline)
 	if (target->tasks.group && !waiter->wait.blocked &&
 	    tide_inside_group(target->tasks.group, SIZE_MAX))
 		return -EDEADLK;
+	waiter->wait.why = blockage_of(target);
 	tide_wait_block(&waiter->wait);
 	if (!waiter->has_polled && !target->work) {
 		waiter->has_polled = true;
@@ -292,8 +293,9 @@ static int wait_here(const struct target *target, int64_t timeout)
 
 	/* The dependencies are large, and most waits have none. */
 	memset(&waiter, 0, offsetof(struct waiter, dependencies));
-	waiter.wait = (struct tide_wait){ run_or_sleep, owner_of(target), target->tasks.group, NULL,
-					  blockage_of(target) };
+	waiter.wait = (struct tide_wait){ .sleep = run_or_sleep,
+					  .owner = owner_of(target),
+					  .group = target->tasks.group };
 	waiter.target = target;
 	waiter.alerts_seen = alerts_of(target);
 	choose_pool(&waiter, timeout);
