@@ -174,7 +174,7 @@ void tide_admit_give_back(struct tide_pool *pool, size_t places)
 
 int tide_admit_fail(struct tide_pool *pool, size_t places, int err)
 {
-	tide_count_unused_places(&pool->counts, (ptrdiff_t)places);
+	atomic_fetch_add(&pool->gate.unused, places);
 	tide_admit_give_back(pool, places);
 	return err;
 }

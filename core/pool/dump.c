@@ -115,6 +115,8 @@ static void dump_state(struct dump *dump)
 	tide_print(out, "  places held %zu, ready spawns %zu, blocked submitters %d\n",
 		   tide_gate_held(&pool->gate), tide_spawns_count(&pool->scheduler.spawns).ready,
 		   atomic_load(&pool->counts.blocked));
+	if (*pool->warning)
+		tide_print(out, "  %s\n", pool->warning);
 }
 
 static void print_task_name(struct tide_printer *out, struct tide_task_name task)

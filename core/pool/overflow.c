@@ -128,6 +128,8 @@ static void discard_oldest(struct tide_pool *pool, struct tide_item item,
 	else if (result < 0)
 		tide_admit_drop(pool, item, TIDE_DISCARDED, false);
 	tide_runner_drop(&pool->runner, oldest, TIDE_DISCARDED, result < 0);
+	/* Its tenant now holds fewer, and so may have room. */
+	tide_gate_pass_on(&pool->gate);
 }
 
 /* The policies that accept the task, though it gets no place of its own. */

@@ -33,17 +33,12 @@ static int sleep_at_gate(struct tide_wait *wait, int64_t deadline)
 {
 	struct room_wait *room = tide_container_of(wait, struct room_wait, wait);
 	struct tide_gate_waiter *waiter = &room->waiter;
-	size_t had = waiter->collected;
 	int err;
 
 	tide_wait_block(wait);
 	waiter->deadline = waiter->collected ? tide_earlier(tide_deadline(room->patience), deadline)
 					     : deadline;
 	err = tide_gate_wait(waiter);
-	/* What it has collected counts as accepted only once it has all. */
-	if (had || (err && waiter->collected))
-		tide_count_unused_places(&wait->owner->pool->counts,
-					 (ptrdiff_t)(err ? waiter->collected : 0) - (ptrdiff_t)had);
 	if (err != -ETIMEDOUT || waiter->deadline == deadline)
 		return err;
 	give_places_back(room);
@@ -70,5 +65,7 @@ int tide_wait_for_room(struct tide_pool *pool, const struct tide_need *need, int
 	err = tide_wait(&room.wait, timeout);
 	if (err)
 		give_places_back(&room);
+	else if (need->places > 1)
+		atomic_fetch_sub(&pool->gate.unused, room.waiter.collected);
 	return err;
 }

@@ -11,7 +11,6 @@ enum tide_submit_event {
 	TIDE_OVERFLOWED,
 	TIDE_REJECTED,
 	TIDE_ACCEPTED_WITHOUT_PLACE,
-	TIDE_UNUSED_PLACES,
 	TIDE_SUBMIT_EVENTS
 };
 
@@ -27,12 +26,6 @@ static inline void tide_count_submit(struct tide_submit_counts *counts,
 	atomic_fetch_add(&counts->events[event], 1);
 }
 
-/* Places that were taken for tasks that are not accepted, or not yet. */
-static inline void tide_count_unused_places(struct tide_submit_counts *counts, ptrdiff_t change)
-{
-	atomic_fetch_add(&counts->events[TIDE_UNUSED_PLACES], (uint64_t)change);
-}
-
 static inline void tide_count_blocked(struct tide_submit_counts *counts, int change)
 {
 	atomic_fetch_add(&counts->blocked, change);
@@ -43,7 +36,7 @@ static inline void tide_submit_counts_read(struct tide_submit_counts *counts,
 					   struct tide_gate *gate, struct tide_stats *stats)
 {
 	_Atomic uint64_t *events = counts->events;
-	uint64_t failed = atomic_load(&events[TIDE_UNUSED_PLACES]);
+	uint64_t failed = atomic_load(&gate->unused);
 
 	stats->accepted = tide_gate_entries(gate) - failed +
 			  atomic_load(&events[TIDE_ACCEPTED_WITHOUT_PLACE]);

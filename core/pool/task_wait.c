@@ -326,15 +326,11 @@ static void wait_as_worker(void *arg)
 	wait_here(&((struct shared_wait *)arg)->target, TIDE_FOREVER);
 }
 
-/* The pool from whose worker this thread, which is none of them, has taken the piece that it runs. */
-static struct tide_owner *owner_held_up(void)
+/* Whether this thread runs a piece that it has taken from a worker, and is none of that pool's. */
+static bool holds_up_a_worker(const struct tide_context *context)
 {
-	const struct tide_context *context = tide_innermost;
-
-	if (!context || !context->seat || !context->seat->theft)
-		return NULL;
-	return context->host && context->host->context.owner == context->owner ? NULL
-									       : context->owner;
+	return context && context->seat && context->seat->theft &&
+	       !(context->host && context->host->context.owner == context->owner);
 }
 
 /*
@@ -343,14 +339,16 @@ static struct tide_owner *owner_held_up(void)
  */
 static int await_target(struct target target, int64_t timeout)
 {
-	struct tide_owner *owner = timeout == TIDE_FOREVER ? owner_held_up() : NULL;
+	const struct tide_context *context = tide_innermost;
 	struct shared_wait shared;
 
-	if (!owner || (!target.tasks.group && owner != owner_of(&target)))
+	if (timeout != TIDE_FOREVER || !holds_up_a_worker(context) ||
+	    (!target.tasks.group && context->owner != owner_of(&target)))
 		return wait_here(&target, timeout);
 	shared = (struct shared_wait){ .target = target };
 	shared.target.called_off = &shared.is_over;
-	tide_parallel_invoke(owner->pool, wait_as_caller, &shared, wait_as_worker, &shared);
+	tide_parallel_invoke(context->owner->pool, wait_as_caller, &shared, wait_as_worker,
+			     &shared);
 	return shared.result;
 }
 

@@ -150,6 +150,8 @@ static bool change_holder(void *context, void *arg)
 		hand_over->refused[need.high] = !need.held;
 		return false;
 	}
+	if (waiter->collects_from)
+		atomic_fetch_add(&gate->unused, 1);
 	tide_race("gate: handed over, not left");
 	atomic_fetch_add(&gate->left[hand_over->kind], TIDE_GATE_STEP);
 	atomic_fetch_and(&gate->entered, ~TIDE_GATE_HANDING_OVER);

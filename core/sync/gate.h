@@ -64,6 +64,7 @@ struct tide_gate {
 
 	TIDE_OWN_LINE struct tide_waitlist blocked;
 	_Atomic unsigned int unusual; /* waiters whose need is not TIDE_ONE_PLACE */
+	_Atomic uint64_t unused;      /* entries that are for no accepted task, or not yet */
 };
 
 /* @spin is how long a blocked producer polls first. */
@@ -80,7 +81,7 @@ struct tide_gate_waiter {
 	struct tide_gate *gate;
 	struct tide_need need;	/* less what it has collected */
 	size_t collected;	/* places that it holds already, and must use or give back */
-	uint64_t collects_from; /* the count of entries at which its turn comes */
+	uint64_t collects_from; /* the count of entries at which its turn comes; 0 for one place */
 	int64_t deadline;
 	uint32_t alerts_seen; /* 0 at first */
 	uint64_t turn;	      /* likewise */

@@ -20,17 +20,17 @@
 
 /* All under the lock. The lists are in the order of arrival. */
 struct tide_members {
-	struct tide_lock lock;
+	/* These two are also read with no lock, and are seldom written. */
+	TIDE_OWN_LINE _Atomic bool holds_much; /* too much to keep once it has ended */
+	_Atomic bool is_watched;
+
+	TIDE_OWN_LINE struct tide_lock lock;
 	size_t count; /* of the ready */
 	unsigned int adds_until_look;
 	size_t prune_at;			 /* such a count */
 	struct tide_list watches;		 /* told of each job that is put on a list */
 	struct tide_list ready[TIDE_PRIORITIES]; /* from low to high */
 	struct tide_list parked; /* changed only while the pool's parking is locked too */
-
-	/* These are also read with no lock, and are seldom written. */
-	TIDE_OWN_LINE _Atomic bool holds_much; /* too much to keep once it has ended */
-	_Atomic bool is_watched;
 };
 
 void tide_members_init(struct tide_members *members);

@@ -23,7 +23,7 @@ static struct tide_inbox *inbox;
 /* The calls to queue the bell, and how many of them the latest run has seen. Relaxed. */
 static _Atomic uint64_t rings, heard;
 
-static _Atomic uint64_t cancels; /* of the bell, in progress */
+static _Atomic uint64_t cancels_begun, cancels_over; /* of the bell */
 
 static void hear(void *unused)
 {
@@ -34,13 +34,15 @@ static void hear(void *unused)
 static void ring(void)
 {
 	uint64_t locks = locks_taken(), allocations = fallible_calls();
+	uint64_t over = atomic_load(&cancels_over);
 	int saved = errno, error;
 
 	tally(&rings, 1);
 	errno = EDOM;
 	error = tide_work_queue(bell);
 	CHECK_EQ(errno, EDOM);
-	CHECK(!error || error == -EALREADY || (error == -ECANCELED && peek(&cancels)));
+	CHECK(!error || error == -EALREADY ||
+	      (error == -ECANCELED && atomic_load(&cancels_begun) > over));
 	CHECK_EQ(locks_taken(), locks);
 	CHECK_EQ(fallible_calls(), allocations);
 	errno = saved;
@@ -141,9 +143,9 @@ static void use_the_same_item(void)
 /* The last ring makes up for those that were taken back. */
 static void cancel_the_same_item(void)
 {
-	tally(&cancels, 1);
+	atomic_fetch_add(&cancels_begun, 1);
 	CHECK_OK(tide_work_cancel(bell, TIDE_FOREVER));
-	tally(&cancels, -1);
+	atomic_fetch_add(&cancels_over, 1);
 	ring();
 }
 

@@ -109,7 +109,9 @@ static bool audit_group_cancels(const struct ticket *ticket)
 	for (int i = 0; ticket->group && i < group_cancel_count; i++) {
 		const struct group_cancel *cancel = &group_cancels[i];
 
-		if (cancel->group != ticket->group || cancel->returned < ticket->offered)
+		/* What a member adds is as cancelled as the member. */
+		if (cancel->group != ticket->group ||
+		    (cancel->returned < ticket->offered && !ticket->nested))
 			continue;
 		exposed = true;
 		if (ticket->admitted < cancel->began && ticket->started > cancel->returned)
