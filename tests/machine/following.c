@@ -2,6 +2,7 @@
 /* A pool of TIDE_AUTO follows its CPU quota while it is busy. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "fakes.h"
 
@@ -169,9 +170,18 @@ TEST(the_environment_fixes_the_default_pools_count_and_width)
 
 static void check_ignored(void)
 {
+	char text[4096] = "";
+	int ends[2];
+
 	check_default_counts(8);
 	CHECK(strstr(tide_last_error(), "TIDEPOOL_THREADS is ignored"));
 	CHECK(!strchr(tide_last_error(), '\n'));
+	CHECK_OK(pipe(ends));
+	CHECK_OK(tide_pool_dump(tide_default_pool(), ends[1]));
+	CHECK_GE(read(ends[0], text, sizeof(text) - 1), 1);
+	CHECK(strstr(text, "TIDEPOOL_THREADS is ignored"));
+	close(ends[0]);
+	close(ends[1]);
 }
 
 TEST(a_count_that_makes_no_sense_is_ignored_in_words)
