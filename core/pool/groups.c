@@ -18,14 +18,15 @@ static bool drop_cancelled(struct tide_owner *owner, struct tide_group *group)
 {
 	struct tide_pool *pool = owner->pool;
 	struct tide_members *members = tide_group_members(group, pool->owner);
-	struct tide_list claimed;
+	struct tide_drops claimed;
 
-	tide_list_init(&claimed);
+	tide_list_init(&claimed.jobs);
 	tide_runner_hold_for_spawns(&pool->runner);
-	tide_parking_extract(&pool->parking, group, members, &claimed);
-	tide_scheduler_extract(&pool->scheduler, group, members, &claimed);
+	tide_parking_extract(&pool->parking, group, members, &claimed.jobs);
+	tide_scheduler_extract(&pool->scheduler, group, members, &claimed.jobs);
+	tide_runner_begin_drops(&pool->runner, &claimed, TIDE_CANCELLED);
 	tide_call_stop_hooks(pool->owner, group);
-	tide_runner_drop_all(&pool->runner, &claimed, TIDE_CANCELLED);
+	tide_runner_drop_all(&claimed);
 	tide_runner_let_go_of_spawns(&pool->runner);
 	return false;
 }

@@ -142,10 +142,11 @@ static void shut_down(struct tide_pool *pool, enum tide_shutdown how)
 {
 	/* Drop callbacks that each dropped the next task would recurse through the whole queue. */
 	bool nested = tide_owner_is_abandoning(pool->owner) && tide_inside_drop(pool->owner);
-	struct tide_list abandoned;
+	struct tide_drops abandoned;
 
-	tide_list_init(&abandoned);
-	pool_close(pool, how, &abandoned);
+	tide_list_init(&abandoned.jobs);
+	pool_close(pool, how, &abandoned.jobs);
+	tide_runner_begin_drops(&pool->runner, &abandoned, TIDE_ABANDONED);
 	if (how == TIDE_ABANDON) {
 		tide_call_stop_hooks(pool->owner, NULL);
 		if (!nested)
@@ -153,7 +154,7 @@ static void shut_down(struct tide_pool *pool, enum tide_shutdown how)
 	}
 	/* It may have been paused. */
 	tide_workers_wake(&pool->workers, TIDE_NEW_WORK);
-	tide_runner_drop_all(&pool->runner, &abandoned, TIDE_ABANDONED);
+	tide_runner_drop_all(&abandoned);
 }
 
 static int refuse_to_end_default(void)

@@ -147,6 +147,35 @@ static int run_dependency(struct waiter *waiter)
 	return 1;
 }
 
+static bool is_not_forked(struct tide_owner *owner)
+{
+	return !tide_forked(&owner->guard);
+}
+
+static bool drop_offered_member(struct tide_owner *owner, struct tide_group *group)
+{
+	return tide_runner_drop_offered(owner->runner, NULL, group);
+}
+
+/* True if it has dropped an awaited task, whose claimer is held up in a wait. */
+static bool drop_offered(struct waiter *waiter)
+{
+	const struct tide_awaited *tasks = &waiter->target->tasks;
+	struct tide_owner *owner = waiter->wait.owner;
+	bool has_dropped;
+
+	if (!tide_runner_offer_drops() || waiter->target->work)
+		return false;
+	tide_wait_unblock(&waiter->wait);
+	if (tasks->group)
+		return tide_group_visit_pools(tasks->group, is_not_forked, drop_offered_member);
+	if (!tide_ref_try_get(&owner->calls))
+		return false;
+	has_dropped = tide_runner_drop_offered(owner->runner, tasks->job, NULL);
+	tide_ref_put(&owner->calls);
+	return has_dropped;
+}
+
 static int64_t until_reached_or_alerted(void *context)
 {
 	struct waiter *waiter = context;
@@ -218,6 +247,8 @@ static int run_or_sleep(struct tide_wait *wait, int64_t deadline)
 		if (is_reached(waiter))
 			return 0;
 		found = waiter->pool ? run_dependency(waiter) : 0;
+		if (found <= 0 && deadline == TIDE_FOREVER && drop_offered(waiter))
+			found = 1;
 		waiter->has_polled &= found <= 0;
 	} while (found > 0);
 	if (found == -EDEADLK)
