@@ -368,6 +368,148 @@ TEST(a_dropped_coroutine_throws_and_leaks_no_frame)
 	CHECK(held.pool.wait_terminated() && runs == 0 && alive == 0);
 }
 
+static tide::future<void> hold_task(tide::pool_ref pool, tide::options task, tide::options step)
+{
+	auto held = pool.spawn(task, small());
+
+	co_await pool.schedule(step);
+}
+
+static tide::future<void> hold_scope_and_group(tide::pool_ref pool)
+{
+	tide::scope tasks(pool);
+	tide::group batch;
+
+	tasks.spawn(tide::options().delay(1h), small());
+	static_cast<void>(pool.spawn(tide::options().in(batch).delay(1h), small()));
+	co_await pool.schedule();
+}
+
+static tide::future<void> hold_coroutine(tide::pool_ref pool)
+{
+	auto inner = hop(pool, tide::options().delay(1h), small());
+
+	co_await pool.schedule();
+}
+
+/* Enough to overflow the stack, if each were to end inside the one before. */
+static constexpr int many = 20000;
+
+static void check_all_dropped(std::vector<tide::future<void>> &all, const char *words)
+{
+	for (auto &each : all) {
+		CHECK(each.wait(0s));
+		CHECK_REFUSED(each.get(), ECANCELED, words);
+	}
+	CHECK(runs == 0 && alive == 0);
+}
+
+TEST(an_abandoned_frame_can_wait_for_what_is_abandoned_with_it)
+{
+	held_pool held(one_worker(0));
+	std::vector<tide::future<void>> all;
+
+	for (int i = 0; i < many / 10; i++) {
+		all.push_back(hold_task(held.pool, tide::options().delay(1h), {}));
+		all.push_back(hold_scope_and_group(held.pool));
+		all.push_back(hold_coroutine(held.pool));
+	}
+	held.pool.shutdown(TIDE_ABANDON);
+	check_all_dropped(all, "abandoned");
+}
+
+TEST(a_cancelled_frame_can_wait_for_what_is_cancelled_with_it)
+{
+	held_pool held(one_worker(0));
+	std::vector<tide::future<void>> all(many);
+	tide::group batch;
+
+	for (auto &each : all)
+		each = hold_task(held.pool, tide::options().in(batch),
+				 tide::options().in(batch).delay(1h));
+	batch.cancel();
+	check_all_dropped(all, "cancelled");
+}
+
+static tide::future<void> hold_future(tide::pool_ref pool, tide::options step,
+				      tide::future<void> given)
+{
+	auto held = std::move(given);
+
+	co_await pool.schedule(step);
+}
+
+TEST(a_dropped_frame_can_wait_for_a_task_that_waits_for_a_dropped_one)
+{
+	for (bool waits_for_group : { false, true }) {
+		tide::pool pool(1);
+		tide::group batch;
+		latch started;
+		auto timer = pool.spawn(tide::options().in(batch).delay(1h), small());
+		auto running = pool.submit([&] {
+			started.open();
+			waits_for_group ? batch.wait() : timer.wait();
+		});
+
+		started.wait();
+		while (!pool.stats().blocked_workers)
+			sched_yield();
+		auto dropped = hold_future(pool, {}, std::move(running));
+
+		pool.shutdown(TIDE_ABANDON);
+		CHECK_REFUSED(dropped.get(), ECANCELED, "abandoned");
+		CHECK(timer.outcome() == TIDE_ABANDONED);
+	}
+}
+
+static tide::future<int> add_one(tide::future<int> earlier)
+{
+	co_return 1 + co_await std::move(earlier);
+}
+
+static tide::future<int> chain_after(tide::future<int> last)
+{
+	for (int i = 0; i < 3 * many; i++)
+		last = add_one(std::move(last));
+	return last;
+}
+
+TEST(a_long_chain_of_coroutines_is_cancelled_or_abandoned_in_a_loop)
+{
+	held_pool held(one_worker(0));
+	auto cancelled = chain_after(held.pool.spawn([] { return 0; }));
+	auto abandoned = chain_after(held.pool.spawn([] { return 0; }));
+
+	CHECK(cancelled.cancel());
+	CHECK_REFUSED(cancelled.get(), ECANCELED, "cancelled");
+	held.pool.shutdown(TIDE_ABANDON);
+	CHECK_REFUSED(abandoned.get(), ECANCELED, "abandoned");
+}
+
+struct by_hand : std::suspend_always {
+	void await_suspend(std::coroutine_handle<> frame)
+	{
+		*kept = frame;
+	}
+
+	std::coroutine_handle<> *kept;
+};
+
+static tide::future<int> zero_by_hand(std::coroutine_handle<> *kept)
+{
+	co_await by_hand{ {}, kept };
+	co_return 0;
+}
+
+TEST(a_long_chain_of_coroutines_with_no_pool_runs_in_a_loop)
+{
+	std::coroutine_handle<> first;
+	auto last = chain_after(zero_by_hand(&first));
+
+	first.resume();
+	CHECK(last.get() == 3 * many);
+}
+
 struct detached {
 	struct promise_type {
 		detached get_return_object()

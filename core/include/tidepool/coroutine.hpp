@@ -55,10 +55,51 @@ template <class T> class resumer final : public promise<T>
 public:
 	suspension *suspended = nullptr; /* belongs to whoever takes the next step */
 
+	/*
+	 * The frame is gone. If its step was taken or dropped inside proceed(), the caller of that ends
+	 * this, in a loop. Otherwise each link of a chain would end the next, deeper in the stack.
+	 */
+	void end_after_frame()
+	{
+		std::unique_lock<std::mutex> hold(caller_lock_);
+
+		if (caller_ && pthread_equal(caller_->thread, pthread_self())) {
+			caller_->is_to_end = true;
+			return;
+		}
+		hold.unlock();
+		this->end();
+	}
+
 private:
+	/* A call of proceed(). The next may begin, on any thread, before it returns. */
+	struct caller : immovable {
+		explicit caller(resumer &called) : of(called)
+		{
+			std::lock_guard<std::mutex> hold(of.caller_lock_);
+
+			of.caller_ = this;
+		}
+
+		~caller()
+		{
+			std::lock_guard<std::mutex> hold(of.caller_lock_);
+
+			if (of.caller_ == this)
+				of.caller_ = nullptr;
+		}
+
+		resumer &of;
+		const pthread_t thread = pthread_self();
+		bool is_to_end = false;
+	};
+
 	bool proceed() override
 	{
-		return this->step_beside(*suspended->input);
+		caller own(*this);
+
+		this->step_beside(*suspended->input);
+		return own.is_to_end;
 	}
 
 	void run_step() override
@@ -72,6 +113,9 @@ private:
 			suspended->resume(how);
 		return false;
 	}
+
+	std::mutex caller_lock_;
+	caller *caller_ = nullptr; /* under that lock: the latest, until it returns */
 };
 
 template <class T> class coroutine_base
@@ -105,7 +149,7 @@ public:
 			auto ending = std::move(frame.promise().promised);
 
 			frame.destroy();
-			ending->end();
+			ending->end_after_frame();
 		}
 	};
 
