@@ -51,6 +51,7 @@ core_sources = files(
   'sched/work.c',
   'workers/blocked.c',
   'workers/demand.c',
+  'workers/drops.c',
   'workers/expiry.c',
   'workers/flood.c',
   'workers/help.c',

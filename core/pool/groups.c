@@ -3,6 +3,7 @@
 #include "pool/groups.h"
 
 #include "pool/task_wait.h"
+#include "workers/drops.h"
 
 int tide_group_wait(struct tide_group *group, int64_t timeout)
 {
@@ -20,13 +21,14 @@ static bool drop_cancelled(struct tide_owner *owner, struct tide_group *group)
 	struct tide_members *members = tide_group_members(group, pool->owner);
 	struct tide_drops claimed;
 
-	tide_list_init(&claimed.jobs);
+	tide_drops_init(&claimed, &pool->runner, TIDE_CANCELLED);
 	tide_runner_hold_for_spawns(&pool->runner);
 	tide_parking_extract(&pool->parking, group, members, &claimed.jobs);
 	tide_scheduler_extract(&pool->scheduler, group, members, &claimed.jobs);
-	tide_runner_begin_drops(&pool->runner, &claimed, TIDE_CANCELLED);
+	tide_drops_set_aside(&claimed);
+	tide_drops_begin(&claimed);
 	tide_call_stop_hooks(pool->owner, group);
-	tide_runner_drop_all(&claimed);
+	tide_drops_finish(&claimed);
 	tide_runner_let_go_of_spawns(&pool->runner);
 	return false;
 }

@@ -15,6 +15,7 @@
 #include "base/thread.h"
 #include "pool/configure.h"
 #include "pool/groups.h"
+#include "workers/drops.h"
 #include "workers/life.h"
 #include "workers/start.h"
 
@@ -144,9 +145,10 @@ static void shut_down(struct tide_pool *pool, enum tide_shutdown how)
 	bool nested = tide_owner_is_abandoning(pool->owner) && tide_inside_drop(pool->owner);
 	struct tide_drops abandoned;
 
-	tide_list_init(&abandoned.jobs);
+	tide_drops_init(&abandoned, &pool->runner, TIDE_ABANDONED);
 	pool_close(pool, how, &abandoned.jobs);
-	tide_runner_begin_drops(&pool->runner, &abandoned, TIDE_ABANDONED);
+	tide_drops_set_aside(&abandoned);
+	tide_drops_begin(&abandoned);
 	if (how == TIDE_ABANDON) {
 		tide_call_stop_hooks(pool->owner, NULL);
 		if (!nested)
@@ -154,7 +156,7 @@ static void shut_down(struct tide_pool *pool, enum tide_shutdown how)
 	}
 	/* It may have been paused. */
 	tide_workers_wake(&pool->workers, TIDE_NEW_WORK);
-	tide_runner_drop_all(&abandoned);
+	tide_drops_finish(&abandoned);
 }
 
 static int refuse_to_end_default(void)

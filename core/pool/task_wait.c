@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "pool/task_wait.h"
 
+#include "workers/drops.h"
 #include "workers/nested.h"
 #include "workers/retry.h"
 
@@ -154,7 +155,7 @@ static bool is_not_forked(struct tide_owner *owner)
 
 static bool drop_offered_member(struct tide_owner *owner, struct tide_group *group)
 {
-	return tide_runner_drop_offered(owner->runner, NULL, group);
+	return tide_drops_take_over(owner->runner, NULL, group);
 }
 
 /* True if it has dropped an awaited task, whose claimer is held up in a wait. */
@@ -164,14 +165,14 @@ static bool drop_offered(struct waiter *waiter)
 	struct tide_owner *owner = waiter->wait.owner;
 	bool has_dropped;
 
-	if (!tide_runner_offer_drops() || waiter->target->work)
+	if (!tide_drops_offer() || waiter->target->work)
 		return false;
 	tide_wait_unblock(&waiter->wait);
 	if (tasks->group)
 		return tide_group_visit_pools(tasks->group, is_not_forked, drop_offered_member);
 	if (!tide_ref_try_get(&owner->calls))
 		return false;
-	has_dropped = tide_runner_drop_offered(owner->runner, tasks->job, NULL);
+	has_dropped = tide_drops_take_over(owner->runner, tasks->job, NULL);
 	tide_ref_put(&owner->calls);
 	return has_dropped;
 }

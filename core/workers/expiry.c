@@ -5,7 +5,7 @@
 
 void tide_expiry_init(struct tide_expiry *expiry, struct tide_runner *runner)
 {
-	tide_list_init(&expiry->jobs);
+	tide_drops_init(&expiry->drops, runner, TIDE_EXPIRED);
 	expiry->runner = runner;
 }
 
@@ -15,20 +15,12 @@ static void *expiry_main(void *arg)
 
 	tide_workers_adopt_thread(expiry->runner->parts.workers, "expiry");
 	for (;;) {
-		struct tide_job *job;
-		bool is_to_stop;
-
 		tide_alarm_reset(&expiry->alarm);
-		tide_lock(&expiry->lock);
-		job = tide_job_pop(&expiry->jobs);
-		is_to_stop = expiry->is_to_stop;
-		tide_unlock(&expiry->lock);
-		if (is_to_stop)
+		if (atomic_load(&expiry->is_to_stop))
 			return NULL;
-		if (job)
-			tide_runner_drop_and_sweep(expiry->runner, job, TIDE_EXPIRED);
-		else
-			tide_alarm_sleep(&expiry->alarm, INT64_MAX);
+		tide_drops_begin(&expiry->drops);
+		tide_drops_finish(&expiry->drops);
+		tide_alarm_sleep(&expiry->alarm, INT64_MAX);
 	}
 }
 
@@ -47,11 +39,8 @@ void tide_expire(struct tide_expiry *expiry, struct tide_job *job)
 		tide_runner_drop_and_sweep(expiry->runner, job, TIDE_EXPIRED);
 		return;
 	}
-	tide_runner_set_aside(expiry->runner, job);
 	tide_ages_remove(&expiry->runner->parts.scheduler->ages, job);
-	tide_lock(&expiry->lock);
-	tide_list_append(&expiry->jobs, &job->link);
-	tide_unlock(&expiry->lock);
+	tide_drops_add(&expiry->drops, job);
 	tide_alarm_ring(&expiry->alarm);
 }
 
@@ -59,9 +48,7 @@ void tide_expiry_stop(struct tide_expiry *expiry)
 {
 	if (!expiry->has_thread)
 		return;
-	tide_lock(&expiry->lock);
-	expiry->is_to_stop = true;
-	tide_unlock(&expiry->lock);
+	atomic_store(&expiry->is_to_stop, true);
 	tide_alarm_ring(&expiry->alarm);
 	tide_thread_join(expiry->thread);
 }

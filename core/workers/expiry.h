@@ -6,12 +6,11 @@
 #ifndef TIDE_EXPIRY_H
 #define TIDE_EXPIRY_H
 
-#include "workers/runner.h"
+#include "workers/drops.h"
 
 struct tide_expiry {
-	struct tide_lock lock;
-	struct tide_list jobs; /* under the lock: claimed, and still holding their places */
-	bool is_to_stop;       /* under the lock */
+	struct tide_drops drops;
+	_Atomic bool is_to_stop; /* no lock */
 	struct tide_alarm alarm;
 	bool has_thread;	    /* the timer thread's, until that is joined */
 	pthread_t thread;	    /* likewise */

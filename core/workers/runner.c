@@ -11,11 +11,6 @@ enum holder {
 	HELD_BY_WORKER
 };
 
-static _Thread_local struct tide_drops *innermost_drops;
-
-/* In all pools. Nearly always 0, which spares a waiter the search. */
-static _Atomic size_t drops_on_offer;
-
 void tide_runner_init(struct tide_runner *runner, const struct tide_runner_setup *parts,
 		      const struct tide_config *config)
 {
@@ -215,125 +210,6 @@ void tide_runner_set_aside(struct tide_runner *runner, struct tide_job *job)
 
 	if (large && tide_parking_vacate(runner->parts.parking, large))
 		tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
-}
-
-void tide_runner_begin_drops(struct tide_runner *runner, struct tide_drops *drops,
-			     enum tide_outcome why)
-{
-	/* First, or the callback of one would hold up the keys of the others. */
-	for_each_link(link, &drops->jobs)
-		tide_runner_set_aside(runner, tide_job_of_link(link));
-	drops->hint = &drops->jobs;
-	drops->runner = runner;
-	drops->why = why;
-	drops->is_offered = false;
-	drops->outer = innermost_drops;
-	innermost_drops = drops;
-}
-
-static struct tide_job *take_drop(struct tide_drops *drops, struct tide_list *link)
-{
-	if (link == &drops->jobs)
-		return NULL;
-	if (drops->hint == link)
-		drops->hint = link->next;
-	tide_list_remove(link);
-	return tide_job_of_link(link);
-}
-
-/* The offer ends with the last of them. */
-static struct tide_job *next_drop(struct tide_drops *drops)
-{
-	struct tide_job *job;
-
-	if (!drops->is_offered)
-		return take_drop(drops, drops->jobs.next);
-	tide_lock(&drops->runner->offers_lock);
-	job = take_drop(drops, drops->jobs.next);
-	if (!job) {
-		tide_list_remove(&drops->link);
-		atomic_fetch_sub(&drops_on_offer, 1);
-	}
-	tide_unlock(&drops->runner->offers_lock);
-	return job;
-}
-
-void tide_runner_drop_all(struct tide_drops *drops)
-{
-	struct tide_job *job;
-
-	while ((job = next_drop(drops)))
-		tide_runner_drop_and_sweep(drops->runner, job, drops->why);
-	innermost_drops = drops->outer;
-}
-
-bool tide_runner_offer_drops(void)
-{
-	for (struct tide_drops *drops = innermost_drops; drops && !drops->is_offered;
-	     drops = drops->outer) {
-		struct tide_runner *runner = drops->runner;
-
-		if (tide_forked(&runner->parts.owner->guard))
-			break;
-		drops->is_offered = true;
-		tide_lock(&runner->offers_lock);
-		tide_list_append(&runner->offers, &drops->link);
-		atomic_fetch_add(&drops_on_offer, 1);
-		tide_unlock(&runner->offers_lock);
-		/* Their waiters may be asleep already. */
-		tide_owner_alert(runner->parts.owner);
-	}
-	return atomic_load(&drops_on_offer) != 0;
-}
-
-/* Outwards from the last find: the next is mostly near it, and there may be a search for each job. */
-static struct tide_job *take_awaited_drop(struct tide_drops *drops, const struct tide_job *job,
-					  const struct tide_group *group)
-{
-	struct tide_list *ahead = drops->hint, *behind = ahead->prev;
-
-	for (bool forwards = true;; forwards = !forwards) {
-		struct tide_list *link = forwards ? ahead : behind;
-
-		if (link != &drops->jobs &&
-		    (job ? link == &job->link : tide_job_of_link(link)->group == group)) {
-			drops->hint = link;
-			return take_drop(drops, link);
-		}
-		if (ahead == behind)
-			return NULL;
-		if (forwards)
-			ahead = ahead->next;
-		else
-			behind = behind->prev;
-	}
-}
-
-/* Only what is awaited. Any other might wait in turn, and so nest without end, or wait for us. */
-bool tide_runner_drop_offered(struct tide_runner *runner, const struct tide_job *job,
-			      const struct tide_group *group)
-{
-	enum tide_outcome why = TIDE_CANCELLED;
-	struct tide_job *taken = NULL;
-
-	tide_lock(&runner->offers_lock);
-	for_each_link(link, &runner->offers) {
-		struct tide_drops *drops = tide_container_of(link, struct tide_drops, link);
-
-		taken = take_awaited_drop(drops, job, group);
-		if (taken) {
-			why = drops->why;
-			/* Its claimer may let go as soon as we unlock. */
-			tide_runner_hold_for_spawns(runner);
-			break;
-		}
-	}
-	tide_unlock(&runner->offers_lock);
-	if (!taken)
-		return false;
-	tide_runner_drop_and_sweep(runner, taken, why);
-	tide_runner_let_go_of_spawns(runner);
-	return true;
 }
 
 void tide_runner_drop_and_sweep(struct tide_runner *runner, struct tide_job *job,

@@ -48,21 +48,6 @@ struct tide_runner {
 	struct tide_list offers; /* under that lock: of struct tide_drops */
 };
 
-/*
- * Jobs that a thread has claimed, with their places, and has yet to drop. A callback may wait for one
- * of them, as a coroutine does that unwinds, or for a thread that does. So once their thread waits,
- * they are on offer: whoever waits for one drops it.
- */
-struct tide_drops {
-	struct tide_list jobs;	/* its thread's, and under offers_lock once offered */
-	struct tide_list *hint; /* likewise: where a search of them begins */
-	struct tide_list link;
-	struct tide_drops *outer;
-	struct tide_runner *runner;
-	enum tide_outcome why;
-	bool is_offered;
-};
-
 void tide_runner_init(struct tide_runner *runner, const struct tide_runner_setup *parts,
 		      const struct tide_config *config);
 
@@ -85,18 +70,6 @@ void tide_runner_drop(struct tide_runner *runner, struct tide_item item, enum ti
 /* The same for a job that holds a place, and may have been left dead in a store. */
 void tide_runner_drop_and_sweep(struct tide_runner *runner, struct tide_job *job,
 				enum tide_outcome why);
-
-/* The same for drops->jobs. Begin before any of the program's code is called. These pairs nest. */
-void tide_runner_begin_drops(struct tide_runner *runner, struct tide_drops *drops,
-			     enum tide_outcome why);
-void tide_runner_drop_all(struct tide_drops *drops);
-
-/* Before a wait: offer this thread's drops. True if any thread has some on offer. */
-bool tide_runner_offer_drops(void);
-
-/* Drop @job, or else a member of @group, if it is on offer. False if not. */
-bool tide_runner_drop_offered(struct tide_runner *runner, const struct tide_job *job,
-			      const struct tide_group *group);
 
 /* For a claimed job whose drop is not next: let the later tasks of its key go on. */
 void tide_runner_set_aside(struct tide_runner *runner, struct tide_job *job);

@@ -462,6 +462,24 @@ TEST(a_dropped_frame_can_wait_for_a_task_that_waits_for_a_dropped_one)
 	}
 }
 
+TEST(an_expired_one_can_wait_for_a_task_that_expires_behind_it)
+{
+	tide_config config = one_worker(2);
+	latch ended;
+
+	config.expire_on_time = true;
+	held_pool held(config);
+	auto later = held.pool.spawn(tide::options().queue_timeout(20ms), small());
+	std::shared_ptr<void> waits(nullptr, [&](void *) {
+		later.wait();
+		ended.open();
+	});
+
+	held.pool.post(tide::options().queue_timeout(1ms), [waits = std::move(waits)] {});
+	ended.wait();
+	CHECK(later.outcome() == TIDE_EXPIRED);
+}
+
 static tide::future<int> add_one(tide::future<int> earlier)
 {
 	co_return 1 + co_await std::move(earlier);
