@@ -43,8 +43,9 @@ def verdicts_of_log(log: Path) -> Iterator[Verdict]:
             yield f"{backend} was not tested in full: its library or libuv is missing", False
     if not any("/admin/" in name for name, _ in verdicts):
         yield "tidepool-admin was not tested: a library that it needs is missing", False
+    programs = {name.partition(":")[0] for name, _ in verdicts}
     for name, needs in OF_THE_PLAIN_BUILD.items():
-        if log.parent.parent.name == "plain" and name not in dict(verdicts):
+        if log.parent.parent.name == "plain" and name not in programs:
             yield f"{name} did not run: it needs {needs}", False
 
 

@@ -76,7 +76,7 @@ static void live(bool is_shared, char **paths, int first_out)
 
 int main(int argc, char **argv)
 {
-	CHECK(argc == 4 && setenv("TIDEPOOL_THREADS", "1", 1) == 0);
+	CHECK(argc >= 4 && setenv("TIDEPOOL_THREADS", "1", 1) == 0);
 	for (int first_out = 0; first_out < 2; first_out++) {
 		pid_t child = fork();
 

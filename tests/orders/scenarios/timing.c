@@ -3,14 +3,21 @@
 #include "scenario.h"
 #include "task/stopwatch.h"
 
-/* Each field says which task it is of. Nothing is called or followed. */
+/* Each field says which task it is of. Nothing is called. */
 static void time_tasks(void *watch)
 {
-	for (uintptr_t task = 1; task <= 2; task++) {
+	static const char names[2][2] = { "a", "b" };
+	struct tide_labels labels = { 0 };
+
+	for (int i = 0; i < 2; i++) {
+		uintptr_t task = (uintptr_t)names[i];
+
 		tide_stopwatch_start(watch, (struct tide_item){ (tide_fn *)task, (void *)task },
-				     (const char *)task, (int64_t)task);
-		tide_stopwatch_stop(watch);
+				     names[i], 1 + i);
+		tide_stopwatch_stop(watch, &labels);
 	}
+	tide_labels_retire(&labels, &((struct tide_stopwatch *)watch)->labels);
+	tide_labels_destroy(&labels);
 }
 
 static void describe_task(void *watch)
