@@ -62,7 +62,7 @@ enum tide_priority {
  * @inbox: if set, @done is called by whoever dispatches this inbox
  * @label: names its kind in tide_pool_workers(), tide_pool_labels() and tide_pool_dump(). The
  *	string must outlive the pool and stay as it is.
- * @arg_move: for an argument that cannot be copied as bytes: it makes the copy at @to from @arg, once
+ * @arg_move: for an argument that cannot be copied as bytes: it makes the copy from @arg, once
  *	the task has room. If the call then fails after all, it is called with NULL and the copy.
  * @tenant: if not 0, whose task this is. Tenants share a pool's places and its workers' time fairly,
  *	and need no set-up. With 0, a task that a tenant's task starts in the same pool is that tenant's.
