@@ -373,14 +373,16 @@ static int await_target(struct target target, int64_t timeout)
 {
 	const struct tide_context *context = tide_innermost;
 	struct shared_wait shared;
+	struct tide_pool *pool;
 
-	if (timeout != TIDE_FOREVER || !holds_up_a_worker(context) ||
-	    (!target.tasks.group && context->owner != owner_of(&target)))
+	if (timeout != TIDE_FOREVER || !holds_up_a_worker(context))
+		return wait_here(&target, timeout);
+	pool = context->owner->pool;
+	if (!target.tasks.group && context->owner != owner_of(&target))
 		return wait_here(&target, timeout);
 	shared = (struct shared_wait){ .target = target };
 	shared.target.called_off = &shared.is_over;
-	tide_parallel_invoke(context->owner->pool, wait_as_caller, &shared, wait_as_worker,
-			     &shared);
+	tide_parallel_invoke(pool, wait_as_caller, &shared, wait_as_worker, &shared);
 	return shared.result;
 }
 

@@ -20,8 +20,8 @@ struct kind {
 struct load {
 	struct kind kinds[MOST_KINDS];
 	int tenants;   /* they take turns, but the first sends each rush */
-	int64_t delay; /* for which each task is parked */
 	bool blocks;   /* a task tells the pool that it is waiting */
+	int64_t delay; /* for which each task is parked */
 	int64_t calm_rate, peak_rate, rush;
 	int64_t first_peak, peak_length, period; /* in seconds */
 	struct tide_pool *pool;

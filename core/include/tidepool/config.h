@@ -71,7 +71,8 @@ enum tide_overflow {
  * @after_task: called after each task, on its thread; fixed for life
  * @on_drop: called for an accepted task that will not run and has no done callback, on the thread
  *	that drops it; fixed for life
- * @on_overflow: the policy under TIDE_CUSTOM. The task is valid during the call only.
+ * @on_overflow: the policy under TIDE_CUSTOM. The task is valid during the call only, and may be of
+ *	another release: read no further than its size.
  * @spin: how long an idle worker, or a thread that waits for a task, for pieces or for room, polls
  *	before it sleeps. TIDE_NOWAIT: never. Default 0: for as long as that has lately paid.
  * @high_reserve: further places, which only tasks of high priority may take. Default 0.

@@ -26,7 +26,8 @@ static void be_refused(void *shared)
 {
 	struct door *door = shared;
 
-	CHECK(tide_gate_enter_for(&door->gate, &(struct tide_need){ 1, choose(2), false }) ==
+	CHECK(tide_gate_enter_for(&door->gate,
+				  &(struct tide_need){ .places = 1, .high = choose(2) }) ==
 	      -EAGAIN);
 }
 

@@ -7,7 +7,7 @@
 static void time_tasks(void *watch)
 {
 	static const char names[2][2] = { "a", "b" };
-	struct tide_labels labels = { 0 };
+	struct tide_labels labels = { NULL };
 
 	for (int i = 0; i < 2; i++) {
 		uintptr_t task = (uintptr_t)names[i];
