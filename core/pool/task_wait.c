@@ -405,11 +405,11 @@ int tide_await_job(struct tide_job *job, int64_t timeout)
 
 int tide_await_group(struct tide_group *group, uint64_t round, int64_t timeout)
 {
-	if (timeout > 0 && tide_inside_group(group, NEAREST_CONTEXTS))
-		return -EDEADLK;
 	if (run_own_spawns(&(struct tide_awaited){ .group = group, .round = round }, timeout) &&
 	    tide_group_has_emptied(group, round))
 		return 0;
+	if (timeout > 0 && tide_inside_group(group, NEAREST_CONTEXTS))
+		return -EDEADLK;
 	return await_target((struct target){ .tasks = { .group = group, .round = round } },
 			    timeout);
 }

@@ -14,7 +14,7 @@ from suite.budget import Budget, Share, Use, allot
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-BUILD = ROOT / "build-bench"
+BUILD = ROOT / os.environ.get("BUILD_DIR", "build-bench")
 FORMAT_1 = HERE / "format-1.json"
 SHAPE = "throughput/task_ns:0/producers:1/workers:1"
 BACKENDS = ["ck_ring", "mutex", "wfcq"]
@@ -30,8 +30,8 @@ def around(middle: float) -> list[float]:
 
 
 def bench(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([ROOT / "bench/run", *arguments], capture_output=True, text=True,
-                          env={**os.environ, "COLUMNS": "80"})
+    return subprocess.run([ROOT / "bench/run", "--build-dir", BUILD, *arguments],
+                          capture_output=True, text=True, env={**os.environ, "COLUMNS": "80"})
 
 
 class Case(unittest.TestCase):
