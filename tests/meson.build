@@ -120,7 +120,10 @@ programs = {
 about_the_core = ['contract', 'host', 'machine', 'model', 'torture', 'exhaustion', 'fan_out']
 # These take long in any build and gain little from a second backend. Their other runs are in "thorough".
 costly = ['admission', 'growth', 'long_waits']
-first_turn = get_option('b_sanitize').contains('thread') ? 1 : 0
+has_tsan = get_option('b_sanitize').contains('thread')
+# Under ThreadSanitizer these take a minute, though they have few threads. They are all in "again".
+slow_under_tsan = has_tsan ? ['exhaustion', 'long_waits'] : []
+first_turn = has_tsan ? 1 : 0
 
 foreach program, parts : programs
   sources = parts['support']
@@ -143,7 +146,8 @@ foreach program, parts : programs
       foreach topic : parts['topics']
         turn += 1
         takes_turns = title in about_the_core or topic in about_the_core
-        again = takes_turns and turn % libraries.keys().length() != 0 ? ['again'] : []
+        sits_out = takes_turns and turn % libraries.keys().length() != 0
+        again = sits_out or topic in slow_under_tsan ? ['again'] : []
         if again.length() > 0 and program == 'contract' and topic in costly
           again += 'thorough'
         endif

@@ -53,6 +53,14 @@ static inline void tide_prefetch_ahead_of(const void *slot)
 	tide_prefetch_for_write((const void *)((uintptr_t)slot + 1024));
 }
 
+/* For an object that another CPU has had last. Asking for all of it saves a wait for each line. */
+static inline void tide_prefetch_whole(const void *object, size_t size)
+{
+	for (size_t offset = 0; offset < size; offset += TIDE_LINE / 2)
+		tide_prefetch_for_write((const char *)object + offset);
+	tide_prefetch_for_write((const char *)object + size - 1);
+}
+
 #if defined(__SANITIZE_THREAD__)
 #define TIDE_TSAN 1
 #elif defined(__has_feature)

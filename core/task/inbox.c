@@ -118,8 +118,8 @@ static size_t call_due(struct tide_inbox *inbox, size_t max)
 	tide_context_enter(&outside, NULL);
 	for (struct tide_job *job; called < max && (job = tide_job_pop(&inbox->due)); called++) {
 		if (!tide_list_is_empty(&inbox->due))
-			tide_job_prefetch(tide_job_of_link(inbox->due.next),
-					  sizeof(struct tide_large_job));
+			tide_prefetch_whole(tide_job_of_link(inbox->due.next),
+					    sizeof(struct tide_large_job));
 		job->done(job->call.arg, (enum tide_outcome)tide_large_job_of(job)->posted_outcome);
 		tide_job_put(job);
 	}

@@ -128,7 +128,7 @@ struct tide_job *tide_job_get_shared(struct tide_job_cache *cache)
 	if (first) {
 		cache->spare.jobs = first->next;
 		if (first->next)
-			tide_job_prefetch(job_of_spare(first->next), cache->job_size);
+			tide_prefetch_whole(job_of_spare(first->next), cache->job_size);
 	}
 	tide_unlock(&cache->spare.lock);
 	return first ? job_of_spare(first) : allocate_job(cache);

@@ -259,14 +259,6 @@ static inline struct tide_job *tide_job_pop(struct tide_list *jobs)
 	return tide_job_of_link(first);
 }
 
-/* A worker has had the job last. Asking for all of it early saves a wait for each cache line. */
-static inline void tide_job_prefetch(const struct tide_job *job, size_t size)
-{
-	for (size_t offset = 0; offset < size; offset += TIDE_LINE / 2)
-		tide_prefetch_for_write((const char *)job + offset);
-	tide_prefetch_for_write((const char *)job + size - 1);
-}
-
 /* NULL if it has no tenant. */
 static inline struct tide_large_job *tide_tenant_job(struct tide_job *job)
 {

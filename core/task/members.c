@@ -67,10 +67,10 @@ static void prune_some(struct tide_members *members, struct tide_list *ready)
 		   !forget_if_taken(members, tide_job_of_member(ready->next))) {
 		members->adds_until_look = ADDS_BETWEEN_VAIN_LOOKS;
 	} else if (!tide_list_is_empty(ready)) {
-		tide_job_prefetch(tide_job_of_member(ready->next), sizeof(struct tide_job));
+		tide_prefetch_whole(tide_job_of_member(ready->next), sizeof(struct tide_job));
 		if (ready->next->next != ready)
-			tide_job_prefetch(tide_job_of_member(ready->next->next),
-					  sizeof(struct tide_job));
+			tide_prefetch_whole(tide_job_of_member(ready->next->next),
+					    sizeof(struct tide_job));
 	}
 }
 

@@ -30,7 +30,8 @@ def around(middle: float) -> list[float]:
 
 
 def bench(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([ROOT / "bench/run", "--build-dir", BUILD, *arguments],
+    build = [] if {"--show", "--compare"} & set(arguments) else ["--build-dir", str(BUILD)]
+    return subprocess.run([ROOT / "bench/run", *build, *arguments],
                           capture_output=True, text=True, env={**os.environ, "COLUMNS": "80"})
 
 

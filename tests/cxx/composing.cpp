@@ -393,7 +393,11 @@ static tide::future<void> hold_coroutine(tide::pool_ref pool)
 }
 
 /* Enough to overflow the stack, if each were to end inside the one before. */
+#ifdef __SANITIZE_THREAD__
+static constexpr int many = 2000;
+#else
 static constexpr int many = 20000;
+#endif
 
 static void check_all_dropped(std::vector<tide::future<void>> &all, const char *words)
 {

@@ -155,6 +155,11 @@ def test_an_alarm_shows_while_its_reports_are_held_back(page: Page, stage: Stage
     end = until(lambda: points(stage, "time")[later:])[0]
     page.browser.get(f"{stage.url}#/pools/orders?from={end - 5}&to={end + 5}&at={end}")
     page.await_text("#reading", "firing: queue_usage")
-    # The band goes on beyond that point, in the middle, if a later one has closed by now.
-    bands = re.findall(r"M(\S+) [^H]+H([^V]+)V", shape(page, ".band.alarm"))
-    assert any(float(left) < 50 <= float(right) for left, right in bands), bands
+
+    # The page may have yet to fetch that point, which is in the middle, or may have later ones too.
+    def covers_the_middle() -> bool:
+        path = page.run("return document.querySelector(arguments[0])?.getAttribute('d') ?? ''",
+                        f"{QUEUE} .band.alarm")
+        return any(float(left) < 50 <= float(right)
+                   for left, right in re.findall(r"M(\S+) [^H]+H([^V]+)V", path))
+    until(covers_the_middle)
