@@ -2,6 +2,7 @@
 #include "workers/life.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 #include "workers/idle.h"
 #include "workers/pause.h"
@@ -35,6 +36,15 @@ static __attribute__((noinline)) size_t take_break(struct tide_worker *worker,
 	return run;
 }
 
+/* False if it is not to take the next task just now. */
+static TIDE_COLD bool attend(struct tide_worker *worker)
+{
+	/* The kernel may have queued a new thread behind this one, for a time slice of milliseconds. */
+	if (atomic_load(&worker->workers->newcomers))
+		sched_yield();
+	return !tide_worker_is_to_stop(worker);
+}
+
 /* Out of line, since its caller's setjmp() would keep every variable in memory. */
 static __attribute__((noinline)) void take_tasks(struct tide_worker *worker)
 {
@@ -62,7 +72,7 @@ static __attribute__((noinline)) void take_tasks(struct tide_worker *worker)
 		if (tide_unlikely(!--run))
 			run = take_break(worker, &breaks);
 		attention = atomic_load(&workers->attention);
-		goes_on = tide_likely(attention == attended) || !tide_worker_is_to_stop(worker);
+		goes_on = tide_likely(attention == attended) || attend(worker);
 		attended = attention;
 	}
 }

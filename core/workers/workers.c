@@ -144,7 +144,9 @@ static void publish_surplus(struct tide_workers *workers)
 
 static void publish_attention(struct tide_workers *workers)
 {
-	if (atomic_load(&workers->surplus) || atomic_load(&workers->spare))
+	publish_count(&workers->newcomers, workers->in_state[TIDE_CREATED]);
+	if (atomic_load(&workers->surplus) || atomic_load(&workers->spare) ||
+	    atomic_load(&workers->newcomers))
 		atomic_fetch_add(&workers->attention, 1);
 }
 

@@ -97,7 +97,8 @@ struct tide_workers {
 	/* Read for each task, and seldom written. */
 	TIDE_OWN_LINE _Atomic unsigned int available; /* P: workers that take tasks, or soon will */
 	_Atomic size_t enough_for; /* P: the greatest load for which those are sure to be enough */
-	_Atomic unsigned int attention; /* P: rises when busy workers should read the next two */
+	_Atomic unsigned int attention; /* P: rises when busy workers should read the next three */
+	_Atomic unsigned int newcomers; /* P: workers that are created, and have yet to run */
 	_Atomic unsigned int surplus;	/* P: how many are to leave now */
 	_Atomic unsigned int
 		spare; /* P: how many were added for workers that are no longer blocked */
