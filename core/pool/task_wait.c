@@ -31,6 +31,7 @@ struct waiter {
 	uint32_t alerts_seen;
 	int64_t deadline; /* of a poll */
 	bool has_polled, is_listening;
+	bool has_no_timeout; /* though each spell has one, in a pool that is short of workers */
 	struct tide_listener listener;
 
 	struct tide_pool *pool;	    /* whose tasks it follows, or NULL */
@@ -248,7 +249,7 @@ static int run_or_sleep(struct tide_wait *wait, int64_t deadline)
 		if (is_reached(waiter))
 			return 0;
 		found = waiter->pool ? run_dependency(waiter) : 0;
-		if (found <= 0 && deadline == TIDE_FOREVER && drop_offered(waiter))
+		if (found <= 0 && waiter->has_no_timeout && drop_offered(waiter))
 			found = 1;
 		waiter->has_polled &= found <= 0;
 	} while (found > 0);
@@ -329,6 +330,7 @@ static int wait_here(const struct target *target, int64_t timeout)
 					  .owner = owner_of(target),
 					  .group = target->tasks.group };
 	waiter.target = target;
+	waiter.has_no_timeout = timeout == TIDE_FOREVER;
 	waiter.alerts_seen = alerts_of(target);
 	choose_pool(&waiter, timeout);
 	pthread_cleanup_push(end_waiter, &waiter);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "workers/retry.h"
 
+#include "workers/drops.h"
 #include "workers/start.h"
 
 int64_t tide_next_pause(int64_t last)
@@ -43,6 +44,9 @@ int tide_wait_until(struct tide_wait *wait, int64_t deadline)
 	int64_t pause = 0, slept_until = INT64_MIN;
 	int err;
 
+	/* What it waits for may be waiting for a task that this thread has yet to drop. */
+	if (deadline == TIDE_FOREVER)
+		tide_drops_offer();
 	do {
 		int64_t until = deadline;
 
