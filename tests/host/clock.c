@@ -5,21 +5,12 @@
 #include <time.h>
 
 #include "futures.h"
+#include "gettime.h"
 
 #define SPAN TIDE_MS(40)
 #define MOST_CPU_TIME (SANITIZED ? INT64_MAX : SPAN / 2)
 #define SECOND TIDE_SEC(1)
 #define YEAR TIDE_SEC(365 * 24 * 3600)
-
-/* A 32-bit target with a 64-bit time_t renames the function. */
-#if (defined(__USE_TIME_BITS64) && __TIMESIZE == 32) || (defined(_REDIR_TIME64) && _REDIR_TIME64)
-#define GETTIME "__clock_gettime64"
-#else
-#define GETTIME "clock_gettime"
-#endif
-
-int real_gettime(clockid_t clock, struct timespec *time) __asm__("__real_" GETTIME);
-int fake_gettime(clockid_t clock, struct timespec *time) __asm__("__wrap_" GETTIME);
 
 /*
  * Only threads whose names start so are lied to: the case's own, which takes the name, and all that

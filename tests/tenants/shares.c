@@ -6,17 +6,8 @@
 #include <sys/prctl.h>
 #include <time.h>
 
+#include "gettime.h"
 #include "rows.h"
-
-/* A 32-bit target with a 64-bit time_t renames the function. */
-#if (defined(__USE_TIME_BITS64) && __TIMESIZE == 32) || (defined(_REDIR_TIME64) && _REDIR_TIME64)
-#define GETTIME "__clock_gettime64"
-#else
-#define GETTIME "clock_gettime"
-#endif
-
-int real_gettime(clockid_t clock, struct timespec *time) __asm__("__real_" GETTIME);
-int fake_gettime(clockid_t clock, struct timespec *time) __asm__("__wrap_" GETTIME);
 
 /* The pool's name. Only its threads are lied to, so the watchdog keeps the true time. */
 #define DECEIVED "staged"
