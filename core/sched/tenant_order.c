@@ -96,13 +96,10 @@ struct tide_job *tide_tenants_next(struct tide_tenants *tenants, struct tide_cha
 	tide_lock(&tenants->lock);
 	settle_locked(tenants, charge, now);
 	tenant = tide_tenants_first(tenants, lane);
-	if (tenant)
-		tide_prefetch_whole(tenant, sizeof(*tenant));
 	if (tenant && others_have_task && is_turn_of_others(tenants, &tenant->shares[lane], lane)) {
 		begin_charge(tenants, charge, &tenants->others, lane, now);
 	} else if (tenant) {
 		large = tide_job_of_tenant_link(next_of_share(&tenant->shares[lane], now));
-		tide_prefetch_whole(large, sizeof(*large));
 		if (large->job.is_spawn)
 			tide_spawns_engage(tenants->spawns, own);
 		begin_charge(tenants, charge, tenant, lane, now);

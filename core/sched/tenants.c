@@ -125,9 +125,6 @@ void tide_tenants_end(struct tide_tenants *tenants, struct tide_large_job *large
 		tide_tenant_put(tenants, large->tenant);
 		return;
 	}
-	/* Its worker's next take needs them too. */
-	tide_prefetch_whole(large->tenant, sizeof(*large->tenant));
-	tide_prefetch_whole(tenants, sizeof(*tenants));
 	tide_lock(&tenants->lock);
 	add_places(tenants, large->tenant, -1);
 	tide_tenant_put_locked(tenants, large->tenant);
