@@ -66,7 +66,6 @@ static int park_spawn(struct tide_pool *pool, const struct tide_request *request
 
 static int spawn_shared(struct tide_pool *pool, const struct tide_request *request, bool parks)
 {
-	struct tide_large_job *large;
 	struct tide_item item;
 	int err = 0;
 
@@ -76,9 +75,8 @@ static int spawn_shared(struct tide_pool *pool, const struct tide_request *reque
 		err = tide_intake_accept(&pool->intake, request, TIDE_QUEUED, &item);
 	if (err)
 		return err;
-	large = tide_large_job_of(tide_job_of(item));
-	if (large && large->needs_parking)
-		return park_spawn(pool, request, &large->job);
+	if (parks)
+		return park_spawn(pool, request, tide_job_of(item));
 	tide_workers_replace_demoted(&pool->workers);
 	if (!request->tenant) {
 		push_and_wake(pool, &pool->scheduler.spawns.shared, tide_job_of(item));
