@@ -190,14 +190,14 @@ static void count_parked_job(struct tide_backlog *backlog, struct tide_parking *
 	add_to_backlog(backlog, reason, large->job.label, example);
 }
 
-static void count_parking(struct tide_backlog *backlog, struct tide_parking *parking,
-			  struct tide_patience *patience)
+static void count_bay(struct tide_backlog *backlog, struct tide_parking *parking,
+		      struct tide_bay *bay, struct tide_patience *patience)
 {
-	struct tide_heap *timers = &parking->timers;
-
-	if (!lock_to_look(backlog, &parking->lock, patience))
+	if (!tide_lock_patiently(&bay->lock, patience)) {
+		backlog->missed_a_lock = true;
 		return;
-	for_each_link(link, &parking->parked) {
+	}
+	for_each_link(link, &bay->parked) {
 		struct tide_large_job *large =
 			tide_container_of(link, struct tide_large_job, parked_link);
 
@@ -206,6 +206,18 @@ static void count_parking(struct tide_backlog *backlog, struct tide_parking *par
 		if (atomic_load(&large->job.phase) == TIDE_PARKED)
 			count_parked_job(backlog, parking, large);
 	}
+	tide_unlock(&bay->lock);
+}
+
+static void count_parking(struct tide_backlog *backlog, struct tide_parking *parking,
+			  struct tide_patience *patience)
+{
+	struct tide_heap *timers = &parking->timers;
+
+	if (!lock_to_look(backlog, &parking->timers_lock, patience))
+		return;
+	for_each_bay(bay, parking)
+		count_bay(backlog, parking, bay, patience);
 	backlog->looks_left = LOOKS_UNDER_A_LOCK;
 	for (size_t i = 0; i < timers->count && may_look_further(backlog); i++) {
 		struct tide_heap_entry *entry = &timers->entries[i];
@@ -215,7 +227,7 @@ static void count_parking(struct tide_backlog *backlog, struct tide_parking *par
 					tide_container_of(entry->timer, struct tide_work, timer),
 					entry->due);
 	}
-	tide_unlock(&parking->lock);
+	tide_unlock(&parking->timers_lock);
 }
 
 void tide_backlog_count(struct tide_backlog *backlog, struct tide_parking *parking,

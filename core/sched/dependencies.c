@@ -98,20 +98,22 @@ static void depend_on_key(struct tide_dependencies *all, struct tide_large_job *
 {
 	struct tide_dependency *dependency = find_or_add(all, &large->key->watches);
 
-	if (!dependency || dependency->serial >= large->serial)
+	if (!dependency || dependency->serial >= large->key_serial)
 		return;
 	dependency->key = large->key;
-	dependency->serial = large->serial;
+	dependency->serial = large->key_serial;
 	tide_watch_revisit(&dependency->watch);
 }
 
 static void end_dependency(struct tide_dependencies *all, struct tide_dependency *dependency)
 {
 	if (dependency->key) {
-		tide_parking_lock(all->parking);
+		struct tide_bay *bay = tide_bay_of(all->parking, dependency->key->entry.number);
+
+		tide_parking_lock(&bay->lock);
 		tide_watch_end(&dependency->watch);
-		tide_key_put(&all->parking->keys, dependency->key);
-		tide_parking_unlock(all->parking);
+		tide_key_put(&bay->keys, dependency->key);
+		tide_parking_unlock(&bay->lock);
 	} else {
 		struct tide_members *members = tide_group_members(dependency->group, all->owner);
 
@@ -142,7 +144,7 @@ static bool waits_for_this_thread(const struct tide_large_job *large)
 /* The wait depends on @large, and so on what holds that back. Returns 0 or -EDEADLK. */
 static int follow_holds(struct tide_dependencies *all, struct tide_large_job *large)
 {
-	tide_assert_locked(&all->parking->lock);
+	tide_assert_locked(&tide_bay_of(all->parking, large->key_value)->lock);
 	if (!large->in_parking || atomic_load(&large->job.phase) != TIDE_PARKED)
 		return 0;
 	large->is_awaited = true;
@@ -159,24 +161,25 @@ static int look_at_key(struct tide_dependencies *all, struct tide_dependency *de
 		       struct tide_job **job)
 {
 	struct tide_key *key = dependency->key;
+	struct tide_bay *bay = tide_bay_of(all->parking, key->entry.number);
 	struct tide_large_job *next = NULL;
 	bool is_ready;
 	int err = 0;
 
-	tide_parking_lock(all->parking);
+	tide_parking_lock(&bay->lock);
 	if (!tide_list_is_empty(&key->waiting))
 		next = tide_container_of(key->waiting.next, struct tide_large_job, key_link);
-	if (next && next->serial > dependency->serial)
+	if (next && next->key_serial > dependency->serial)
 		next = NULL;
 	if (next)
 		err = follow_holds(all, next);
-	is_ready =
-		is_queued(key->last_released) && key->last_released->serial <= dependency->serial;
+	is_ready = is_queued(key->last_released) &&
+		   key->last_released->key_serial <= dependency->serial;
 	if (is_ready && job && !err) {
 		*job = &key->last_released->job;
 		tide_job_hold(*job);
 	}
-	tide_parking_unlock(all->parking);
+	tide_parking_unlock(&bay->lock);
 	if (!next && !is_ready)
 		end_dependency(all, dependency);
 	else if (job && *job)
@@ -186,16 +189,17 @@ static int look_at_key(struct tide_dependencies *all, struct tide_dependency *de
 
 /* Those that have come since the last look. */
 static int follow_new_members(struct tide_dependencies *all, struct tide_dependency *dependency,
-			      struct tide_list *parked)
+			      struct tide_members *members)
 {
+	struct tide_list *parked = &members->parked;
 	uint64_t seen = dependency->serial;
 	int err = 0;
 
-	dependency->serial = all->parking->admissions;
+	dependency->serial = members->ever_parked;
 	for (struct tide_list *link = parked->prev; !err && link != parked; link = link->prev) {
 		struct tide_large_job *large = tide_large_job_of(tide_job_of_member(link));
 
-		if (large->serial <= seen)
+		if (large->member_serial <= seen)
 			break;
 		err = follow_holds(all, large);
 	}
@@ -204,8 +208,9 @@ static int follow_new_members(struct tide_dependencies *all, struct tide_depende
 
 /* In growing steps, since the oldest mostly lead to something ready, and a drop may undo it all. */
 static int follow_old_members(struct tide_dependencies *all, struct tide_dependency *dependency,
-			      struct tide_list *parked)
+			      struct tide_members *members)
 {
+	struct tide_list *parked = &members->parked;
 	struct tide_list *link = parked->next;
 	int err = 0;
 
@@ -213,7 +218,7 @@ static int follow_old_members(struct tide_dependencies *all, struct tide_depende
 		struct tide_large_job *large = tide_large_job_of(tide_job_of_member(link));
 
 		err = follow_holds(all, large);
-		dependency->serial = large->serial;
+		dependency->serial = large->member_serial;
 	}
 	dependency->step = link == parked ? 0 : 2 * dependency->step;
 	return err;
@@ -227,11 +232,11 @@ static int follow_parked_members(struct tide_dependencies *all, struct tide_depe
 	/* First, so that what the step leads to is looked at before the next step. */
 	if (dependency->step)
 		tide_watch_revisit(&dependency->watch);
-	tide_parking_lock(all->parking);
+	tide_parking_lock_bays(all->parking);
 	if (!tide_group_has_emptied(dependency->group, dependency->round))
-		err = (dependency->step ? follow_old_members
-					: follow_new_members)(all, dependency, &members->parked);
-	tide_parking_unlock(all->parking);
+		err = (dependency->step ? follow_old_members : follow_new_members)(all, dependency,
+										   members);
+	tide_parking_unlock_bays(all->parking);
 	return err;
 }
 
@@ -265,9 +270,11 @@ static int begin_with_awaited(struct tide_dependencies *all)
 	if (all->awaited.group) {
 		depend_on_group(all, all->awaited.group, all->awaited.round);
 	} else if (large && large->needs_parking) {
-		tide_parking_lock(all->parking);
+		struct tide_bay *bay = tide_bay_of(all->parking, large->key_value);
+
+		tide_parking_lock(&bay->lock);
 		err = follow_holds(all, large);
-		tide_parking_unlock(all->parking);
+		tide_parking_unlock(&bay->lock);
 	}
 	return err;
 }

@@ -6,13 +6,14 @@
 #include "task/job.h"
 #include "task/table.h"
 
-/* Under the parking's lock. */
+/* Under the lock of its bay. */
 struct tide_key {
 	struct tide_entry entry;
 	struct tide_list waiting;	      /* parked jobs, in the order of their admission */
 	struct tide_large_job *last_released; /* until it ends */
 	size_t unended;			      /* of those that have been released */
-	struct tide_list watches;	      /* told when a job leaves waiting */
+	uint64_t admissions;
+	struct tide_list watches; /* told when a job leaves waiting */
 };
 
 /* The entry for @value, which is made if need be. NULL for lack of memory. */

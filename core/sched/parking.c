@@ -4,8 +4,10 @@
 void tide_parking_init(struct tide_parking *parking, struct tide_scheduler *scheduler,
 		       struct tide_alarm *alarm, const struct tide_follower_ops *on_empty)
 {
-	tide_list_init(&parking->parked);
-	tide_table_init(&parking->keys, sizeof(struct tide_key));
+	for_each_bay(bay, parking) {
+		tide_list_init(&bay->parked);
+		tide_table_init(&bay->keys, sizeof(struct tide_key), TIDE_BAYS);
+	}
 	parking->scheduler = scheduler;
 	parking->alarm = alarm;
 	parking->on_empty = on_empty;
@@ -13,14 +15,55 @@ void tide_parking_init(struct tide_parking *parking, struct tide_scheduler *sche
 
 void tide_parking_destroy(struct tide_parking *parking)
 {
-	tide_sanitizer_acquire(parking);
+	tide_sanitizer_acquire(&parking->timers_lock);
 	tide_heap_destroy(&parking->timers);
-	tide_table_destroy(&parking->keys);
+	for_each_bay(bay, parking) {
+		tide_sanitizer_acquire(&bay->lock);
+		tide_table_destroy(&bay->keys);
+	}
+}
+
+void tide_parking_lock_bays(struct tide_parking *parking)
+{
+	for_each_bay(bay, parking)
+		tide_parking_lock(&bay->lock);
+}
+
+void tide_parking_unlock_bays(struct tide_parking *parking)
+{
+	for_each_bay(bay, parking)
+		tide_parking_unlock(&bay->lock);
+}
+
+static bool needs_timer(const struct tide_large_job *large)
+{
+	return large->delay || large->expires_on_time;
+}
+
+static struct tide_bay *bay_of_job(struct tide_parking *parking, const struct tide_large_job *large)
+{
+	return tide_bay_of(parking, large->key_value);
+}
+
+/* Releasing a job leaves its timer alone, so these do for the later ones of its key too. */
+static void lock_for(struct tide_parking *parking, const struct tide_large_job *large)
+{
+	if (needs_timer(large))
+		tide_parking_lock(&parking->timers_lock);
+	tide_parking_lock(&bay_of_job(parking, large)->lock);
+}
+
+/* The bay's goes last, since that is what keeps a released job from ending. */
+static void unlock_for(struct tide_parking *parking, const struct tide_large_job *large)
+{
+	if (needs_timer(large))
+		tide_parking_unlock(&parking->timers_lock);
+	tide_parking_unlock(&bay_of_job(parking, large)->lock);
 }
 
 void tide_parking_arm(struct tide_parking *parking, struct tide_timer *timer, int64_t due)
 {
-	tide_assert_locked(&parking->lock);
+	tide_assert_locked(&parking->timers_lock);
 	tide_heap_arm(&parking->timers, timer, due);
 	tide_alarm_ring_by(parking->alarm, due);
 }
@@ -67,7 +110,7 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 		tide_members_unpark(tide_members_of(job), job);
 	if (large->is_awaited)
 		tide_future_alert(&job->future);
-	if (job->is_spawn || large->tenant_number) {
+	if (!tide_job_is_for_a_store(job)) {
 		job->is_member = true;
 		tide_scheduler_push_again(scheduler, &scheduler->spawns.shared, job);
 	} else if (tide_store_put(tide_scheduler_store(scheduler, job->priority),
@@ -115,17 +158,12 @@ static size_t release_if_free(struct tide_parking *parking, struct tide_large_jo
 	return large->key ? advance_key(parking, large->key) : release(parking, large);
 }
 
-static bool needs_timer(const struct tide_large_job *large)
-{
-	return large->delay || large->expires_on_time;
-}
-
 static void give_back(struct tide_parking *parking, struct tide_large_job *large)
 {
 	if (needs_timer(large))
 		tide_heap_unreserve(&parking->timers);
 	if (large->key)
-		tide_key_put(&parking->keys, large->key);
+		tide_key_put(&bay_of_job(parking, large)->keys, large->key);
 	large->key = NULL;
 }
 
@@ -135,7 +173,7 @@ static int reserve_for(struct tide_parking *parking, struct tide_large_job *larg
 		return -ENOMEM;
 	if (!large->key_value)
 		return 0;
-	large->key = tide_key_get(&parking->keys, large->key_value);
+	large->key = tide_key_get(&bay_of_job(parking, large)->keys, large->key_value);
 	if (large->key)
 		return 0;
 	give_back(parking, large);
@@ -169,12 +207,13 @@ static int admit_locked(struct tide_parking *parking, struct tide_large_job *lar
 	if (!large->counted_as_parked)
 		atomic_fetch_add(tide_parking_count_for(parking, large), 1);
 	large->counted_as_parked = large->in_parking = true;
-	large->serial = ++parking->admissions;
-	tide_list_append(&parking->parked, &large->parked_link);
+	tide_list_append(&bay_of_job(parking, large)->parked, &large->parked_link);
 	if (large->job.group)
 		tide_members_add(tide_members_of(&large->job), &large->job, true);
-	if (large->key)
+	if (large->key) {
+		large->key_serial = ++large->key->admissions;
 		tide_list_append(&large->key->waiting, &large->key_link);
+	}
 	if (large->delayed)
 		tide_parking_arm(parking, &large->timer, tide_deadline(large->delay));
 	else if (!large->after)
@@ -187,9 +226,9 @@ int tide_parking_admit(struct tide_parking *parking, struct tide_large_job *larg
 {
 	int result;
 
-	tide_parking_lock(parking);
+	lock_for(parking, large);
 	result = admit_locked(parking, large, only_to_park);
-	tide_parking_unlock(parking);
+	unlock_for(parking, large);
 	return result;
 }
 
@@ -210,7 +249,7 @@ size_t tide_parking_group_emptied(struct tide_parking *parking, struct tide_larg
 {
 	size_t released = 0;
 
-	tide_parking_lock(parking);
+	lock_for(parking, large);
 	/* If it has ended meanwhile, that has cleared this. */
 	if (large->after) {
 		if (large->is_awaited)
@@ -220,7 +259,7 @@ size_t tide_parking_group_emptied(struct tide_parking *parking, struct tide_larg
 			begin_queue_wait(parking, large, 0);
 		released = release_if_free(parking, large);
 	}
-	tide_parking_unlock(parking);
+	unlock_for(parking, large);
 	return released;
 }
 
@@ -231,11 +270,12 @@ size_t tide_parking_started(struct tide_parking *parking, struct tide_large_job 
 	/* Most keyed tasks have a limit of 1, and save a visit to the lock here. */
 	if (!large->expires_on_time && !atomic_load(&large->has_successor))
 		return 0;
-	tide_parking_lock(parking);
-	tide_heap_disarm(&parking->timers, &large->timer);
+	lock_for(parking, large);
+	if (needs_timer(large))
+		tide_heap_disarm(&parking->timers, &large->timer);
 	if (large->key)
 		released = advance_key(parking, large->key);
-	tide_parking_unlock(parking);
+	unlock_for(parking, large);
 	return released;
 }
 
@@ -267,7 +307,8 @@ static size_t vacate(struct tide_parking *parking, struct tide_large_job *large)
 		if (large->job.group)
 			tide_members_drop_parked(tide_members_of(&large->job), &large->job);
 	}
-	tide_heap_disarm(&parking->timers, &large->timer);
+	if (needs_timer(large))
+		tide_heap_disarm(&parking->timers, &large->timer);
 	if (large->after && large->is_awaited)
 		notify_group_watches(large, true);
 	if (large->after)
@@ -283,9 +324,9 @@ size_t tide_parking_vacate(struct tide_parking *parking, struct tide_large_job *
 {
 	size_t released;
 
-	tide_parking_lock(parking);
+	lock_for(parking, large);
 	released = vacate(parking, large);
-	tide_parking_unlock(parking);
+	unlock_for(parking, large);
 	return released;
 }
 
@@ -295,32 +336,41 @@ size_t tide_parking_ended(struct tide_parking *parking, struct tide_large_job *l
 
 	if (!large->needs_parking)
 		return 0;
-	tide_parking_lock(parking);
+	lock_for(parking, large);
 	released = vacate(parking, large);
 	tide_parking_count_out_job(parking, large);
-	tide_parking_unlock(parking);
+	unlock_for(parking, large);
 	return released;
+}
+
+/* True if the job has expired. */
+static bool fire(struct tide_parking *parking, struct tide_large_job *large)
+{
+	int64_t due = tide_heap_due(&parking->timers, &large->timer);
+
+	tide_heap_disarm(&parking->timers, &large->timer);
+	/* If another has claimed it, it is still alive, as it has yet to end. */
+	if (!large->delayed)
+		return tide_job_claim(&large->job, TIDE_PARKED, TIDE_ENDED) ||
+		       tide_scheduler_revoke(parking->scheduler, &large->job);
+	large->delayed = false;
+	if (!large->after)
+		begin_queue_wait(parking, large, due);
+	release_if_free(parking, large);
+	return false;
 }
 
 struct tide_job *tide_parking_fire(struct tide_parking *parking, struct tide_timer *timer)
 {
 	struct tide_large_job *large = tide_container_of(timer, struct tide_large_job, timer);
-	int64_t due = tide_heap_due(&parking->timers, timer);
-	struct tide_job *job = &large->job;
+	struct tide_bay *bay = bay_of_job(parking, large);
+	bool has_expired;
 
-	tide_assert_locked(&parking->lock);
-	tide_heap_disarm(&parking->timers, timer);
-	/* If another has claimed it, it is still alive, as it has yet to end. */
-	if (!large->delayed)
-		return tide_job_claim(job, TIDE_PARKED, TIDE_ENDED) ||
-				       tide_scheduler_revoke(parking->scheduler, job)
-			       ? job
-			       : NULL;
-	large->delayed = false;
-	if (!large->after)
-		begin_queue_wait(parking, large, due);
-	release_if_free(parking, large);
-	return NULL;
+	tide_assert_locked(&parking->timers_lock);
+	tide_parking_lock(&bay->lock);
+	has_expired = fire(parking, large);
+	tide_parking_unlock(&bay->lock);
+	return has_expired ? &large->job : NULL;
 }
 
 static void claim_parked(struct tide_parking *parking, struct tide_job *job,
@@ -332,34 +382,42 @@ static void claim_parked(struct tide_parking *parking, struct tide_job *job,
 	tide_list_append(claimed, &job->link);
 }
 
+static void close_bay(struct tide_parking *parking, struct tide_bay *bay, int64_t now,
+		      struct tide_list *claimed)
+{
+	for_each_link(link, &bay->parked) {
+		struct tide_large_job *large =
+			tide_container_of(link, struct tide_large_job, parked_link);
+
+		if (parking->state == TIDE_PARKING_CLOSED ||
+		    (large->delayed && tide_heap_due(&parking->timers, &large->timer) > now))
+			claim_parked(parking, &large->job, claimed);
+	}
+}
+
 void tide_parking_close(struct tide_parking *parking, enum tide_parking_state state,
 			struct tide_list *claimed)
 {
 	int64_t now = tide_now();
 
-	tide_parking_lock(parking);
+	tide_parking_lock(&parking->timers_lock);
+	tide_parking_lock_bays(parking);
 	if (state > parking->state) {
 		parking->state = state;
-		for_each_link(link, &parking->parked) {
-			struct tide_large_job *large =
-				tide_container_of(link, struct tide_large_job, parked_link);
-
-			if (state == TIDE_PARKING_CLOSED ||
-			    (large->delayed &&
-			     tide_heap_due(&parking->timers, &large->timer) > now))
-				claim_parked(parking, &large->job, claimed);
-		}
+		for_each_bay(bay, parking)
+			close_bay(parking, bay, now, claimed);
 	}
-	tide_parking_unlock(parking);
+	tide_parking_unlock_bays(parking);
+	tide_parking_unlock(&parking->timers_lock);
 }
 
 void tide_parking_extract(struct tide_parking *parking, struct tide_group *group,
 			  struct tide_members *members, struct tide_list *claimed)
 {
-	tide_parking_lock(parking);
+	tide_parking_lock_bays(parking);
 	for_each_link(link, &members->parked) {
 		if (tide_job_is_cancelled_in(tide_job_of_member(link), group))
 			claim_parked(parking, tide_job_of_member(link), claimed);
 	}
-	tide_parking_unlock(parking);
+	tide_parking_unlock_bays(parking);
 }

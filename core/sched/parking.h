@@ -6,7 +6,8 @@
  * more. Whoever ends it, in any way, comes back to say so. A call that may release jobs returns how
  * many it did, and its caller then sees to workers for them.
  *
- * The pool's one heap of timers is here, so work items keep theirs in it too.
+ * Jobs are dealt out to bays by their keys, so that different keys seldom meet at a lock. The pool's
+ * one heap of timers is here too, with a lock that comes before any bay's. Work items use it as well.
  */
 #ifndef TIDE_PARKING_H
 #define TIDE_PARKING_H
@@ -21,19 +22,28 @@ enum tide_parking_state {
 	TIDE_PARKING_CLOSED
 };
 
+#define TIDE_BAY_BITS 4
+#define TIDE_BAYS (1 << TIDE_BAY_BITS)
+
+/* All under the lock, which also protects those fields of its jobs and keys that say so. */
+struct tide_bay {
+	TIDE_OWN_LINE struct tide_lock lock;
+	struct tide_list parked;
+	struct tide_table keys;
+};
+
 struct tide_parking {
-	TIDE_OWN_LINE struct tide_lock lock; /* also protects the jobs' fields that say so */
-	enum tide_parking_state state;	     /* under the lock */
-	struct tide_list parked;	     /* under the lock */
-	struct tide_heap timers;	     /* under the lock */
-	struct tide_table keys;		     /* under the lock */
-	uint64_t admissions;		     /* under the lock */
+	struct tide_bay bays[TIDE_BAYS];
+
+	TIDE_OWN_LINE struct tide_lock timers_lock;
+	struct tide_heap timers; /* under that lock */
 
 	/* No lock. Counted before a job has its place, and until it is released or has none. */
-	_Atomic size_t count;
+	TIDE_OWN_LINE _Atomic size_t count;
 
-	struct tide_scheduler *scheduler; /* constant */
-	struct tide_alarm *alarm;	  /* constant: of whoever keeps time */
+	TIDE_OWN_LINE enum tide_parking_state state; /* written under the locks of all bays */
+	struct tide_scheduler *scheduler;	     /* constant */
+	struct tide_alarm *alarm;		     /* constant: of whoever keeps time */
 	const struct tide_follower_ops
 		*on_empty; /* constant: leads to tide_parking_group_emptied() */
 };
@@ -61,7 +71,7 @@ size_t tide_parking_vacate(struct tide_parking *parking, struct tide_large_job *
 /* The job has been claimed, and has run or will not. */
 size_t tide_parking_ended(struct tide_parking *parking, struct tide_large_job *large);
 
-/* These two need the lock. The timer has room reserved in the heap. */
+/* These two need the timers' lock. The timer has room reserved in the heap. */
 void tide_parking_arm(struct tide_parking *parking, struct tide_timer *timer, int64_t due);
 
 /* A job's timer is due. If the job has expired, it is claimed, and returned with a reference. */
@@ -75,17 +85,32 @@ void tide_parking_close(struct tide_parking *parking, enum tide_parking_state st
 void tide_parking_extract(struct tide_parking *parking, struct tide_group *group,
 			  struct tide_members *members, struct tide_list *claimed);
 
-/* It orders the tasks of a key, and our calls of malloc() and free(). */
-static inline void tide_parking_lock(struct tide_parking *parking)
+/* To walk a group's parked members, which may be in any bay. */
+void tide_parking_lock_bays(struct tide_parking *parking);
+void tide_parking_unlock_bays(struct tide_parking *parking);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
+#define for_each_bay(each, parking) \
+	for (struct tide_bay *each = (parking)->bays; each < (parking)->bays + TIDE_BAYS; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Jobs with no key share that of key 0. */
+static inline struct tide_bay *tide_bay_of(struct tide_parking *parking, uint64_t key)
 {
-	tide_lock(&parking->lock);
-	tide_sanitizer_acquire(parking);
+	return &parking->bays[key * TIDE_GOLDEN_RATIO >> (64 - TIDE_BAY_BITS)];
 }
 
-static inline void tide_parking_unlock(struct tide_parking *parking)
+/* For a bay's lock or the timers'. They order the tasks of a key, and our malloc() and free(). */
+static inline void tide_parking_lock(struct tide_lock *lock)
 {
-	tide_sanitizer_release(parking);
-	tide_unlock(&parking->lock);
+	tide_lock(lock);
+	tide_sanitizer_acquire(lock);
+}
+
+static inline void tide_parking_unlock(struct tide_lock *lock)
+{
+	tide_sanitizer_release(lock);
+	tide_unlock(lock);
 }
 
 /* Those who count the load must never take a task that is about to be parked for a ready one. */

@@ -75,15 +75,9 @@ void tide_scheduler_set_paused(struct tide_scheduler *scheduler, bool paused)
 	atomic_store(&scheduler->paused, paused);
 }
 
-/* If not, a claimed job is taken out of its queue at once. */
-static bool is_for_a_store(struct tide_job *job)
-{
-	return !job->is_spawn && !tide_tenant_job(job);
-}
-
 static void bury(struct tide_scheduler *scheduler, struct tide_job *job)
 {
-	if (is_for_a_store(job))
+	if (tide_job_is_for_a_store(job))
 		atomic_fetch_sub(&scheduler->dead, 1);
 	tide_job_put(job);
 }
@@ -130,7 +124,7 @@ int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *j
 	tide_ages_add(&scheduler->ages, job);
 	if (job->group)
 		tide_members_add(tide_members_of(job), job, false);
-	if (tide_unlikely(!is_for_a_store(job))) {
+	if (tide_unlikely(!tide_job_is_for_a_store(job))) {
 		job->is_member = true;
 		tide_scheduler_push_again(scheduler, &scheduler->spawns.shared, job);
 		return 0;
@@ -394,7 +388,7 @@ bool tide_scheduler_claim_in_place(struct tide_scheduler *scheduler, struct tide
 
 void tide_scheduler_note_dead(struct tide_scheduler *scheduler, struct tide_job *job)
 {
-	if (is_for_a_store(job))
+	if (tide_job_is_for_a_store(job))
 		atomic_fetch_add(&scheduler->dead, 1);
 	else if (tide_tenant_job(job)
 			 ? tide_tenants_remove(&scheduler->tenants, tide_tenant_job(job))

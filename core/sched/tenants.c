@@ -14,7 +14,7 @@ static void tenant_init(struct tide_tenant *tenant)
 
 void tide_tenants_init(struct tide_tenants *tenants, struct tide_spawns *spawns)
 {
-	tide_table_init(&tenants->table, sizeof(struct tide_tenant));
+	tide_table_init(&tenants->table, sizeof(struct tide_tenant), 1);
 	tenant_init(&tenants->others);
 	atomic_init(&tenants->others.refs, 1);
 	tenants->spawns = spawns;

@@ -14,24 +14,24 @@ void tide_works_close(struct tide_works *works)
 {
 	struct tide_heap *timers = &works->parking->timers;
 
-	tide_parking_lock(works->parking);
+	tide_parking_lock(&works->parking->timers_lock);
 	atomic_store(&works->closed, true);
 	/* From the end, since disarming moves no other entry that has yet to be seen beyond the hole. */
 	for (size_t i = timers->count; i--;) {
 		while (i < timers->count && timers->entries[i].timer->is_of_work)
 			tide_heap_disarm(timers, timers->entries[i].timer);
 	}
-	tide_parking_unlock(works->parking);
+	tide_parking_unlock(&works->parking->timers_lock);
 }
 
 static int reserve_work_timer(struct tide_works *works)
 {
 	int err = -ESHUTDOWN;
 
-	tide_parking_lock(works->parking);
+	tide_parking_lock(&works->parking->timers_lock);
 	if (!tide_works_are_closed(works))
 		err = tide_heap_reserve(&works->parking->timers) ? 0 : -ENOMEM;
-	tide_parking_unlock(works->parking);
+	tide_parking_unlock(&works->parking->timers_lock);
 	return err;
 }
 
@@ -62,9 +62,9 @@ int tide_work_make(struct tide_work **work, struct tide_works *works, struct tid
 
 void tide_work_retire_timer(struct tide_work *work)
 {
-	tide_parking_lock(work->works->parking);
+	tide_parking_lock(&work->works->parking->timers_lock);
 	tide_heap_unreserve(&work->works->parking->timers);
-	tide_parking_unlock(work->works->parking);
+	tide_parking_unlock(&work->works->parking->timers_lock);
 }
 
 void tide_work_put(struct tide_work *work)
@@ -159,7 +159,7 @@ int tide_work_arm(struct tide_work *work, int64_t delay, int64_t period)
 	struct tide_works *works = work->works;
 	int err = 0;
 
-	tide_parking_lock(works->parking);
+	tide_parking_lock(&works->parking->timers_lock);
 	if (tide_works_are_closed(works)) {
 		err = -ESHUTDOWN;
 	} else if (atomic_load(&work->state) & WORK_CANCELS) {
@@ -169,21 +169,21 @@ int tide_work_arm(struct tide_work *work, int64_t delay, int64_t period)
 		tide_parking_arm(work->works->parking, &work->timer,
 				 tide_time_add(tide_now(), delay));
 	}
-	tide_parking_unlock(works->parking);
+	tide_parking_unlock(&works->parking->timers_lock);
 	return err;
 }
 
 void tide_work_disarm(struct tide_work *work)
 {
-	tide_parking_lock(work->works->parking);
+	tide_parking_lock(&work->works->parking->timers_lock);
 	tide_heap_disarm(&work->works->parking->timers, &work->timer);
-	tide_parking_unlock(work->works->parking);
+	tide_parking_unlock(&work->works->parking->timers_lock);
 }
 
 /* Ticks are counted from @due, so that they do not drift. The lock keeps a shutdown out. */
 static void fire_work(struct tide_work *work, int64_t due, int64_t now)
 {
-	tide_assert_locked(&work->works->parking->lock);
+	tide_assert_locked(&work->works->parking->timers_lock);
 	if (work->period)
 		tide_parking_arm(work->works->parking, &work->timer,
 				 tide_time_add(now - (now - due) % work->period, work->period));
@@ -196,13 +196,13 @@ static void fire_work(struct tide_work *work, int64_t due, int64_t now)
 
 void tide_work_fire_now(struct tide_work *work)
 {
-	tide_parking_lock(work->works->parking);
+	tide_parking_lock(&work->works->parking->timers_lock);
 	if (tide_timer_is_armed(&work->timer)) {
 		int64_t now = tide_now();
 
 		fire_work(work, now, now);
 	}
-	tide_parking_unlock(work->works->parking);
+	tide_parking_unlock(&work->works->parking->timers_lock);
 }
 
 void tide_work_fire(struct tide_timer *timer, int64_t now)

@@ -22,7 +22,7 @@
 /* What a pool has for all its items. The counts are atomic, with no lock. */
 struct tide_works {
 	TIDE_OWN_LINE _Atomic uint64_t activated;
-	_Atomic bool closed; /* set under the parking's lock */
+	_Atomic bool closed; /* set under the timers' lock */
 	_Atomic bool firing; /* likewise: an item may be pending, and not yet counted */
 	struct tide_scheduler *scheduler; /* constant */
 	struct tide_parking *parking;	  /* constant: it has the timers */
@@ -42,7 +42,7 @@ struct tide_work {
 	struct tide_owner *owner;
 	struct tide_works *works;     /* valid while a reference to the pool is held */
 	struct tide_side_node node;   /* its lister's, and then the sideline's */
-	struct tide_timer timer;      /* under the parking's lock */
+	struct tide_timer timer;      /* under the timers' lock */
 	int64_t period;		      /* likewise */
 	struct tide_waitlist waiters; /* in a flush or a cancel */
 };
@@ -52,7 +52,7 @@ void tide_works_init(struct tide_works *works, struct tide_parking *parking);
 /* Disarm every timer, and refuse new ones. */
 void tide_works_close(struct tide_works *works);
 
-/* An item's timer is due by @now. This needs the parking's lock. */
+/* An item's timer is due by @now. This needs the timers' lock. */
 void tide_work_fire(struct tide_timer *timer, int64_t now);
 
 /* Returns 0, -ESHUTDOWN or -ENOMEM. */

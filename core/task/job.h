@@ -74,7 +74,7 @@ struct tide_side_node {
 	void *arg; /* of its item */
 };
 
-/* A job with what few tasks use. K: under the lock of struct tide_parking, once it is there. */
+/* A job with what few tasks use. K: under the lock of its bay in the parking, once it is there. */
 struct tide_large_job {
 	struct tide_job job;
 	struct tide_inbox *inbox;
@@ -98,9 +98,9 @@ struct tide_large_job {
 	struct tide_group *after;   /* K: until that has been empty */
 	struct tide_key *key;	    /* K */
 	struct tide_list key_link;  /* K: until it is released */
-	struct tide_timer timer;    /* K */
-	struct tide_list parked_link; /* K: while it is parked */
-	uint64_t serial;	      /* K: it rises with each admission */
+	struct tide_timer timer;    /* under the timers' lock */
+	struct tide_list parked_link;	    /* K: while it is parked */
+	uint64_t key_serial, member_serial; /* K: its turn among its key's, and its group's */
 	union {
 		struct tide_follower follower;
 		struct tide_side_node side_node; /* once released, if the store had no memory */
@@ -265,6 +265,12 @@ static inline struct tide_large_job *tide_tenant_job(struct tide_job *job)
 	struct tide_large_job *large = tide_large_job_of(job);
 
 	return large && large->tenant_number ? large : NULL;
+}
+
+/* If not, it is on a list while it is ready, and is taken off that as soon as it is claimed. */
+static inline bool tide_job_is_for_a_store(struct tide_job *job)
+{
+	return !job->is_spawn && !tide_tenant_job(job);
 }
 
 #endif

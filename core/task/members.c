@@ -77,6 +77,7 @@ static void prune_some(struct tide_members *members, struct tide_list *ready)
 static void link_member(struct tide_members *members, struct tide_job *job, bool is_parked)
 {
 	if (is_parked) {
+		tide_large_job_of(job)->member_serial = ++members->ever_parked;
 		tide_list_append(&members->parked, &job->member_link);
 	} else {
 		struct tide_list *ready = &members->ready[job->priority - TIDE_PRIORITY_LOW];

@@ -30,7 +30,10 @@ struct tide_members {
 	size_t prune_at;			 /* such a count */
 	struct tide_list watches;		 /* told of each job that is put on a list */
 	struct tide_list ready[TIDE_PRIORITIES]; /* from low to high */
-	struct tide_list parked; /* changed only while the pool's parking is locked too */
+
+	/* These change only while a bay of the pool's parking is locked too. */
+	struct tide_list parked;
+	uint64_t ever_parked;
 };
 
 void tide_members_init(struct tide_members *members);

@@ -5,21 +5,20 @@
 
 #define FIRST_BUCKETS 16
 
-/* Room for so many is kept, so that a steady load allocates nothing. */
-#define ENTRIES_WORTH_KEEPING 16384
 #define BYTES_WORTH_KEEPING ((size_t)1536 * 1024)
 
-void tide_table_init(struct tide_table *table, size_t entry_size)
+void tide_table_init(struct tide_table *table, size_t entry_size, size_t parts)
 {
+	table->worth_keeping = BYTES_WORTH_KEEPING / parts / entry_size;
 	tide_slabs_init(&table->slabs, entry_size);
 }
 
 /* The table's address is mixed in, so that numbers from outside cannot be picked to collide. */
 static struct tide_entry **bucket_of(struct tide_table *table, uint64_t number)
 {
-	uint64_t bits = (number ^ (uintptr_t)table) * UINT64_C(0x9e3779b97f4a7c15);
+	uint64_t bits = (number ^ (uintptr_t)table) * TIDE_GOLDEN_RATIO;
 
-	bits = (bits ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+	bits = (bits ^ bits >> 32) * TIDE_GOLDEN_RATIO;
 	return &table->buckets[(bits >> 32) & (table->bucket_count - 1)];
 }
 
@@ -65,24 +64,6 @@ static void prepare_entry(void *entry, tide_slab_tag tag, void *unused)
 	((struct tide_entry *)entry)->slab_tag = tag;
 }
 
-static struct tide_entry *allocate_entry(struct tide_table *table)
-{
-	struct tide_entry *entry;
-
-	if (table->spares)
-		return pop_entry(&table->spares);
-	if (table->from_malloc * table->slabs.object_size < BYTES_WORTH_KEEPING) {
-		entry = calloc(1, table->slabs.object_size);
-		table->from_malloc += entry != NULL;
-		return entry;
-	}
-	if (!table->stock)
-		table->stock = tide_slabs_take(&table->slabs);
-	if (!table->stock)
-		table->stock = tide_slabs_grow(&table->slabs, prepare_entry, NULL);
-	return table->stock ? pop_entry(&table->stock) : NULL;
-}
-
 static void free_entry(struct tide_table *table, struct tide_entry *entry)
 {
 	if (entry->slab_tag) {
@@ -91,6 +72,33 @@ static void free_entry(struct tide_table *table, struct tide_entry *entry)
 		entry->spare.next = table->spares;
 		table->spares = &entry->spare;
 	}
+}
+
+/* Doubling, or a load that is steady would still meet a new peak now and then. */
+static void add_spares(struct tide_table *table)
+{
+	size_t wanted = tide_least(2 * table->from_malloc + 1, table->worth_keeping);
+	struct tide_entry *entry;
+
+	while (table->from_malloc < wanted && (entry = calloc(1, table->slabs.object_size))) {
+		table->from_malloc++;
+		free_entry(table, entry);
+	}
+}
+
+static struct tide_entry *allocate_entry(struct tide_table *table)
+{
+	if (!table->spares)
+		add_spares(table);
+	if (table->spares)
+		return pop_entry(&table->spares);
+	if (table->from_malloc < table->worth_keeping)
+		return NULL;
+	if (!table->stock)
+		table->stock = tide_slabs_take(&table->slabs);
+	if (!table->stock)
+		table->stock = tide_slabs_grow(&table->slabs, prepare_entry, NULL);
+	return table->stock ? pop_entry(&table->stock) : NULL;
 }
 
 struct tide_entry *tide_table_find(struct tide_table *table, uint64_t number)
@@ -127,8 +135,8 @@ void tide_table_remove(struct tide_table *table, struct tide_entry *entry)
 	*link = entry->next;
 	free_entry(table, entry);
 	if (--table->count < table->bucket_count / 16 &&
-	    table->bucket_count > 2 * ENTRIES_WORTH_KEEPING)
-		rehash(table, tide_most(table->bucket_count / 4, 2 * ENTRIES_WORTH_KEEPING));
+	    table->bucket_count > 4 * table->worth_keeping)
+		rehash(table, table->bucket_count / 2);
 }
 
 void tide_table_destroy(struct tide_table *table)

@@ -8,6 +8,9 @@
 
 #include "task/slabs.h"
 
+/* Of 2^64. A product with it spreads a run of numbers evenly over its top bits. */
+#define TIDE_GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
 /* The start of each. */
 struct tide_entry {
 	union {
@@ -23,12 +26,14 @@ struct tide_table {
 	size_t bucket_count; /* 0, or a power of two */
 	size_t count;
 	size_t from_malloc;
+	size_t worth_keeping; /* so many entries, so that a steady load allocates nothing */
 	struct tide_spare_object *spares; /* from malloc() */
 	struct tide_spare_object *stock;  /* the rest of a slab */
 	struct tide_slabs slabs;
 };
 
-void tide_table_init(struct tide_table *table, size_t entry_size);
+/* It is one of @parts, which share what may be kept. */
+void tide_table_init(struct tide_table *table, size_t entry_size, size_t parts);
 
 /* It is empty. */
 void tide_table_destroy(struct tide_table *table);

@@ -46,7 +46,7 @@ static int64_t fire_timers(struct tide_timekeeper *timekeeper, int64_t now)
 	struct tide_timer *timer;
 	int64_t next;
 
-	tide_parking_lock(parking);
+	tide_parking_lock(&parking->timers_lock);
 	for (int fired = 0;
 	     fired < FIRED_AT_ONCE && !expired && (timer = tide_heap_first(&parking->timers, now));
 	     fired++) {
@@ -56,7 +56,7 @@ static int64_t fire_timers(struct tide_timekeeper *timekeeper, int64_t now)
 			expired = tide_parking_fire(parking, timer);
 	}
 	next = tide_heap_next_due(&parking->timers);
-	tide_parking_unlock(parking);
+	tide_parking_unlock(&parking->timers_lock);
 	if (expired)
 		tide_expire(&timekeeper->expiry, expired);
 	return next;

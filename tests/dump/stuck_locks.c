@@ -20,7 +20,7 @@ TEST(it_shows_the_rest_when_the_pools_locks_are_held)
 	open_with_a_backlog();
 	locks[0] = &pool->lock;
 	locks[1] = &pool->workers.lock;
-	locks[2] = &pool->parking.lock;
+	locks[2] = &pool->parking.timers_lock;
 	locks[3] = &pool->scheduler.tenants.lock;
 	locks[4] = &pool->scheduler.spawns.shared.lock;
 	for (size_t i = 0; i < ARRAY_SIZE(locks); i++)

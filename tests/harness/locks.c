@@ -2,7 +2,7 @@
 /* Which of the library's locks each thread holds, for the assertions of queues/race.h. */
 #include "races.h"
 
-static _Thread_local const void *locks[8];
+static _Thread_local const void *locks[32];
 static _Thread_local size_t lock_count;
 static _Thread_local uint64_t ever_taken;
 
