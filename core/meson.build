@@ -66,6 +66,7 @@ core_sources = files(
   'workers/retry.c',
   'workers/runner.c',
   'workers/start.c',
+  'workers/tab.c',
   'workers/timekeeper.c',
   'workers/wake.c',
   'workers/wanted.c',

@@ -167,7 +167,8 @@ void tide_intake_withdraw(struct tide_item item, const struct tide_request *requ
 	}
 	if (tide_job_inbox(job))
 		tide_inbox_withdraw(tide_job_inbox(job));
+	tide_job_unlist(job);
 	if (job->group)
-		tide_group_remove(job->group);
+		tide_group_remove(job->group, 1);
 	tide_job_put(job);
 }

@@ -111,7 +111,6 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 	if (large->is_awaited)
 		tide_future_alert(&job->future);
 	if (!tide_job_is_for_a_store(job)) {
-		job->is_member = true;
 		tide_scheduler_push_again(scheduler, &scheduler->spawns.shared, job);
 	} else if (tide_store_put(tide_scheduler_store(scheduler, job->priority),
 				  tide_job_item(job))) {
@@ -304,8 +303,7 @@ static size_t vacate(struct tide_parking *parking, struct tide_large_job *large)
 	if (!large->released) {
 		tide_list_remove(&large->parked_link);
 		tide_ages_remove(&parking->scheduler->ages, &large->job);
-		if (large->job.group)
-			tide_members_drop_parked(tide_members_of(&large->job), &large->job);
+		tide_job_unlist(&large->job);
 	}
 	if (needs_timer(large))
 		tide_heap_disarm(&parking->timers, &large->timer);

@@ -125,7 +125,6 @@ int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *j
 	if (job->group)
 		tide_members_add(tide_members_of(job), job, false);
 	if (tide_unlikely(!tide_job_is_for_a_store(job))) {
-		job->is_member = true;
 		tide_scheduler_push_again(scheduler, &scheduler->spawns.shared, job);
 		return 0;
 	}
@@ -368,9 +367,10 @@ void tide_scheduler_extract(struct tide_scheduler *scheduler, struct tide_group 
 	tide_list_init(&revoked);
 	tide_spawns_list_members(&scheduler->spawns);
 	tide_members_revoke(members, tide_group_epoch(group), &revoked);
-	for_each_link(link, &revoked) {
+	for_each_link_safe(link, &revoked) {
 		struct tide_job *job = tide_job_of_member(link);
 
+		tide_member_unlink(job);
 		tide_scheduler_note_dead(scheduler, job);
 		tide_ages_remove(&scheduler->ages, job);
 		tide_list_append(claimed, &job->link);

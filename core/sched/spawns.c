@@ -57,7 +57,6 @@ void tide_spawn_list_member(struct tide_job *job)
 {
 	if (job->group && !job->is_member)
 		tide_members_add(tide_members_of(job), job, false);
-	job->is_member = true;
 }
 
 bool tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,

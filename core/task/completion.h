@@ -6,6 +6,12 @@
 #include "task/group.h"
 #include "task/notice.h"
 
+static inline void tide_job_tell_future(struct tide_job *job, enum tide_outcome outcome)
+{
+	if (job->has_future && tide_future_make_ready(&job->future, outcome))
+		tide_job_give_notice(job, outcome);
+}
+
 /* Tell the job's future and then its group how it has ended, and drop the caller's reference. */
 static inline void tide_job_complete(struct tide_job *job, enum tide_outcome outcome)
 {
@@ -13,12 +19,12 @@ static inline void tide_job_complete(struct tide_job *job, enum tide_outcome out
 
 	if (group && outcome != TIDE_COMPLETED)
 		atomic_fetch_add(&group->dropped, 1);
-	if (job->has_future && tide_future_make_ready(&job->future, outcome))
-		tide_job_give_notice(job, outcome);
+	tide_job_tell_future(job, outcome);
+	tide_job_unlist(job);
 	tide_job_put(job);
 	tide_race("job: ready, still in its group");
 	if (group)
-		tide_group_remove(group);
+		tide_group_remove(group, 1);
 }
 
 #endif

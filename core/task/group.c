@@ -29,7 +29,6 @@ static void untie(struct tide_tie *tie)
 	/* In a child, the owner's lock may be held by a thread that was not copied. */
 	if (!owner || tide_forked(&owner->guard))
 		return;
-	tide_members_prune(tie->members);
 	tide_owner_stop_listening(owner, &tie->listener);
 	atomic_store(&tie->owner, NULL);
 	tide_owner_release(owner);
@@ -93,8 +92,6 @@ static bool stash_group(struct tide_group *group)
 
 	if (!stash || atomic_load(&group->first_tie.next) || tide_forked(&stash->owner->guard))
 		return false;
-	if (group->first_members.count)
-		tide_members_prune(&group->first_members);
 	atomic_init(&group->dropped, 0);
 	atomic_init(&group->refs, 1);
 	return tide_pile_push(&stash->groups, &group->spare);
@@ -219,21 +216,12 @@ static void release_followers(struct tide_group *group)
 		follower->ops->release(follower);
 }
 
-void tide_group_prune(struct tide_group *group, uint64_t left)
-{
-	for_each_tie(tie, group) {
-		if (atomic_load(&tie->members->holds_much))
-			tide_members_prune_if_due(tie->members, left);
-	}
-}
-
 void tide_group_end_round(struct tide_group *group)
 {
 	tide_race("group: emptied, nobody told");
 	release_followers(group);
 	if (tide_waitlist_has_sleepers(&group->waiters))
 		tide_waitlist_recheck(&group->waiters, SIZE_MAX);
-	tide_group_prune(group, 0);
 	tide_group_release(group);
 }
 
@@ -257,7 +245,7 @@ int tide_group_leave(struct tide_group *group)
 		if (!enters)
 			return tide_refuse("tide_group_leave() has no tide_group_enter() to undo");
 	} while (!atomic_compare_exchange_weak(&group->enters, &enters, enters - 1));
-	tide_group_remove(group);
+	tide_group_remove(group, 1);
 	return 0;
 }
 

@@ -31,11 +31,11 @@ struct tide_group {
 		waiters;	  /* for a round to end; alerted whenever one of its pools alerts */
 	_Atomic uint64_t enters;  /* no lock: those that have had no leave */
 	_Atomic uint64_t dropped; /* no lock */
-	_Atomic bool has_followers; /* written under the lock */
 
 	/* Read by each submit, and seldom written. */
 	TIDE_OWN_LINE struct tide_tie first_tie;
-	_Atomic uint32_t epoch; /* no lock */
+	_Atomic uint32_t epoch;	    /* no lock */
+	_Atomic bool has_followers; /* written under the lock */
 	struct tide_lock lock;
 	struct tide_list followers; /* under the lock; by their rounds */
 
@@ -71,7 +71,6 @@ bool tide_group_visit_pools(struct tide_group *group, bool (*filter)(struct tide
 			    bool (*visit)(struct tide_owner *owner, struct tide_group *group));
 
 struct tide_members *tide_group_tie_slow(struct tide_group *group, struct tide_owner *owner);
-void tide_group_prune(struct tide_group *group, uint64_t left);
 void tide_group_end_round(struct tide_group *group);
 
 /* Its members in that pool, or NULL if it is not tied to that. They last as long as both do. */
@@ -112,19 +111,16 @@ static inline void tide_group_add(struct tide_group *group)
 		tide_group_hold(group);
 }
 
-static inline void tide_group_remove(struct tide_group *group)
+static inline void tide_group_remove(struct tide_group *group, size_t members)
 {
-	uint64_t state = atomic_load(&group->state), left = state % TIDE_ONE_ROUND - 1;
+	uint64_t state = atomic_load(&group->state), left;
 
-	/* Each time that a large one halves, and while we still keep it alive. */
-	if (tide_unlikely(left > TIDE_MOST_ENDED_KEPT / 2 && !(left & (left - 1))))
-		tide_group_prune(group, left);
 	tide_sanitizer_release(group);
 	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_sleep(). */
 	do
-		left = state % TIDE_ONE_ROUND - 1;
+		left = state % TIDE_ONE_ROUND - members;
 	while (!atomic_compare_exchange_weak(&group->state, &state,
-					     state - 1 + (left ? 0 : TIDE_ONE_ROUND)));
+					     state - members + (left ? 0 : TIDE_ONE_ROUND)));
 	if (!left)
 		tide_group_end_round(group);
 }
@@ -154,6 +150,13 @@ static inline bool tide_group_has_emptied(struct tide_group *group, uint64_t rou
 static inline struct tide_members *tide_members_of(const struct tide_job *job)
 {
 	return tide_group_members(job->group, tide_job_owner(job));
+}
+
+/* For a claimed job, before its reference is dropped. */
+static inline void tide_job_unlist(struct tide_job *job)
+{
+	if (job->is_member)
+		tide_members_remove(tide_members_of(job), &job, 1);
 }
 
 /* Whether it was in @group, which the caller keeps alive, when that was cancelled. */

@@ -52,12 +52,13 @@ struct tide_job {
 	bool owns_arg : 1;  /* the copy was too large to follow the job, and is from malloc() */
 	bool is_simple : 1; /* it is not large or timed, and cannot expire */
 	bool timed;	    /* its claimer clears this on taking it off the ages */
-	bool is_member;	    /* under its spawner's lock: its group has listed it */
-	bool is_scanned;    /* likewise: no older spawn of its queue has yet to be listed */
+	bool is_member;	 /* its group has listed it; for a queued spawn, under its spawner's lock */
+	bool is_scanned; /* under that lock: no older spawn of its queue has yet to be listed */
 
 	/* In turn on the lists of a batch, the ages or a spawner, a claimer and an inbox. */
 	struct tide_list link;
-	struct tide_list member_link; /* under the lock of its group's members */
+	struct tide_list
+		member_link; /* under the lock of its group's members; next is NULL once it is off */
 	struct tide_spawner
 		*_Atomic spawner; /* changed under its lock: the one that has it queued */
 	int64_t ready_since;	  /* 0 unless timed; set before the push */

@@ -1,98 +1,29 @@
 /* SPDX-License-Identifier: MIT */
 #include "task/members.h"
 
-/* A prune visits all, so it waits for enough new ones to pay for that. */
-#define PRUNE_MARGIN 128
-
-/* A look at a job that is still queued takes its cache line from the worker that is next to need it. */
-#define ADDS_BETWEEN_VAIN_LOOKS 16
-
 void tide_members_init(struct tide_members *members)
 {
-	*members = (struct tide_members){ .prune_at = PRUNE_MARGIN };
+	*members = (struct tide_members){ .ever_parked = 0 };
 	tide_list_init(&members->watches);
 	tide_list_init(&members->parked);
 	for (int i = 0; i < TIDE_PRIORITIES; i++)
 		tide_list_init(&members->ready[i]);
 }
 
-/* False if it is still queued. */
-static bool forget_if_taken(struct tide_members *members, struct tide_job *job)
-{
-	if (atomic_load(&job->phase) == TIDE_QUEUED)
-		return false;
-	tide_list_remove(&job->member_link);
-	members->count--;
-	tide_job_put(job);
-	return true;
-}
-
-static void prune_locked(struct tide_members *members)
-{
-	for (int i = 0; i < TIDE_PRIORITIES; i++) {
-		for_each_link_safe(link, &members->ready[i])
-			forget_if_taken(members, tide_job_of_member(link));
-	}
-	members->prune_at = 2 * members->count + PRUNE_MARGIN;
-}
-
-void tide_members_prune(struct tide_members *members)
-{
-	tide_lock(&members->lock);
-	prune_locked(members);
-	if (!members->count && atomic_load(&members->holds_much))
-		atomic_store(&members->holds_much, false);
-	tide_unlock(&members->lock);
-}
-
-void tide_members_prune_if_due(struct tide_members *members, uint64_t left)
-{
-	bool is_due;
-
-	tide_lock(&members->lock);
-	is_due = members->count > 2 * left;
-	tide_unlock(&members->lock);
-	if (is_due)
-		tide_members_prune(members);
-}
-
-/* Most are taken oldest first. So one at each add keeps the list short, with no wait for the cache. */
-static void prune_some(struct tide_members *members, struct tide_list *ready)
-{
-	if (members->count >= members->prune_at) {
-		prune_locked(members);
-	} else if (members->adds_until_look) {
-		members->adds_until_look--;
-	} else if (tide_list_is_empty(ready) ||
-		   !forget_if_taken(members, tide_job_of_member(ready->next))) {
-		members->adds_until_look = ADDS_BETWEEN_VAIN_LOOKS;
-	} else if (!tide_list_is_empty(ready)) {
-		tide_prefetch_whole(tide_job_of_member(ready->next), sizeof(struct tide_job));
-		if (ready->next->next != ready)
-			tide_prefetch_whole(tide_job_of_member(ready->next->next),
-					    sizeof(struct tide_job));
-	}
-}
-
 static void link_member(struct tide_members *members, struct tide_job *job, bool is_parked)
 {
-	if (is_parked) {
+	if (is_parked)
 		tide_large_job_of(job)->member_serial = ++members->ever_parked;
-		tide_list_append(&members->parked, &job->member_link);
-	} else {
-		struct tide_list *ready = &members->ready[job->priority - TIDE_PRIORITY_LOW];
-
-		prune_some(members, ready);
-		tide_job_hold(job);
-		tide_list_append(ready, &job->member_link);
-		if (++members->count == TIDE_MOST_ENDED_KEPT || job->owns_arg)
-			atomic_store(&members->holds_much, true);
-	}
-	tide_watches_notify(&members->watches, false);
+	tide_list_append(is_parked ? &members->parked
+				   : &members->ready[job->priority - TIDE_PRIORITY_LOW],
+			 &job->member_link);
+	if (tide_unlikely(!tide_list_is_empty(&members->watches)))
+		tide_watches_notify(&members->watches, false);
 }
 
 void tide_members_add(struct tide_members *members, struct tide_job *job, bool is_parked)
 {
+	job->is_member = true;
 	tide_lock(&members->lock);
 	link_member(members, job, is_parked);
 	tide_unlock(&members->lock);
@@ -106,11 +37,34 @@ void tide_members_unpark(struct tide_members *members, struct tide_job *job)
 	tide_unlock(&members->lock);
 }
 
-void tide_members_drop_parked(struct tide_members *members, struct tide_job *job)
+void tide_members_remove(struct tide_members *members, struct tide_job *const *jobs, size_t count)
 {
 	tide_lock(&members->lock);
-	tide_list_remove(&job->member_link);
+	for (size_t i = 0; i < count; i++) {
+		if (jobs[i]->member_link.next)
+			tide_member_unlink(jobs[i]);
+	}
 	tide_unlock(&members->lock);
+}
+
+/* So that no walk meets it again. False if it is still queued. */
+static bool forget_if_taken(struct tide_job *job)
+{
+	if (atomic_load(&job->phase) == TIDE_QUEUED)
+		return false;
+	tide_member_unlink(job);
+	return true;
+}
+
+static void revoke_member(struct tide_job *job, struct tide_list *revoked)
+{
+	tide_job_hold(job);
+	if (tide_job_claim(job, TIDE_QUEUED, TIDE_DEAD)) {
+		tide_list_remove(&job->member_link);
+		tide_list_append(revoked, &job->member_link);
+	} else {
+		tide_job_put(job);
+	}
 }
 
 void tide_members_revoke(struct tide_members *members, uint32_t epoch, struct tide_list *revoked)
@@ -121,19 +75,14 @@ void tide_members_revoke(struct tide_members *members, uint32_t epoch, struct ti
 			struct tide_job *job = tide_job_of_member(link);
 
 			/* It may be of a later one, which began after the caller looked. */
-			if ((int32_t)(job->group_epoch - epoch) >= 0 ||
-			    !tide_job_claim(job, TIDE_QUEUED, TIDE_DEAD))
-				continue;
-			tide_list_remove(link);
-			members->count--;
-			tide_list_append(revoked, link);
+			if (!forget_if_taken(job) && (int32_t)(job->group_epoch - epoch) < 0)
+				revoke_member(job, revoked);
 		}
 	}
-	prune_locked(members);
 	tide_unlock(&members->lock);
 }
 
-static struct tide_job *first_queued(struct tide_members *members, struct tide_list *ready)
+static struct tide_job *first_queued(struct tide_list *ready)
 {
 	/* A tenant's spawns are in no worker's own queue, so it is here that a tree goes depth first. */
 	while (!tide_list_is_empty(ready)) {
@@ -141,11 +90,11 @@ static struct tide_job *first_queued(struct tide_members *members, struct tide_l
 
 		if (!newest->is_spawn || !tide_tenant_job(newest))
 			break;
-		if (!forget_if_taken(members, newest))
+		if (!forget_if_taken(newest))
 			return newest;
 	}
 	for_each_link_safe(link, ready) {
-		if (!forget_if_taken(members, tide_job_of_member(link)))
+		if (!forget_if_taken(tide_job_of_member(link)))
 			return tide_job_of_member(link);
 	}
 	return NULL;
@@ -157,7 +106,7 @@ struct tide_job *tide_members_first_ready(struct tide_members *members)
 
 	tide_lock(&members->lock);
 	for (int i = TIDE_PRIORITIES; !job && i--;)
-		job = first_queued(members, &members->ready[i]);
+		job = first_queued(&members->ready[i]);
 	if (job)
 		tide_job_hold(job);
 	tide_unlock(&members->lock);

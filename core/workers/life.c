@@ -26,8 +26,10 @@ static __attribute__((noinline)) size_t take_break(struct tide_worker *worker,
 						   struct breaks *breaks)
 {
 	struct tide_workers *workers = worker->workers;
-	size_t run = tide_quota_glance_between_tasks(&workers->quota, &breaks->glances);
+	size_t run;
 
+	tide_tab_settle(&worker->tab);
+	run = tide_quota_glance_between_tasks(&workers->quota, &breaks->glances);
 	if (!breaks->until_pacing)
 		breaks->until_pacing = tide_pace_next_run(
 			&worker->pace, runner_of(worker)->parts.gate, workers->idle.spin);
@@ -39,6 +41,7 @@ static __attribute__((noinline)) size_t take_break(struct tide_worker *worker,
 /* False if it is not to take the next task just now. */
 static TIDE_COLD bool attend(struct tide_worker *worker)
 {
+	tide_tab_settle(&worker->tab);
 	/* The kernel may have queued a new thread behind this one, for a time slice of milliseconds. */
 	if (atomic_load(&worker->workers->newcomers))
 		sched_yield();

@@ -8,6 +8,8 @@ static bool is_resumed(struct tide_workers *workers)
 
 void tide_pause_withhold(struct tide_worker *worker)
 {
+	tide_tab_close(&worker->tab, worker->workers->setup.demand);
+	tide_workers_notice_idleness(worker->workers);
 	do {
 		tide_worker_set_busy(worker, false);
 		tide_workers_sleep(worker->workers, is_resumed, TIDE_FOREVER, NULL);

@@ -24,6 +24,7 @@ static inline void tide_worker_set_busy(struct tide_worker *worker, bool busy)
 static inline void tide_worker_rest(struct tide_worker *worker)
 {
 	tide_activity_begin(&worker->activity, NULL, NULL);
+	tide_tab_close(&worker->tab, worker->workers->setup.demand);
 	if (worker->turns.charge.tenant)
 		tide_tenants_settle(&worker->workers->setup.scheduler->tenants,
 				    &worker->turns.charge);

@@ -122,16 +122,28 @@ static void call_back(struct tide_runner *runner, struct tide_context *context,
 	tide_blocking_end_all(context);
 }
 
+/* If it is that of a worker which is to look for its next task. A drop has a context of its own. */
+static struct tide_tab *tab_of(struct tide_context *context)
+{
+	return context->worker && !context->is_in_wait ? &context->worker->tab : NULL;
+}
+
 /* Pass its key on, and tell its future and its group. */
 static void complete(struct tide_runner *runner, struct tide_context *context,
 		     enum tide_outcome outcome)
 {
 	struct tide_job *job = context->job;
+	struct tide_tab *tab = tab_of(context);
 
 	if (job->is_large && outcome == TIDE_COMPLETED)
 		pass_key_on(runner, context, tide_large_job_of(job));
 	context->job = NULL;
-	tide_job_complete(job, outcome);
+	if (!tab || !job->group) {
+		tide_job_complete(job, outcome);
+		return;
+	}
+	tide_tab_open(tab, runner->parts.demand);
+	tide_tab_complete(tab, job);
 }
 
 /* One that can be parked has had a hold from the start. Any other has one by way of its caller. */
@@ -157,6 +169,7 @@ static void conclude(struct tide_runner *runner, struct tide_context *context,
 {
 	struct tide_demand *demand = runner->parts.demand;
 	struct tide_job *job = context->job;
+	struct tide_tab *tab = tab_of(context);
 	bool still_busy;
 
 	if (tide_tenant_job(job))
@@ -169,7 +182,10 @@ static void conclude(struct tide_runner *runner, struct tide_context *context,
 	still_busy = holder == HELD_BY_WORKER &&
 		     ((job && job->done) || outcome != TIDE_COMPLETED) &&
 		     tide_runner_drop_calls_back(runner, job);
-	tide_demand_add_placeless(demand);
+	if (tab)
+		tide_tab_open(tab, demand);
+	else
+		tide_demand_add_placeless(demand);
 	if (holder != NO_PLACE)
 		tide_gate_leave(runner->parts.gate,
 				still_busy ? TIDE_EXIT_STILL_BUSY : TIDE_EXIT_DONE);
@@ -180,7 +196,8 @@ static void conclude(struct tide_runner *runner, struct tide_context *context,
 		tide_demand_end_callback(demand);
 	if (job)
 		complete(runner, context, outcome);
-	tide_demand_remove_placeless(demand);
+	if (!tab)
+		tide_demand_remove_placeless(demand);
 }
 
 static void drop(struct tide_runner *runner, struct tide_item item, enum tide_outcome why,
@@ -489,11 +506,10 @@ static void run_bare_job(struct tide_runner *runner, struct tide_worker *worker,
 		return;
 	}
 	tide_runner_call_job(worker, &worker->context, job);
-	tide_demand_add_placeless(runner->parts.demand);
+	tide_tab_open(&worker->tab, runner->parts.demand);
 	tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
 	tide_race("runner: place freed, nobody told");
-	tide_job_complete(job, TIDE_COMPLETED);
-	tide_demand_remove_placeless(runner->parts.demand);
+	tide_tab_complete(&worker->tab, job);
 }
 
 void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worker,
@@ -502,6 +518,8 @@ void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worke
 	struct tide_job *job = tide_job_of(item);
 	enum tide_outcome fate;
 
+	if (!job || job->group != worker->tab.group)
+		tide_tab_settle(&worker->tab);
 	if (tide_work_of(item)) {
 		take_work(runner, &worker->context, tide_work_of(item));
 		return;

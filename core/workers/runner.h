@@ -149,7 +149,7 @@ static inline void tide_runner_call_job(struct tide_worker *worker, struct tide_
 static inline void tide_runner_take(struct tide_runner *runner, struct tide_worker *worker,
 				    struct tide_item item)
 {
-	if (tide_unlikely(!item.fn || !atomic_load(&runner->bare))) {
+	if (tide_unlikely(!item.fn || worker->tab.group || !atomic_load(&runner->bare))) {
 		tide_runner_take_slow(runner, worker, item);
 		return;
 	}

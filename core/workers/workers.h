@@ -22,6 +22,7 @@
 #include "workers/demand.h"
 #include "workers/flood.h"
 #include "workers/quota_watch.h"
+#include "workers/tab.h"
 
 #define TIDE_NO_TRIM UINT_MAX
 
@@ -80,6 +81,7 @@ struct tide_worker {
 	struct tide_poll_account seated_polls; /* T: of its polls for that call's next offer */
 	unsigned int tries_for_seat;	       /* T: that have failed for lack of memory */
 	struct tide_activity activity;
+	struct tide_tab tab; /* T */
 	struct tide_stopwatch stopwatch;
 };
 
