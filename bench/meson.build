@@ -195,3 +195,4 @@ endforeach
 if is_variable('admin_alone')
   subdir('tuner')
 endif
+subdir('sharing')
