@@ -15,7 +15,7 @@ fs = import('fs')
 harness_needs = [google_benchmark, threads, cc.find_library('m', required: false)]
 harness = declare_dependency(
   link_with: static_library('harness',
-    'harness/batch.c', 'harness/idleness.c', 'harness/ledger.c', 'harness/memory.c',
+    'harness/batch.c', 'harness/cpus.c', 'harness/idleness.c', 'harness/ledger.c', 'harness/memory.c',
     'harness/resizing.c', 'harness/samples.c', 'harness/shim.cpp', 'harness/task.c',
     'harness/thread.c',
     dependencies: harness_needs),
@@ -25,8 +25,7 @@ harness = declare_dependency(
 # Linked whole, since nothing refers to a workload: each lists its own cases.
 rate_workloads = static_library('rate_workloads', 'workloads/fixture.c', 'workloads/throughput.c')
 pool_workloads = [rate_workloads, static_library('pool_workloads',
-  'workloads/latency.c', 'workloads/resize.c', 'workloads/storage.c', 'workloads/peak.c')]
-queue_workloads = static_library('queue_workloads', 'workloads/queue.c')
+  'workloads/latency.c', 'workloads/resize.c', 'workloads/storage.c')]
 key_workloads = static_library('key_workloads', 'workloads/keyed.c')
 timer_workloads = static_library('timer_workloads', 'workloads/timers.c')
 event_workloads = static_library('event_workloads', 'workloads/completions.c')
@@ -39,13 +38,10 @@ tree_workloads = static_library('tree_workloads', 'workloads/tree.c')
 
 allocators = ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'mmap64']
 tidepool_adapter = static_library('tidepool_adapter',
-  'subjects/tidepool.c', 'subjects/tidepool_queue.c', 'subjects/tidepool_sched.c',
-  'subjects/tidepool_team.c', 'harness/allocations.c', 'workloads/await.c',
-  'workloads/fork_steady.c', 'workloads/future_backlog.c', 'workloads/preempted.c',
-  'workloads/priority.c', 'workloads/spin.c', 'workloads/steady.c', 'workloads/submit_all.c',
-  'subjects/tidepool_sort.cpp',
-  'subjects/tidepool_post.cpp', 'workloads/post.c', 'workloads/burst.c', 'workloads/wait_cost.c',
-  'subjects/tidepool_tree.c', 'subjects/tidepool_scopes.cpp', 'workloads/timed.c',
+  'subjects/tidepool.c', 'subjects/tidepool_sched.c', 'subjects/tidepool_scopes.cpp',
+  'subjects/tidepool_sort.cpp', 'subjects/tidepool_team.c', 'subjects/tidepool_tree.c',
+  'harness/allocations.c', 'workloads/await.c', 'workloads/fork_steady.c',
+  'workloads/future_backlog.c', 'workloads/preempted.c', 'workloads/spin.c', 'workloads/steady.c',
   'workloads/tenants.c', admin.allowed() ? 'workloads/watched.c' : [],
   c_args: '-DTIDEPOOL_VERSION="@0@"'.format(meson.project_version()),
   include_directories: public_include,
@@ -56,7 +52,7 @@ basic = {}
 peers = {}
 foreach name, variant : variants
   basic += {name: executable('bench-' + name,
-    link_whole: [pool_workloads, queue_workloads, key_workloads, timer_workloads, event_workloads,
+    link_whole: [pool_workloads, key_workloads, timer_workloads, event_workloads,
                  team_workloads, sort_workloads, tree_workloads, tidepool_adapter],
     link_args: '-Wl,--wrap=' + ',--wrap='.join(allocators),
     dependencies: [harness, variant])}
@@ -112,12 +108,10 @@ others = {
   'asio': [['asio.cpp'], [pool_workloads, key_workloads, timer_workloads], [],
            cxx.has_header('asio/thread_pool.hpp') ? [] : [not_found]],
   'tbb': [['tbb.cpp', 'tbb_team.cpp', 'tbb_tree.cpp'],
-          [pool_workloads, queue_workloads, team_workloads, sort_workloads, tree_workloads],
+          [pool_workloads, team_workloads, sort_workloads, tree_workloads],
           ['tbb']],
   'taskflow': [['taskflow.cpp'], [tree_workloads], [], [taskflow]],
   'cthreadpool': [['cthreadpool.c'], [pool_workloads], [], [cthreadpool]],
-  'moodycamel': [['moodycamel.cpp'], [queue_workloads], [],
-                 cxx.has_header('concurrentqueue/blockingconcurrentqueue.h') ? [] : [not_found]],
   'openmp': [['openmp.c'], [team_workloads], [], [openmp]],
   'pthreadpool': [['pthreadpool.c'], [loop_workloads], [], [pthreadpool]],
   'rayon': [['rayon.c'], [rate_workloads, team_workloads, sort_workloads], [], [rust]],

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "harness/clock.h"
+#include "harness/cpus.h"
 #include "harness/shim.h"
 
 /* Many time slices, so that every batch includes preemption. */
@@ -18,22 +19,11 @@ struct producer {
 	int64_t start; /* read after the join */
 };
 
-struct placement batch_placement(void)
-{
-	static const char *const names[] = { "none", "one_core", "apart", NULL };
-	static const struct placement placements[] = { { ALL_CPUS, ALL_CPUS },
-						       { FIRST_CPU, FIRST_CPU },
-						       { LOWER_CPUS, UPPER_CPUS } };
-
-	return placements[bench_choice("pin", names)];
-}
-
 static void *produce(void *arg)
 {
 	struct producer *self = arg;
 	const struct producers *all = self->all;
 
-	thread_pin(all->cpus);
 	ledger_account();
 	pthread_barrier_wait(self->ready);
 	self->start = now();
@@ -151,6 +141,5 @@ void batch_list_shapes(void (*workload)(void), const char *prefix, const char *s
 void batch_list_throughput(void (*workload)(void))
 {
 	batch_list_shapes(workload, "throughput/task_ns:0", "");
-	batch_list_shapes(workload, "throughput/task_ns:1000", "");
 	batch_list_shapes(workload, "throughput/task_ns:10000", "");
 }

@@ -13,19 +13,10 @@ typedef int64_t batch_fn(void *context, uint64_t tasks);
 
 struct producers {
 	unsigned int count;
-	enum cpus cpus;
 	send_fn *send;
 	void *target;
 	enum task_kind kind;
 };
-
-/* Where the argument "pin" puts the threads. */
-struct placement {
-	enum cpus producers;
-	enum cpus workers;
-};
-
-struct placement batch_placement(void);
 
 /* The batch_fn of a struct producers: its threads share the tasks out. */
 int64_t producers_run(void *producers, uint64_t tasks);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Measures of a change of size, the same for a pool and for a queue. */
+/* Measures of a change of size. */
 #ifndef BENCH_RESIZING_H
 #define BENCH_RESIZING_H
 

@@ -18,6 +18,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/cpus.h"
 #include "subjects/subject.h"
 
 namespace
@@ -103,6 +104,7 @@ void run_case(benchmark::State &state, const named_case &chosen)
 
 		current = &run;
 		parse_arguments(run);
+		cpus_confine(bench_arg_or("cpus", 0));
 		chosen.workload();
 		refuse_unknown_arguments(run);
 		current = nullptr;

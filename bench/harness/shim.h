@@ -4,7 +4,7 @@
  *
  * A case is its name: "throughput/producers:4/workers:4" runs the workload "throughput" with two
  * arguments. Cases run one at a time, and only the thread that runs one may ask for its arguments
- * or report its results.
+ * or report its results. Any case may add "cpus:N", and then runs on only so many.
  */
 #ifndef BENCH_SHIM_H
 #define BENCH_SHIM_H

@@ -30,7 +30,6 @@ __attribute__((noinline)) static void work(enum task_kind kind, uint64_t index)
 		event_post(&task_signal);
 		break;
 	case TASK_HOLD:
-		thread_pin(task_setup.worker_cpus);
 		event_post(&task_held);
 		event_wait(&task_release, "the release of a held worker");
 		break;

@@ -10,7 +10,7 @@ enum task_kind {
 	TASK_EMPTY = 1,
 	TASK_SPIN,   /* keeps its CPU for task_setup.length */
 	TASK_SIGNAL, /* posts task_signal */
-	TASK_HOLD,   /* pins its worker, posts task_held, and sleeps until task_release is posted */
+	TASK_HOLD,   /* posts task_held, and sleeps until task_release is posted */
 	TASK_CUSTOM  /* calls task_setup.custom */
 };
 
@@ -19,7 +19,6 @@ enum task_kind {
 /* Written only while no task is pending. */
 struct task_setup {
 	alignas(128) int64_t length;
-	enum cpus worker_cpus;
 	void (*custom)(void *context, uint64_t index);
 	void *context;
 };
@@ -27,16 +26,10 @@ struct task_setup {
 extern struct task_setup task_setup;
 extern struct event task_signal, task_held, task_release;
 
-/* A token that is in the ledger already, for a task that replaces one that never ran. */
-static inline void *task_token_again(enum task_kind kind, uint64_t index)
-{
-	return (void *)(uintptr_t)(index << TASK_KIND_BITS | kind);
-}
-
 /* Makes a token and enters it in the ledger, so it must be run. */
 static inline void *task_token(enum task_kind kind, uint64_t index)
 {
-	void *token = task_token_again(kind, index);
+	void *token = (void *)(uintptr_t)(index << TASK_KIND_BITS | kind);
 
 	tally_add(&ledger_account()->sent, (uintptr_t)token);
 	return token;

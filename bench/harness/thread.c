@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "harness/thread.h"
 
-#include <sched.h>
-
 #include "harness/clock.h"
 #include "harness/shim.h"
 
@@ -45,43 +43,4 @@ void event_clear(struct event *event)
 {
 	while (!sem_trywait(&event->posts))
 		;
-}
-
-static cpu_set_t allowed; /* written before any list of cases is made */
-
-__attribute__((constructor(101))) static void read_allowed_cpus(void)
-{
-	if (sched_getaffinity(0, sizeof(allowed), &allowed))
-		bench_check(errno, "sched_getaffinity");
-}
-
-unsigned int cpu_count(void)
-{
-	return CPU_COUNT(&allowed);
-}
-
-static bool includes(enum cpus cpus, unsigned int rank)
-{
-	switch (cpus) {
-	case FIRST_CPU:
-		return rank == 0;
-	case LOWER_CPUS:
-		return rank < cpu_count() / 2;
-	case UPPER_CPUS:
-		return rank >= cpu_count() / 2;
-	default:
-		return true;
-	}
-}
-
-void thread_pin(enum cpus cpus)
-{
-	cpu_set_t chosen = allowed;
-	unsigned int rank = 0;
-
-	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-		if (CPU_ISSET(cpu, &allowed) && !includes(cpus, rank++))
-			CPU_CLR(cpu, &chosen);
-	if (sched_setaffinity(0, sizeof(chosen), &chosen))
-		bench_check(errno, "sched_setaffinity");
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Starting, placing and waiting for threads. */
+/* Starting and waiting for threads. */
 #ifndef BENCH_THREAD_H
 #define BENCH_THREAD_H
 
@@ -22,16 +22,5 @@ void event_post(struct event *event);
 /* Takes one post and returns the time of the latest, or fails the run for want of @what. */
 int64_t event_wait(struct event *event, const char *what);
 void event_clear(struct event *event);
-
-enum cpus {
-	ALL_CPUS,
-	FIRST_CPU,
-	LOWER_CPUS,
-	UPPER_CPUS
-};
-
-/* The CPUs that the process was allowed at its start. */
-unsigned int cpu_count(void);
-void thread_pin(enum cpus cpus);
 
 #endif

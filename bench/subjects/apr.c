@@ -70,6 +70,4 @@ static void set_threads(void *pool, size_t threads)
 		nudger = thread_start(keep_nudging, pool);
 }
 
-const struct pool_abilities pool_can = { .nested = true,
-					 .keeps_busy_workers = true,
-					 .set_threads = set_threads };
+const struct pool_abilities pool_can = { .keeps_busy_workers = true, .set_threads = set_threads };

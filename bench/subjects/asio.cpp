@@ -16,7 +16,6 @@ using strands = std::vector<asio::strand<executor>>;
 using steady_clock = std::chrono::steady_clock;
 using steady_timer =
 	asio::basic_waitable_timer<steady_clock, asio::wait_traits<steady_clock>, executor>;
-using steady_timers = std::vector<steady_timer>;
 
 static executor executor_of(void *pool)
 {
@@ -40,7 +39,7 @@ const struct subject subject = {
 const pool_abilities pool_can = []() noexcept {
 	pool_abilities can{};
 
-	can.nested = can.deep_backlog = true;
+	can.deep_backlog = true;
 	return can;
 }();
 
@@ -82,19 +81,14 @@ void keys_destroy(void *keys)
 	delete static_cast<strands *>(keys);
 }
 
-void *timers_create(void *pool, size_t count)
+void *timers_create(void *pool)
 {
-	auto *all = new steady_timers;
-
-	all->reserve(count);
-	while (all->size() < count)
-		all->emplace_back(executor_of(pool));
-	return all;
+	return new steady_timer(executor_of(pool));
 }
 
-void timers_arm(void *timers, size_t slot, int64_t delay, void *token)
+void timers_arm(void *timers, int64_t delay, void *token)
 {
-	auto &timer = (*static_cast<steady_timers *>(timers))[slot];
+	auto &timer = *static_cast<steady_timer *>(timers);
 
 	timer.expires_after(std::chrono::nanoseconds(delay));
 	timer.async_wait([token](const asio::error_code &cancelled) {
@@ -103,12 +97,7 @@ void timers_arm(void *timers, size_t slot, int64_t delay, void *token)
 	});
 }
 
-bool timers_cancel(void *timers, size_t slot)
-{
-	return (*static_cast<steady_timers *>(timers))[slot].cancel() == 1;
-}
-
 void timers_destroy(void *timers)
 {
-	delete static_cast<steady_timers *>(timers);
+	delete static_cast<steady_timer *>(timers);
 }

@@ -6,7 +6,7 @@
 
 const struct subject subject = { "peer", "", "C-Thread-Pool's thpool_add_work()" };
 
-const struct pool_abilities pool_can = { .nested = true, .deep_backlog = true };
+const struct pool_abilities pool_can = { .deep_backlog = true };
 
 void *pool_create(const struct pool_settings *settings)
 {

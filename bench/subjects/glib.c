@@ -54,6 +54,6 @@ static void set_threads(void *pool, size_t threads)
 	check(error);
 }
 
-const struct pool_abilities pool_can = {
-	.nested = true, .deep_backlog = true, .retires_after_task = true, .set_threads = set_threads
-};
+const struct pool_abilities pool_can = { .deep_backlog = true,
+					 .retires_after_task = true,
+					 .set_threads = set_threads };

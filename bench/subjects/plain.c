@@ -15,7 +15,6 @@ static void run_inline(void *unused, enum task_kind kind, uint64_t first, uint64
 static void throughput(void)
 {
 	struct producers workers = { .count = bench_arg("workers", 1),
-				     .cpus = batch_placement().workers,
 				     .send = run_inline,
 				     .kind = task_lasting(bench_arg_or("task_ns", 0)) };
 

@@ -18,7 +18,7 @@ const struct subject subject = {
 	"ThreadPool::spawn(); inside install(), join() and a parallel iterator that is adaptive, "
 	"coarse or fine"
 };
-const struct pool_abilities pool_can = { .nested = true, .deep_backlog = true };
+const struct pool_abilities pool_can = { .deep_backlog = true };
 const unsigned int team_schedules = 3;
 
 void *pool_create(const struct pool_settings *settings)

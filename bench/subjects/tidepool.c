@@ -15,10 +15,6 @@ void *pool_create(const struct pool_settings *settings)
 	config.core_threads = settings->workers;
 	config.queue_capacity = settings->capacity;
 	config.overflow = TIDE_BLOCK;
-	if (settings->max_workers) {
-		config.max_threads = settings->max_workers;
-		config.keep_alive = settings->keep_alive;
-	}
 	bench_check(tide_pool_create(&pool, &config), "tide_pool_create");
 	return pool;
 }
@@ -55,17 +51,7 @@ static void set_capacity(void *pool, size_t capacity)
 		    "tide_pool_configure");
 }
 
-static unsigned int count_threads(void *pool)
-{
-	struct tide_stats stats = TIDE_STATS_INIT;
-
-	bench_check(tide_pool_stats(pool, &stats), "tide_pool_stats");
-	return stats.threads;
-}
-
 const struct pool_abilities pool_can = { .bounded = true,
-					 .nested = true,
 					 .deep_backlog = true,
 					 .set_threads = set_threads,
-					 .set_capacity = set_capacity,
-					 .count_threads = count_threads };
+					 .set_capacity = set_capacity };

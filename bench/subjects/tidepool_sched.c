@@ -10,14 +10,13 @@
 #include "harness/shim.h"
 #include "subjects/subject.h"
 
-static void submit(struct tide_pool *pool, struct tide_task *task, void *token,
-		   struct tide_future **future)
+static void submit(struct tide_pool *pool, struct tide_task *task, void *token)
 {
 	int error;
 
 	task->fn = task_run;
 	task->arg = token;
-	error = tide_submit_task(pool, task, future);
+	error = tide_submit_task(pool, task, NULL);
 	if (error)
 		bench_check(error, "tide_submit_task");
 }
@@ -34,7 +33,7 @@ void keys_submit(void *keys, size_t key, void *token)
 	struct tide_task task = TIDE_TASK_INIT;
 
 	task.key = key + 1;
-	submit(keys, &task, token, NULL);
+	submit(keys, &task, token);
 }
 
 void keys_destroy(void *keys)
@@ -42,53 +41,23 @@ void keys_destroy(void *keys)
 	(void)keys;
 }
 
-struct timer {
-	struct tide_future *future;
-};
-
-struct timers {
-	struct tide_pool *pool;
-	size_t count;
-	struct timer slots[];
-};
-
-void *timers_create(void *pool, size_t count)
+/* Nor does a delay. */
+void *timers_create(void *pool)
 {
-	struct timers *self = bench_alloc(1, sizeof(*self) + count * sizeof(struct timer));
-
-	self->pool = pool;
-	self->count = count;
-	return self;
+	return pool;
 }
 
-void timers_arm(void *timers, size_t slot, int64_t delay, void *token)
+void timers_arm(void *timers, int64_t delay, void *token)
 {
-	struct timers *self = timers;
 	struct tide_task task = TIDE_TASK_INIT;
 
 	task.delay = delay;
-	if (self->slots[slot].future)
-		tide_future_release(self->slots[slot].future);
-	submit(self->pool, &task, token, &self->slots[slot].future);
-}
-
-bool timers_cancel(void *timers, size_t slot)
-{
-	struct timer *timer = &((struct timers *)timers)->slots[slot];
-	int error = tide_future_cancel(timer->future);
-
-	tide_future_release(timer->future);
-	timer->future = NULL;
-	return !error;
+	submit(timers, &task, token);
 }
 
 void timers_destroy(void *timers)
 {
-	struct timers *self = timers;
-
-	for (size_t slot = 0; slot < self->count; slot++)
-		tide_future_release(self->slots[slot].future);
-	free(self);
+	(void)timers;
 }
 
 struct loop {
@@ -127,7 +96,7 @@ void loop_submit(void *loop, void *token)
 
 	task.done = complete;
 	task.inbox = self->inbox;
-	submit(self->pool, &task, token, NULL);
+	submit(self->pool, &task, token);
 }
 
 /* It polls before every dispatch, as a loop with other descriptors to serve must. */

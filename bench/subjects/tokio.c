@@ -7,7 +7,7 @@ void tokio_destroy(void *runtime);
 void tokio_spawn(void *runtime, void *token);
 
 const struct subject subject = { "peer", "", "Runtime::spawn() on the multi-thread scheduler" };
-const struct pool_abilities pool_can = { .nested = true, .deep_backlog = true };
+const struct pool_abilities pool_can = { .deep_backlog = true };
 
 void *pool_create(const struct pool_settings *settings)
 {

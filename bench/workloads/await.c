@@ -95,6 +95,5 @@ static void group(void)
 BENCH_CASES static void cases(void)
 {
 	bench_case(future, "future/workers:4");
-	bench_case(group, "group/tasks:16/workers:4");
 	bench_case(group, "group/tasks:1000/workers:4");
 }

@@ -42,7 +42,7 @@ static bool cannot_have(unsigned int workers)
 	return bench_cannot(pool_can.sized_once && workers != first, "one pool size per process");
 }
 
-void *fixture_open_on(enum cpus cpus, unsigned int workers, size_t capacity)
+void *fixture_open(unsigned int workers, size_t capacity)
 {
 	struct pool_settings settings = { .workers = workers, .capacity = capacity };
 	void *pool;
@@ -53,16 +53,10 @@ void *fixture_open_on(enum cpus cpus, unsigned int workers, size_t capacity)
 	pool = pool_create(&settings);
 
 	/* Holding all at once proves that they exist, in a pool that starts them lazily too. */
-	task_setup.worker_cpus = cpus;
 	fixture_hold(pool, workers);
 	fixture_release(workers);
 	ledger_settle();
 	return pool;
-}
-
-void *fixture_open(unsigned int workers, size_t capacity)
-{
-	return fixture_open_on(ALL_CPUS, workers, capacity);
 }
 
 void fixture_close(void *pool)

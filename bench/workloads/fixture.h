@@ -6,8 +6,7 @@
 #include "harness/batch.h"
 #include "harness/samples.h"
 
-/* A pool with all its workers started and on @cpus, or NULL if the subject cannot make one. */
-void *fixture_open_on(enum cpus cpus, unsigned int workers, size_t capacity);
+/* A pool with all its workers started, or NULL if the subject cannot make one. */
 void *fixture_open(unsigned int workers, size_t capacity);
 /* Waits for every task, destroys the pool, and checks the ledger. */
 void fixture_close(void *pool);

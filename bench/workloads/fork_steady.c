@@ -2,6 +2,7 @@
 /* The allocations of tidepool's loops and forks, once every worker has helped with one. */
 #include "harness/allocations.h"
 #include "harness/clock.h"
+#include "harness/cpus.h"
 #include "harness/shim.h"
 #include "workloads/fixture.h"
 #include "workloads/items.h"

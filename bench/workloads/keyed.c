@@ -80,6 +80,6 @@ static void keyed(void)
 
 BENCH_CASES static void cases(void)
 {
-	for (int keys = 1; keys <= 1000000; keys *= 1000)
+	for (int keys = 1; keys <= 1000; keys *= 1000)
 		bench_case(keyed, "keyed/keys:%d/workers:4", keys);
 }

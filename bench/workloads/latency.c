@@ -17,7 +17,7 @@ static void wake(void)
 
 	if (!pool)
 		return;
-	samples = samples_create(bench_scaled(workers < 1000 ? 450 : 150));
+	samples = samples_create(bench_scaled(450));
 	while (samples_wanted(&samples)) {
 		int64_t start;
 
@@ -100,8 +100,7 @@ static void idle(void)
 BENCH_CASES static void cases(void)
 {
 	bench_case(wake, "wake/workers:4");
-	bench_case(wake, "wake/workers:1000");
-	for (int rate = 1000; rate <= 100000; rate *= 10)
+	for (int rate = 1000; rate <= 100000; rate *= 100)
 		bench_case(arrival, "arrival/per_s:%d/workers:4", rate);
 	bench_case(idle, "idle/workers:4");
 }

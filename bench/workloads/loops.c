@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/cpus.h"
 #include "harness/idleness.h"
 #include "harness/shim.h"
 #include "harness/thread.h"
@@ -203,16 +204,13 @@ static void loop_idle(void)
 
 BENCH_CASES static void cases(void)
 {
-	static const char *const loops[] = { "items:16",	  "items:256",
-					     "items:1024",	  "items:256/of:uneven",
+	static const char *const loops[] = { "items:16", "items:256", "items:256/of:uneven",
 					     "outer:16/items:64", "items:256/callers:4" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(loops); i++)
 		bench_case(back_to_back, "loop/%s", loops[i]);
-	for (size_t i = 0; i < ARRAY_SIZE(loops); i++)
-		bench_case(loop_crowded, "loop_crowded/pool:doubled/%s", loops[i]);
-	for (size_t i = 0; i < ARRAY_SIZE(loops); i++)
-		bench_case(loop_crowded, "loop_crowded/pool:beside_busy/%s", loops[i]);
+	bench_case(loop_crowded, "loop_crowded/pool:doubled/items:16");
+	bench_case(loop_crowded, "loop_crowded/pool:beside_busy/items:16");
 	bench_case(loop_sparse, "loop_sparse/items:16/per_s:1000");
 	bench_case(loop_idle, "loop_idle/items:16");
 }

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "harness/clock.h"
+#include "harness/cpus.h"
 #include "harness/samples.h"
 #include "harness/shim.h"
 #include "workloads/fixture.h"

@@ -79,6 +79,5 @@ static void fork_reduce(void)
 
 BENCH_CASES static void cases(void)
 {
-	bench_case(fork_reduce, "fork_reduce/items:100000");
 	bench_case(fork_reduce, "fork_reduce/items:1000000");
 }

@@ -169,19 +169,18 @@ static void churn(void)
 
 BENCH_CASES static void cases(void)
 {
-	static const int backlogs[] = { 0, 10, 1000, 100000, 1000000 };
+	static const int backlogs[] = { 0, 1000, 1000000 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(backlogs); i++)
 		bench_case(resize_call, "resize_call/of:capacity/backlog:%d", backlogs[i]);
 	bench_case(resize_call, "resize_call/of:capacity/pool:loaded");
-	for (size_t i = 0; i < ARRAY_SIZE(backlogs); i += 2)
+	for (size_t i = 0; i < ARRAY_SIZE(backlogs); i++)
 		bench_case(resize_call, "resize_call/of:threads/backlog:%d", backlogs[i]);
 	bench_case(resize_call, "resize_call/of:threads/pool:loaded");
 	bench_case(unblock, "unblock/pool:idle");
 	bench_case(unblock, "unblock/pool:loaded");
 	bench_case(resize_threads, "resize_threads/pool:idle");
 	bench_case(resize_threads, "resize_threads/pool:loaded");
-	bench_case(churn, "churn/of:capacity/producers:1/workers:1");
 	bench_case(churn, "churn/of:capacity/producers:4/workers:4");
 	bench_case(churn, "churn/of:threads/producers:4/workers:4");
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What a pool's storage costs in memory, and in time as it grows and shrinks. */
+/* What a pool's storage costs in memory, and in time as it grows. */
 #include "workloads/storage.h"
 
 #include "harness/clock.h"
@@ -36,7 +36,7 @@ void *storage_open_stuck(size_t tasks)
 	return pool;
 }
 
-void storage_time_backlog(void *pool, size_t tasks)
+static void time_backlog(void *pool, size_t tasks)
 {
 	double resident = resident_bytes();
 	int64_t start = now();
@@ -60,7 +60,7 @@ static void backlog(void)
 	void *pool = storage_open_stuck(tasks);
 
 	if (pool)
-		storage_time_backlog(pool, tasks);
+		time_backlog(pool, tasks);
 }
 
 static void grow_stall(void)
@@ -79,62 +79,9 @@ static void grow_stall(void)
 	samples_report(&samples, "submit_ns");
 }
 
-struct bystander {
-	void *pool;
-	struct samples samples; /* the thread's own until the join */
-	atomic_bool stop;
-};
-
-static void *submit_steadily(void *arg)
-{
-	struct bystander *self = arg;
-
-	fixture_time_submit(self->pool, &self->samples);
-	event_post(&task_signal);
-	while (samples_wanted(&self->samples) && !atomic_load(&self->stop)) {
-		nap(US(10));
-		fixture_time_submit(self->pool, &self->samples);
-	}
-	return NULL;
-}
-
-/* Storage for a large backlog, an eighth of it still queued, and the capacity cut to fit that. */
-static void shrink_stall(void)
-{
-	size_t tasks = bench_arg("tasks", 1024), left = tasks / 8;
-	struct bystander bystander = { 0 };
-	pthread_t thread;
-	int64_t start;
-
-	if (fixture_cannot_resize(pool_can.set_capacity))
-		return;
-	bystander.pool = storage_open_stuck(tasks);
-	bystander.samples = samples_create(left / 2);
-	fixture_send(bystander.pool, TASK_EMPTY, 0, tasks - left);
-	fixture_send(bystander.pool, TASK_HOLD, 1, 1);
-	fixture_send(bystander.pool, TASK_EMPTY, tasks - left, left);
-	fixture_release(1);
-	event_wait(&task_held, "the backlog to come down");
-
-	thread = thread_start(submit_steadily, &bystander);
-	event_wait(&task_signal, "the first submit");
-	start = now();
-	pool_can.set_capacity(bystander.pool, 2 * left);
-	bench_report((double)(now() - start), "call_ns");
-	nap(5 * DOZE);
-	atomic_store(&bystander.stop, true);
-	thread_join(thread);
-
-	fixture_release(1);
-	fixture_close(bystander.pool);
-	samples_report(&bystander.samples, "submit_ns");
-}
-
 BENCH_CASES static void cases(void)
 {
 	bench_case(grow_stall, "grow_stall/tasks:1000000");
-	bench_case(shrink_stall, "shrink_stall/tasks:1000000");
-	bench_case(backlog, "backlog/tasks:100000");
 	bench_case(backlog, "backlog/tasks:1000000");
 	bench_case(unused, "unused/capacity:1000000000");
 }

@@ -7,7 +7,4 @@
 /* A pool whose one worker is held, or NULL if the subject cannot queue so many tasks. */
 void *storage_open_stuck(size_t tasks);
 
-/* Fills such a pool and drains it, reports submit_ns, task_bytes and drain_ns, and closes it. */
-void storage_time_backlog(void *pool, size_t tasks);
-
 #endif

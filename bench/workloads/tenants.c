@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What tenants do for a service that one of them floods, and what they cost. */
+/* What tenants do for a service that one of them floods. */
 #include <tidepool.h>
 
 #include "harness/clock.h"
@@ -23,9 +23,6 @@
  */
 #define WARM_UP MS(300)
 #define WINDOW SEC(2)
-
-/* The difference is a few percent, which a batch of the usual length cannot show. */
-#define COST_STRETCH 3
 
 /* Only the case's thread writes it, but for the atomics. */
 struct client {
@@ -140,61 +137,7 @@ static void tenant_service(void)
 		     "goodput_ratio");
 }
 
-/* The tenants have a pool of their own, since one that has had any never takes the short way again. */
-struct comparison {
-	struct producers producers;
-	void *plain_pool, *shared_pool;
-	size_t tenants;
-};
-
-static void send_as_tenants(void *context, enum task_kind kind, uint64_t first, uint64_t count)
-{
-	const struct comparison *comparison = context;
-	struct tide_task task = TIDE_TASK_INIT;
-
-	task.fn = task_run;
-	for (uint64_t index = first; index < first + count; index++) {
-		task.arg = task_token(kind, index);
-		task.tenant = 1 + index % comparison->tenants;
-		bench_check(tide_submit_task(comparison->shared_pool, &task, NULL),
-			    "tide_submit_task");
-	}
-}
-
-static void name_tenants(void *context)
-{
-	struct comparison *comparison = context;
-
-	comparison->producers.send = send_as_tenants;
-	comparison->producers.target = comparison;
-}
-
-static void name_none(void *context)
-{
-	struct comparison *comparison = context;
-
-	comparison->producers.send = fixture_send;
-	comparison->producers.target = comparison->plain_pool;
-}
-
-static void tenant_cost(void)
-{
-	unsigned int workers = bench_arg("workers", 1);
-	struct comparison comparison = { .tenants = bench_arg("tenants", 1) };
-
-	comparison.plain_pool = fixture_open(workers, UNBOUNDED);
-	comparison.shared_pool = fixture_open(workers, UNBOUNDED);
-	comparison.producers.count = bench_arg("producers", 1);
-	comparison.producers.kind = task_lasting(bench_arg_or("task_ns", 0));
-	name_none(&comparison);
-	batch_compare(&comparison.producers,
-		      (struct disturbance){ name_tenants, name_none, &comparison }, COST_STRETCH);
-	fixture_close(comparison.plain_pool);
-	fixture_close(comparison.shared_pool);
-}
-
 BENCH_CASES static void cases(void)
 {
 	bench_case(tenant_service, "tenant_service/workers:32");
-	bench_case(tenant_cost, "tenant_cost/task_ns:10000/tenants:8/producers:4/workers:4");
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What it costs to have timing on and the pool scraped every second. */
+/* What it costs to time tasks that have labels, and to scrape the pool every second. */
 #include <stdlib.h>
 #include <tidepool/admin.h>
 
@@ -75,10 +75,9 @@ static void send_labelled(void *pool, enum task_kind kind, uint64_t first, uint6
 
 static void watched(void)
 {
-	bool has_labels = bench_choice("of", (const char *const[]){ "plain", "labelled", NULL });
 	struct scraper scraper = { .pool = fixture_open(bench_arg("workers", 1), UNBOUNDED) };
 	struct producers producers = { .count = bench_arg("producers", 1),
-				       .send = has_labels ? send_labelled : fixture_send,
+				       .send = send_labelled,
 				       .target = scraper.pool,
 				       .kind = task_lasting(bench_arg_or("task_ns", 0)) };
 
@@ -90,5 +89,4 @@ static void watched(void)
 BENCH_CASES static void cases(void)
 {
 	bench_case(watched, "watched/task_ns:10000/producers:4/workers:4");
-	bench_case(watched, "watched/task_ns:10000/producers:4/workers:4/of:labelled");
 }

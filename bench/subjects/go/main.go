@@ -73,8 +73,8 @@ func measure(producers, workers, capacity int, wanted time.Duration) float64 {
 	return float64(tasks) / took.Seconds()
 }
 
-// restartOnOneCPU runs this program again, since the runtime counts its CPUs only at the start.
-func restartOnOneCPU() {
+// restartOn runs this program again, since the runtime counts its CPUs only at the start.
+func restartOn(cpus int) {
 	var mask [16]uint64
 	affinity := func(call uintptr) {
 		_, _, errno := syscall.RawSyscall(call, 0, unsafe.Sizeof(mask), uintptr(unsafe.Pointer(&mask)))
@@ -85,10 +85,10 @@ func restartOnOneCPU() {
 
 	runtime.LockOSThread()
 	affinity(syscall.SYS_SCHED_GETAFFINITY)
-	found := false
 	for i, word := range mask {
-		if mask[i] = 0; word != 0 && !found {
-			mask[i], found = word&-word, true
+		for mask[i] = 0; word != 0 && cpus > 0; word &= word - 1 {
+			mask[i] |= word & -word
+			cpus--
 		}
 	}
 	affinity(syscall.SYS_SCHED_SETAFFINITY)
@@ -99,13 +99,6 @@ func throughput(given arguments, scale float64) {
 	if given["task_ns"] != "0" {
 		fmt.Println("cannot: only empty tasks")
 		return
-	}
-	if given["pin"] == "apart" {
-		fmt.Println("cannot: goroutines have no CPUs of their own")
-		return
-	}
-	if given["pin"] == "one_core" && runtime.NumCPU() > 1 {
-		restartOnOneCPU()
 	}
 	capacities := roomy
 	if given["capacity"] != "" {
@@ -137,6 +130,9 @@ func main() {
 	for _, part := range parts[1:] {
 		key, value, _ := strings.Cut(part, ":")
 		given[key] = value
+	}
+	if given["cpus"] != "" && runtime.NumCPU() > given.number("cpus") {
+		restartOn(given.number("cpus"))
 	}
 	workload(given, scale)
 }

@@ -3,7 +3,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Placement, as in thread.h. A thread pins itself, and the threads that it starts inherit that. */
+/** As cpus.h. A thread pins itself, and the threads that it starts inherit that. */
 final class Cpus {
 	static List<String> allowed() throws IOException {
 		List<String> cpus = new ArrayList<>();

@@ -2,6 +2,7 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -18,38 +19,36 @@ final class Main {
 
 	private static final Map<String, Workload> WORKLOADS = Map.ofEntries(
 		Map.entry("throughput", Throughput::throughput),
-		Map.entry("nested", Throughput::nested),
 		Map.entry("churn", Throughput::churn),
 		Map.entry("wake", Latency::wake),
 		Map.entry("arrival", Latency::arrival),
 		Map.entry("idle", Latency::idle),
 		Map.entry("resize_call", Resizing::call),
 		Map.entry("resize_threads", Resizing::threads),
-		Map.entry("peak", Resizing::peak),
 		Map.entry("backlog", Storage::backlog),
 		Map.entry("grow_stall", Storage::growStall),
 		Map.entry("unused", Storage::unused),
-		Map.entry("timer_cancel", Timers::cancel),
 		Map.entry("timer_late", Timers::late),
-		Map.entry("unblock", Case::cannotResize),
-		Map.entry("shrink_stall", Case::cannotResize));
+		Map.entry("unblock", Case::cannotResize));
 
 	private static final Map<String, Workload> FORK_JOIN_WORKLOADS = Map.of(
-		"throughput", Throughput::throughput, "nested", Throughput::nested, "tree", Tree::measure);
+		"throughput", Throughput::throughput, "tree", Tree::measure);
 
 	private static final String NOTE = Pool.FORK_JOIN ? "ForkJoinPool in its asynchronous mode; in the tree, "
 			+ "in its default mode, with RecursiveAction and invokeAll()"
-		: "ThreadPoolExecutor on a LinkedBlockingQueue, and ScheduledThreadPoolExecutor with "
-			+ "removal on cancel";
+		: "ThreadPoolExecutor on a LinkedBlockingQueue, and ScheduledThreadPoolExecutor";
 
 	/** The compiler takes several times longer to settle than any one case runs. */
 	private static final double FIRST_WARM_UP = 8;
 
 	private static Case measure(String name, double scale) throws Exception {
 		Case run = new Case(name, scale);
+		List<String> all = Cpus.allowed();
 
 		System.gc();
+		Cpus.pin(all.subList(0, run.number("cpus", all.size())));
 		(Pool.FORK_JOIN ? FORK_JOIN_WORKLOADS : WORKLOADS).get(run.workload).run(run);
+		Cpus.pin(all);
 		return run;
 	}
 

@@ -3,7 +3,6 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RecursiveAction;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -49,8 +48,6 @@ final class Pool {
 			body.accept(index);
 		Account.own().tally(Account.RAN, index + 1);
 	}
-
-	private static final Task NEVER_RUN = new Task(null, 0);
 
 	/** One of these two is null. */
 	final ThreadPoolExecutor executor;
@@ -102,14 +99,9 @@ final class Pool {
 		return new Pool(workers, workers, 60 * Case.SEC, capacity).start(workers);
 	}
 
-	/** The same with timers. Without this policy, a cancelled one would stay until it was due. */
+	/** The same with timers. */
 	static Pool openScheduled(int workers) throws InterruptedException {
-		return new Pool(threads -> {
-			ScheduledThreadPoolExecutor timed = new ScheduledThreadPoolExecutor(workers, threads);
-
-			timed.setRemoveOnCancelPolicy(true);
-			return timed;
-		}).start(workers);
+		return new Pool(threads -> new ScheduledThreadPoolExecutor(workers, threads)).start(workers);
 	}
 
 	private Pool start(int count) throws InterruptedException {
@@ -158,18 +150,9 @@ final class Pool {
 		}
 	}
 
-	private Future<?> schedule(Task task, long delay) {
-		return ((ScheduledThreadPoolExecutor) executor).schedule(task, delay, TimeUnit.NANOSECONDS);
-	}
-
 	void schedule(LongConsumer body, long index, long delay) {
 		Account.own().tally(Account.SENT, index + 1);
-		schedule(new Task(body, index), delay);
-	}
-
-	/** The ledger is not told of this task, so it fails the run unless the task is cancelled. */
-	Future<?> scheduleNeverRun(long delay) {
-		return schedule(NEVER_RUN, delay);
+		((ScheduledThreadPoolExecutor) executor).schedule(new Task(body, index), delay, TimeUnit.NANOSECONDS);
 	}
 
 	void hold(int count) throws InterruptedException {

@@ -3,9 +3,9 @@ import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
 
-/** As resize.c and peak.c. */
+/** As resize.c. */
 final class Resizing {
-	private static final int WORKERS = 2, LOAD_BURST = 256, PEAK_CAPACITY = 10;
+	private static final int WORKERS = 2, LOAD_BURST = 256;
 
 	/** Keeps 10 us tasks queued, and returns what stops that. */
 	private static Runner.Action startLoad(Pool pool) {
@@ -100,27 +100,5 @@ final class Resizing {
 		pool.close();
 		run.report("started_ns", started);
 		run.report("gone_ns", gone);
-	}
-
-	static void peak(Case run) throws Exception {
-		int max = run.number("max"), keepAliveMs = run.number("keep_alive_ms");
-		Pool pool = new Pool(run.number("core"), max, keepAliveMs * Case.MS, PEAK_CAPACITY);
-
-		pool.send(pool.hold, 0, max + PEAK_CAPACITY);
-		for (int i = 0; i < max; i++)
-			pool.held.await("the pool to reach its maximum");
-		pool.release(max + PEAK_CAPACITY);
-		pool.settle();
-		run.report("peak_threads", pool.executor.getPoolSize());
-
-		long start = System.nanoTime();
-		for (int ms = 0; ms <= keepAliveMs * 5 / 2; ms++) {
-			Runner.sleepUntil(start + ms * Case.MS);
-			if (ms % 10 == 0)
-				run.report("threads@" + ms, pool.executor.getPoolSize());
-			pool.send(index -> Runner.nap(5 * Case.MS), ms, 1);
-		}
-		run.report("final_threads", pool.executor.getPoolSize());
-		pool.close();
 	}
 }

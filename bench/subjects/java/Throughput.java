@@ -9,7 +9,6 @@ import java.util.function.LongConsumer;
 /** As batch.c, throughput.c and the churn of resizing.c. */
 final class Throughput {
 	private static final long BATCH_TIME = 60 * Case.MS;
-	private static final int CHAINS = 64;
 
 	private interface Batch {
 		long run(long tasks) throws Exception;
@@ -64,47 +63,12 @@ final class Throughput {
 	}
 
 	static void throughput(Case run) throws Exception {
-		List<String> all = Cpus.allowed(), lower = all, upper = all;
-
-		if (run.cannot(run.has("pin", "apart") && all.size() < 2, "only one CPU"))
-			return;
 		if (run.cannot(Pool.FORK_JOIN && run.number("capacity", 0) != 0, "no bounded queue"))
 			return;
-		if (run.has("pin", "one_core"))
-			lower = upper = all.subList(0, 1);
-		if (run.has("pin", "apart")) {
-			lower = all.subList(0, all.size() / 2);
-			upper = all.subList(all.size() / 2, all.size());
-		}
-		Cpus.pin(upper);
+
 		Pool pool = Pool.open(run.number("workers"), run.number("capacity", Pool.UNBOUNDED));
-		Cpus.pin(lower);
+
 		measure(run, producers(run, pool), run.number("producers") + run.number("workers"));
-		Cpus.pin(all);
-		pool.close();
-	}
-
-	static void nested(Case run) throws Exception {
-		Pool pool = Pool.open(run.number("workers"), Pool.UNBOUNDED);
-		LongConsumer link = new LongConsumer() {
-			@Override
-			public void accept(long index) {
-				if (index >= CHAINS)
-					pool.send(this, index - CHAINS, 1);
-				else
-					pool.signalled.post();
-			}
-		};
-
-		measure(run, tasks -> {
-			long start = System.nanoTime();
-
-			pool.send(link, tasks - CHAINS, CHAINS);
-			for (int i = 0; i < CHAINS; i++)
-				pool.signalled.await("the end of a chain of tasks");
-			pool.settle();
-			return System.nanoTime() - start;
-		}, CHAINS);
 		pool.close();
 	}
 
