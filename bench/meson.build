@@ -15,9 +15,9 @@ fs = import('fs')
 harness_needs = [google_benchmark, threads, cc.find_library('m', required: false)]
 harness = declare_dependency(
   link_with: static_library('harness',
-    'harness/batch.c', 'harness/cpus.c', 'harness/idleness.c', 'harness/ledger.c', 'harness/memory.c',
-    'harness/resizing.c', 'harness/samples.c', 'harness/shim.cpp', 'harness/task.c',
-    'harness/thread.c',
+    'harness/batch.c', 'harness/cpus.c', 'harness/idleness.c', 'harness/ledger.c',
+    'harness/memory.c', 'harness/resizing.c', 'harness/rounds.c', 'harness/samples.c',
+    'harness/shim.cpp', 'harness/task.c', 'harness/thread.c',
     dependencies: harness_needs),
   dependencies: harness_needs,
 )
@@ -34,11 +34,12 @@ loop_workloads = static_library('loop_workloads',
 team_workloads = [loop_workloads, static_library('fork_workloads',
   'workloads/forks.c', 'workloads/reduce.c')]
 sort_workloads = static_library('sort_workloads', 'workloads/library_sort.c')
-tree_workloads = static_library('tree_workloads', 'workloads/tree.c')
+everyday_workloads = static_library('everyday_workloads', 'workloads/everyday.c', 'workloads/work.c')
+runner_workloads = [everyday_workloads, static_library('classic_workloads', 'workloads/classics.c')]
 
 allocators = ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'mmap64']
 tidepool_adapter = static_library('tidepool_adapter',
-  'subjects/tidepool.c', 'subjects/tidepool_sched.c', 'subjects/tidepool_scopes.cpp',
+  'subjects/tidepool.c', 'subjects/tidepool_sched.c', 'subjects/tidepool_runner.cpp',
   'subjects/tidepool_sort.cpp', 'subjects/tidepool_team.c', 'subjects/tidepool_tree.c',
   'harness/allocations.c', 'workloads/await.c', 'workloads/fork_steady.c',
   'workloads/future_backlog.c', 'workloads/preempted.c', 'workloads/spin.c', 'workloads/steady.c',
@@ -52,16 +53,16 @@ basic = {}
 peers = {}
 foreach name, variant : variants
   basic += {name: executable('bench-' + name,
-    link_whole: [pool_workloads, key_workloads, timer_workloads, event_workloads,
-                 team_workloads, sort_workloads, tree_workloads, tidepool_adapter],
+    link_whole: [runner_workloads, pool_workloads, key_workloads, timer_workloads, event_workloads,
+                 team_workloads, sort_workloads, tidepool_adapter],
     link_args: '-Wl,--wrap=' + ',--wrap='.join(allocators),
     dependencies: [harness, variant])}
 endforeach
 
 # A pool that is wrong on purpose, for the tests of the benchmark's own check.
-faulty = executable('faulty-pool', '../tests/bench/faulty.c',
-                    link_whole: [pool_workloads, key_workloads, team_workloads, sort_workloads],
-                    dependencies: harness)
+faulty = executable('faulty-pool', '../tests/bench/faulty.c', '../tests/bench/faulty_runner.c',
+  link_whole: [runner_workloads, pool_workloads, key_workloads, team_workloads, sort_workloads],
+  dependencies: harness)
 
 not_found = dependency('', required: false)
 
@@ -79,43 +80,53 @@ endif
 pthreadpool = cc.find_library('pthreadpool', has_headers: 'pthreadpool.h', required: false)
 openmp = dependency('openmp', language: 'c', required: false)
 
-# Debian has no Taskflow, so bench/run puts it in the build folder if it can.
-taskflow = not_found
-taskflow_include = meson.project_build_root() / 'taskflow/include'
-if fs.is_file(taskflow_include / 'taskflow/core/task_group.hpp')
-  taskflow = declare_dependency(compile_args: ['-isystem', taskflow_include])
+# suite/conda.py may have put today's compilers and libraries in the build folder.
+conda = meson.project_build_root() / 'conda'
+has_conda = fs.is_file(conda / 'complete')
+if has_conda
+  taskflow = declare_dependency(compile_args: ['-isystem', conda / 'include'])
+  # This libtbb needs the libstdc++ beside it, to link and to run.
+  tbb = declare_dependency(dependencies: taskflow,
+    link_args: ['-L' + conda / 'lib', '-ltbb', '-Wl,-rpath,' + conda / 'lib'])
+else
+  taskflow = not_found # Debian has none
+  tbb = dependency('tbb', required: false, include_type: 'system')
 endif
+tools = has_conda ? conda / 'bin/' : ''
 
-# Rayon and Tokio are one Rust library, built with Debian's compiler from Debian's crates.
+# Rayon and Tokio are one Rust library, built from Debian's crates.
 rust = not_found
-if find_program('/usr/bin/cargo', required: false).found() and run_command('sh', '-c',
+if (has_conda or find_program('/usr/bin/cargo', required: false).found()) and run_command('sh', '-c',
     'cd /usr/share/cargo/registry && ls -d rayon-1* tokio-1*', check: false).returncode() == 0
+  rust_sources = ['subjects/rust/cargo', 'subjects/rust/Cargo.toml']
+  foreach module : ['lib', 'rayon_peer', 'rayon_runner', 'tokio_peer', 'work']
+    rust_sources += 'subjects/rust/src' / module + '.rs'
+  endforeach
   rust = declare_dependency(
     dependencies: cc.find_library('dl', required: false),
-    link_with: custom_target('rust_peers', output: 'librust_peers.a',
-      input: ['subjects/rust/cargo', 'subjects/rust/Cargo.toml', 'subjects/rust/src/lib.rs',
-              'subjects/rust/src/rayon_peer.rs', 'subjects/rust/src/tokio_peer.rs'],
-      command: ['sh', '-c', '"$1" "$2" build --release --quiet && cp "$2"/target/release/*.a "$3"',
+    link_with: custom_target('rust_peers', input: rust_sources, output: 'librust_peers.a',
+      command: ['env', 'RUST_BIN=' + tools, 'sh', '-c',
+                '"$1" "$2" build --release --quiet && cp "$2"/target/release/*.a "$3"',
                 'sh', '@INPUT0@', '@PRIVATE_DIR@', '@OUTPUT@']))
 endif
 
 # name: adapters, workloads, pkg-config modules, and any dependencies that have no such module
 others = {
   'glib': [['glib.c'], [pool_workloads], ['glib-2.0']],
-  'serial': [['serial.c'], [team_workloads, tree_workloads], []],
+  'serial': [['serial.c', 'serial_runner.cpp'], [runner_workloads, team_workloads], []],
   'apr': [['apr.c'], [pool_workloads], ['apr-util-1', 'apr-1']],
   'libuv': [['libuv.c'], [pool_workloads, event_workloads], ['libuv']],
   'asio': [['asio.cpp'], [pool_workloads, key_workloads, timer_workloads], [],
            cxx.has_header('asio/thread_pool.hpp') ? [] : [not_found]],
-  'tbb': [['tbb.cpp', 'tbb_team.cpp', 'tbb_tree.cpp'],
-          [pool_workloads, team_workloads, sort_workloads, tree_workloads],
-          ['tbb']],
-  'taskflow': [['taskflow.cpp'], [tree_workloads], [], [taskflow]],
+  'tbb': [['tbb.cpp', 'tbb_runner.cpp', 'tbb_team.cpp'],
+          [runner_workloads, pool_workloads, team_workloads, sort_workloads], [], [tbb]],
+  'taskflow': [['taskflow.cpp'], [runner_workloads], [], [taskflow]],
   'cthreadpool': [['cthreadpool.c'], [pool_workloads], [], [cthreadpool]],
   'openmp': [['openmp.c'], [team_workloads], [], [openmp]],
   'pthreadpool': [['pthreadpool.c'], [loop_workloads], [], [pthreadpool]],
-  'rayon': [['rayon.c'], [rate_workloads, team_workloads, sort_workloads], [], [rust]],
-  'tokio': [['tokio.c'], [rate_workloads], [], [rust]],
+  'rayon': [['rayon.c'], [runner_workloads, rate_workloads, team_workloads, sort_workloads], [],
+            [rust]],
+  'tokio': [['tokio.c'], [everyday_workloads, rate_workloads], [], [rust]],
   'plain': [['plain.c'], [], []],
 }
 
@@ -149,11 +160,11 @@ foreach name, other : others
 endforeach
 
 # Not built by default, since nothing else in the project has any use for a JDK.
-javac = find_program('javac', version: '>=17', required: false)
+javac = find_program(tools + 'javac', version: '>=17', required: false)
 if javac.found()
   java_sources = []
-  foreach class : ['Account', 'Case', 'Cpus', 'Event', 'Latency', 'Main', 'Pool', 'Resizing',
-                   'Runner', 'Storage', 'Throughput', 'Timers', 'Tree']
+  foreach class : ['Account', 'Case', 'Classics', 'Cpus', 'Event', 'Everyday', 'Latency', 'Main',
+                   'Pool', 'Resizing', 'Rounds', 'Runner', 'Storage', 'Throughput', 'Timers', 'Work']
     java_sources += 'subjects/java' / class + '.java'
   endforeach
   peers += {'java': custom_target('java', input: java_sources, output: 'Main.class',
@@ -162,11 +173,14 @@ else
   missing += 'java'
 endif
 
-go = find_program('go', required: false)
+go = find_program(tools + 'go', required: false)
 if go.found()
-  peers += {'go': custom_target('go',
-    input: ['subjects/go/main.go', 'subjects/go/pool.go', 'subjects/go/tree.go'],
-    output: 'bench-go', command: [go, 'build', '-o', '@OUTPUT@', '@INPUT@'])}
+  go_sources = []
+  foreach file : ['classics', 'everyday', 'main', 'pool', 'rounds', 'work']
+    go_sources += 'subjects/go' / file + '.go'
+  endforeach
+  peers += {'go': custom_target('go', input: go_sources, output: 'bench-go',
+    command: [go, 'build', '-o', '@OUTPUT@', '@INPUT@'])}
 else
   missing += 'go'
 endif
@@ -175,6 +189,7 @@ configure_file(input: 'build.json.in', output: 'build.json', configuration: {
   'compiler': cc.get_id() + ' ' + cc.version(),
   'basic': '", "'.join(basic.keys()),
   'peers': '", "'.join(peers.keys()),
+  'java': tools + 'java',
   'missing': ', '.join(missing),
 })
 

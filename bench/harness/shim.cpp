@@ -245,6 +245,15 @@ size_t bench_arg(const char *key, size_t least)
 	return value;
 }
 
+size_t bench_arg_within(const char *key, size_t least, size_t most)
+{
+	size_t value = bench_arg(key, least);
+
+	if (value > most)
+		bench_fail("%s must be at most %zu", key, most);
+	return value;
+}
+
 unsigned int bench_choice(const char *key, const char *const *choices)
 {
 	const std::string *text = find_argument(key);

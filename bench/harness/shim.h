@@ -27,6 +27,7 @@ BENCH_PRINTF(2) void bench_case(void (*workload)(void), const char *name, ...);
 
 /* A whole number of at least @least. */
 size_t bench_arg(const char *key, size_t least);
+size_t bench_arg_within(const char *key, size_t least, size_t most);
 size_t bench_arg_or(const char *key, size_t fallback);
 /* The index in @choices, which ends in NULL. An argument that is left out is the first. */
 unsigned int bench_choice(const char *key, const char *const *choices);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "subjects/runner.h"
 #include "subjects/team.h"
 
 /* In rust/src/rayon_peer.rs. */
@@ -13,13 +14,23 @@ uint64_t rayon_fibonacci(void *pool, uint32_t n);
 double rayon_sum(void *pool, size_t count, size_t chunk, sum_fn *fn, void *arg);
 void rayon_sort(void *pool, uint32_t *keys, size_t count);
 
+/* In rust/src/rayon_runner.rs. */
+void rayon_post(void *pool, uint64_t *sums, uint64_t seed, size_t count);
+round_fn rayon_tree, rayon_skynet, rayon_queens;
+
 const struct subject subject = {
 	"peer", "",
-	"ThreadPool::spawn(); inside install(), join() and a parallel iterator that is adaptive, "
-	"coarse or fine"
+	"ThreadPool::spawn() and scope(); inside install(), join() and a parallel iterator that "
+	"is adaptive, coarse or fine"
 };
 const struct pool_abilities pool_can = { .deep_backlog = true };
 const unsigned int team_schedules = 3;
+const struct runner runner = { .create = team_create,
+			       .destroy = rayon_destroy,
+			       .post = rayon_post,
+			       .tree = rayon_tree,
+			       .skynet = rayon_skynet,
+			       .queens = rayon_queens };
 
 void *pool_create(const struct pool_settings *settings)
 {

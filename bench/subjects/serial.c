@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The baseline for loops, forks and trees: the caller does it all. */
+/* The baseline for loops and forks: the caller does it all. */
 #include "subjects/team.h"
-#include "workloads/tree.h"
 
-const struct subject subject = { "baseline", "", "loops, forks and trees on the caller alone" };
+const struct subject subject = { "baseline", "", "no pool: each caller does its own work" };
 const unsigned int team_schedules = 1;
 
 void *team_create(unsigned int threads)
@@ -41,22 +40,4 @@ double team_sum(void *team, unsigned int schedule, size_t count, sum_fn *fn, voi
 	(void)team;
 	(void)schedule;
 	return fn(arg, 0, count);
-}
-
-static uint64_t grow(uint64_t node, unsigned int levels)
-{
-	uint64_t sum = tree_work(node);
-
-	return levels > 1 ? sum + grow(2 * node, levels - 1) + grow(2 * node + 1, levels - 1) : sum;
-}
-
-static uint64_t run_tree(void *unused, unsigned int levels)
-{
-	(void)unused;
-	return grow(1, levels);
-}
-
-void tree(void)
-{
-	tree_measure(run_tree, NULL);
 }

@@ -4,8 +4,11 @@
 #include "harness/shim.h"
 #include "subjects/subject.h"
 
-const struct subject subject = { "backend", TIDEPOOL_VERSION,
-				 "tide_submit() under TIDE_BLOCK, linked statically" };
+const struct subject subject = {
+	"backend", TIDEPOOL_VERSION,
+	"tide_submit() under TIDE_BLOCK; a tide::pool with groups, futures and scopes; "
+	"linked statically"
+};
 
 void *pool_create(const struct pool_settings *settings)
 {

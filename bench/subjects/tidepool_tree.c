@@ -1,18 +1,22 @@
 // SPDX-License-Identifier: MIT
-/* The tree, with a group for each pair of children: by spawn, and by submit. */
+/* The tree in tidepool's other ways than scopes: spawns or submits in a group, and forks. */
 #include <tidepool.h>
 
+#include "harness/cpus.h"
 #include "harness/shim.h"
-#include "workloads/tree.h"
+#include "subjects/tidepool_runner.h"
+#include "workloads/everyday.h"
+
+typedef int start_fn(struct tide_pool *pool, const struct tide_task *task,
+		     struct tide_future **future);
 
 /* Set before the first task. */
-static struct tide_pool *pool;
-static int (*start)(struct tide_pool *pool, const struct tide_task *task,
-		    struct tide_future **future);
+static start_fn *start;
 
 struct subtree {
+	struct tide_pool *pool;
 	uint64_t node;
-	unsigned int levels;
+	size_t levels;
 	uint64_t sum;
 };
 
@@ -24,16 +28,17 @@ static inline void check(int error, const char *call)
 		bench_check(error, call);
 }
 
-static inline void run_all(struct subtree *trees, int count)
+/* Starts @queued in a new group, grows @own meanwhile if there is one, and waits. */
+static inline void grow_both(struct subtree *queued, struct subtree *own)
 {
 	struct tide_task task = TIDE_TASK_INIT;
 
 	task.fn = grow;
+	task.arg = queued;
 	check(tide_group_create(&task.group), "tide_group_create");
-	for (int i = 0; i < count; i++) {
-		task.arg = &trees[i];
-		check(start(pool, &task, NULL), "starting a task");
-	}
+	check(start(queued->pool, &task, NULL), "starting a task");
+	if (own)
+		grow(own);
 	check(tide_group_wait(task.group, TIDE_FOREVER), "tide_group_wait");
 	tide_group_release(task.group);
 }
@@ -42,48 +47,66 @@ static void grow(void *arg)
 {
 	struct subtree *self = arg;
 
-	self->sum = tree_work(self->node);
+	self->sum = task_work(self->node);
 	if (self->levels > 1) {
-		struct subtree halves[2] = { { 2 * self->node, self->levels - 1, 0 },
-					     { 2 * self->node + 1, self->levels - 1, 0 } };
+		struct subtree left = { self->pool, 2 * self->node, self->levels - 1, 0 };
+		struct subtree right = { self->pool, 2 * self->node + 1, self->levels - 1, 0 };
 
-		run_all(halves, 2);
-		self->sum += halves[0].sum + halves[1].sum;
+		grow_both(&left, &right);
+		self->sum += left.sum + right.sum;
 	}
 }
 
-static uint64_t run_tree(void *unused, unsigned int levels)
+static uint64_t tree_by_groups(void *pool, size_t levels)
 {
-	struct subtree root = { 1, levels, 0 };
+	struct subtree root = { pool, 1, levels, 0 };
 
-	(void)unused;
-	run_all(&root, 1);
+	grow_both(&root, NULL);
 	return root.sum;
 }
 
-static void measure(const struct tide_config *config)
+static void time_groups(start_fn *how)
 {
-	check(tide_pool_create(&pool, config), "tide_pool_create");
-	tree_measure(run_tree, NULL);
+	struct tide_config config = TIDE_CONFIG_INIT;
+	struct tide_pool *pool;
+
+	start = how;
+	config.core_threads = cpu_count();
+	if (how == tide_submit_task)
+		config.queue_capacity = TIDE_UNBOUNDED; /* many workers could fill the default */
+	check(tide_pool_create(&pool, &config), "tide_pool_create");
+	everyday_time_tree(tree_by_groups, pool);
 	pool_destroy(pool);
 }
 
-void tree(void)
+static void time_forks(void)
 {
-	start = tide_spawn;
-	measure(NULL);
+	void *pool = runner.create(cpu_count());
+
+	everyday_time_tree(tree_by_forks, pool);
+	runner.destroy(pool);
 }
 
-static void submitted_tree(void)
-{
-	struct tide_config config = TIDE_CONFIG_INIT;
+enum way {
+	SPAWNS,
+	SUBMITS,
+	FORKS
+};
 
-	config.queue_capacity = TIDE_UNBOUNDED; /* many workers could fill the default */
-	start = tide_submit_task;
-	measure(&config);
+static const char *const ways[] = { "spawns", "submits", "forks", NULL };
+
+static void other_tree(void)
+{
+	enum way way = bench_choice("of", ways);
+
+	if (way == FORKS)
+		time_forks();
+	else
+		time_groups(way == SPAWNS ? tide_spawn : tide_submit_task);
 }
 
 BENCH_CASES static void cases(void)
 {
-	bench_case(submitted_tree, "submitted_tree/levels:16");
+	for (size_t i = 0; ways[i]; i++)
+		bench_case(other_tree, "other_tree/of:%s/levels:16", ways[i]);
 }

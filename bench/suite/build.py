@@ -2,12 +2,12 @@
 """Installing what the subjects need, and building them."""
 
 import json
-import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import conda
 from .results import BenchError
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -21,6 +21,7 @@ class Build:
     compiler: str
     basic: list[str]  # the backends, then the baselines
     peers: list[str]
+    java: str  # the command that runs what its javac made
     missing: str  # subjects whose library was not found
 
 
@@ -40,21 +41,12 @@ def quietly(*command: str | Path) -> None:
         raise BenchError(f"{command[0]} failed:\n{done.stdout.strip()}")
 
 
-def fetch_taskflow(prefix: Path) -> None:
-    """Debian has none. If it cannot be had, the run says that it is left out."""
-    if shutil.which("micromamba") and not (prefix / "include/taskflow").is_dir():
-        try:
-            quietly("micromamba", "create", "--yes", "--prefix", prefix.resolve(), "--no-deps",
-                    "--override-channels", "--channel", "conda-forge", "taskflow>=4")
-        except BenchError as error:
-            print(error, file=sys.stderr)
-
-
 def make(folder: Path, peers: bool, backend: Path | None) -> Build:
     install("bench/packages/basic", "core/admin/packages")
     if peers:
         install("bench/packages/peers")
-        fetch_taskflow(folder / "taskflow")
+        if not conda.provide(folder / "conda"):
+            install("bench/packages/without-conda")
     print(f"Building in {folder}", file=sys.stderr)
     flags = ["--buildtype=release", "-Dbench=enabled", "-Dtests=false"]
     if backend:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Protocol
 
 from .build import Build, program_of
+from .environment import version_of_peer
 from .options import Options
 from .results import BESIDE, BenchError, Repetition, Subject, workload_of
 
@@ -90,9 +91,10 @@ class Go:
     def __init__(self, binary: Path, scale: float) -> None:
         self.binary = binary
         self.scale = scale
-        self.subject = Subject("go", "peer", *call(binary).splitlines())
+        version, note, *workloads = call(binary).splitlines()
+        self.subject = Subject("go", "peer", version, note)
         self.cases: list[str] = []
-        self.workloads = {"throughput", "tree"}
+        self.workloads = set(workloads)
 
     def measure(self, case: str) -> Repetition | str:
         return parse_answer(call(self.binary, str(self.scale), case).splitlines())
@@ -104,9 +106,9 @@ class Java:
     # A fixed heap that is touched beforehand, and the collector with the most throughput.
     FLAGS = ["-XX:+UseParallelGC", "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"]
 
-    def __init__(self, name: str, classes: Path, scale: float, stack: ExitStack) -> None:
-        self.command = ["java", *self.FLAGS, f"-Dforkjoin={name == 'forkjoin'}",
-                        "-cp", str(classes), "Main", str(scale)]
+    def __init__(self, name: str, build: Build, scale: float, stack: ExitStack) -> None:
+        self.command = [build.java, *self.FLAGS, f"-Dforkjoin={name == 'forkjoin'}",
+                        "-cp", str(build.folder / "bench"), "Main", str(scale)]
         self.stack = stack
         version, note, workloads = self.start()
         self.subject = Subject(name, "peer", version, note)
@@ -133,9 +135,10 @@ class Java:
         return parse_answer(self.read_answer())
 
 
-def passive_openmp(binary: Path, scale: float) -> Driver:
+def passive_openmp(usual: Native) -> Driver:
     """A subject of its own, since the library reads this setting only when it is loaded."""
-    driver = Native("openmp_passive", binary, scale, OMP_WAIT_POLICY="passive")
+    driver = Native("openmp_passive", usual.binary, usual.scale, OMP_WAIT_POLICY="passive")
+    driver.subject.version = usual.subject.version
     driver.subject.note = "OpenMP's loops again, with OMP_WAIT_POLICY=passive"
     driver.workloads = {each for each in driver.workloads if each.startswith("loop")}
     return driver
@@ -158,13 +161,13 @@ def discover(build: Build, options: Options, stack: ExitStack) -> list[Driver]:
 
     def drivers_of(name: str) -> list[Driver]:
         if name == "java":
-            return [Java(pool, build.folder / "bench", options.scale, stack)
-                    for pool in ("java", "forkjoin")]
+            return [Java(pool, build, options.scale, stack) for pool in ("java", "forkjoin")]
         binary = program_of(name, build.folder)
         if name == "go":
             return [Go(binary, options.scale)]
         native = Native(name, binary, options.scale)
-        return [native, passive_openmp(binary, options.scale)] if name == "openmp" else [native]
+        native.subject.version = native.subject.version or version_of_peer(name, build)
+        return [native, passive_openmp(native)] if name == "openmp" else [native]
 
     found = [driver for name in build.basic + (build.peers if options.peers else [])
              for driver in drivers_of(name)]

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 
-// The throughput of empty tasks again, for workers on a channel, and the tree: calling the C workloads
-// through cgo would charge Go for each crossing. Given a scale and a case, it prints lines of
-// "name value". Given nothing, it prints its version and a note.
+// The workloads again, for Go: calling the C ones through cgo would charge it for each crossing.
+// Given a scale and a case, it prints lines of "name value". Given nothing, it prints its version, a
+// note and its workloads.
 package main
 
 import (
@@ -112,19 +112,27 @@ func throughput(given arguments, scale float64) {
 	fmt.Println("tasks_per_s", best)
 }
 
+var workloads = map[string]func(arguments, float64){
+	"throughput": throughput, "closures": closures, "futures": futures, "fan_out": fanOut,
+	"task_tree": taskTree, "skynet": skynet, "queens": queens,
+}
+
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) == 1 {
 		fmt.Println(strings.TrimPrefix(runtime.Version(), "go"))
 		fmt.Println("goroutines on a channel; for an unbounded queue, the faster of 1,024 and 65,536 places; " +
-			"in the tree, a goroutine for each task and a WaitGroup")
+			"where tasks are waited for, a goroutine for each")
+		for name := range workloads {
+			fmt.Println(name)
+		}
 		return
 	}
 	scale, err := strconv.ParseFloat(os.Args[1], 64)
 	parts := strings.Split(os.Args[len(os.Args)-1], "/")
-	workload := map[string]func(arguments, float64){"throughput": throughput, "tree": tree}[parts[0]]
+	workload := workloads[parts[0]]
 	if err != nil || len(os.Args) != 3 || workload == nil {
-		log.Fatal("usage: bench-go [SCALE throughput|tree/KEY:VALUE...]")
+		log.Fatal("usage: bench-go [SCALE WORKLOAD/KEY:VALUE...]")
 	}
 	given := arguments{}
 	for _, part := range parts[1:] {

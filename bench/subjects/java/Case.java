@@ -41,6 +41,11 @@ final class Case {
 		return Math.max(1, (long) (amount * scale));
 	}
 
+	/** As bench_sized(). */
+	long sized(long size) {
+		return scale < 0.1 ? scaled(size) : size;
+	}
+
 	long[] samples(int count) {
 		return new long[(int) scaled(count)];
 	}

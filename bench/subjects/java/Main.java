@@ -32,10 +32,16 @@ final class Main {
 		Map.entry("unblock", Case::cannotResize));
 
 	private static final Map<String, Workload> FORK_JOIN_WORKLOADS = Map.of(
-		"throughput", Throughput::throughput, "tree", Tree::measure);
+		"throughput", Throughput::throughput,
+		"closures", Everyday::closures,
+		"futures", Everyday::futures,
+		"fan_out", Everyday::closures,
+		"task_tree", Everyday::tree,
+		"skynet", Classics::skynet,
+		"queens", Classics::queens);
 
-	private static final String NOTE = Pool.FORK_JOIN ? "ForkJoinPool in its asynchronous mode; in the tree, "
-			+ "in its default mode, with RecursiveAction and invokeAll()"
+	private static final String NOTE = Pool.FORK_JOIN ? "ForkJoinPool in its asynchronous mode, "
+			+ "and in its default mode where tasks are joined"
 		: "ThreadPoolExecutor on a LinkedBlockingQueue, and ScheduledThreadPoolExecutor";
 
 	/** The compiler takes several times longer to settle than any one case runs. */

@@ -2,7 +2,9 @@
 //! Rayon and Tokio, for the adapters rayon.c and tokio.c. The work itself stays in C.
 
 mod rayon_peer;
+mod rayon_runner;
 mod tokio_peer;
+mod work;
 
 use std::ffi::c_void;
 
