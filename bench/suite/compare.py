@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from .document import Cell, Document
 from .figures import LEAST_REPETITIONS
 from .results import BenchError, Run
-from .sections import SECTIONS
+from .sections import sections_of
 from .tables import has_too_few_samples, summary_of, table_of
 from .units import merit, spell
 
@@ -49,5 +49,6 @@ def document_of(old: Run, new: Run) -> Document:
     if not shared:
         raise BenchError("the two runs have no case in common on the same subject")
     common = dataclasses.replace(new, measurements=shared)
-    tables = (table_of(common, section, lambda *at: cell_of(old, new, *at)) for section in SECTIONS)
+    tables = (table_of(common, section, lambda *at: cell_of(old, new, *at))
+              for section in sections_of(common))
     return Document(list(facts_of(old, new)), LEGEND, list(filter(None, tables)))

@@ -3,7 +3,7 @@
 
 import dataclasses
 
-from . import cases
+from . import ages, cases
 from .document import Cell, Document, Table
 from .results import RATE, Run
 from .sections import label_of
@@ -14,22 +14,27 @@ Columns = dict[str, tuple[str, str]]  # the case and value under each heading
 
 
 def rates(among: list[str]) -> Columns:
-    return {label_of(case).removeprefix("empty ").removesuffix(" capacity 1024"): (case, RATE)
-            for case in among}
+    return {label_of(case).removeprefix("empty "): (case, RATE) for case in among}
 
 
 GRIDS: dict[str, Columns] = {
-    "Empty tasks a second, at producers x workers": rates([*cases.EMPTY, cases.ONE_CPU[0]]),
-    "Empty tasks a second at a capacity of 1,024, unless it says 16":
-        rates(cases.AT_1024 + cases.AT_16),
+    "Everyday work: tasks of 100 ns a second": {
+        **{name: (case, RATE) for name, case in cases.EVERYDAY.items()},
+        **{f"tree by {way}": (case, RATE) for way, case in cases.OTHER_TREES.items()}},
+    "Fork and join: the time of one": {
+        "skynet": (cases.SKYNET, "call_ns"), "11 queens": (cases.QUEENS, "call_ns"),
+        "Fibonacci": (cases.FIBONACCI, "call_ns"), "quicksort": (cases.SORT, "call_ns")},
+    "Loops: the time of one": {
+        **{label_of(case): (case, "call_ns") for case in cases.LOOPS},
+        "CPU for 16 items each ms": (cases.SPARSE_LOOP, "cpu_ns")},
+    "Empty tasks a second, at producers x workers":
+        rates([*cases.EMPTY, cases.ONE_CPU[0], cases.AT_1024[0], cases.AT_1024[2]]),
     "Waking a worker: submit to start, and CPU time for a task each millisecond": {
         "p50": (cases.WAKE, "start_ns.p50"), "p99": (cases.WAKE, "start_ns.p99"),
-        "p50 with 1,000 workers": (cases.WAKE_AMONG_MANY, "start_ns.p50"),
         "CPU": (cases.SPARSE_TASKS, "cpu_ns")},
-    "Loops and forks: the time of one": {
-        **{label_of(case): (case, "call_ns") for case in cases.LOOPS},
-        "Fibonacci": (cases.FIBONACCI, "call_ns"), "quicksort": (cases.SORT, "call_ns"),
-        "CPU for 16 items each ms": (cases.SPARSE_LOOP, "cpu_ns")},
+    "Tasks of 10 us a second, with timing off, and with it on and scraped": {
+        "off": (cases.WATCHED, "steady_per_s"), "on": (cases.WATCHED, RATE),
+        "kept": (cases.WATCHED, "kept_ratio")},
 }
 
 
@@ -39,7 +44,8 @@ def grid_of(run: Run, title: str, columns: Columns) -> Table:
     subjects = [name for name in run.names() if name not in run.names("limit")
                 and any(run.figure(name, *column) for column in columns.values())]
     return Table(title, ["", *columns],
-                 [[Cell(name), *(cell_of(run, name, *column) for column in columns.values())]
+                 [[Cell(ages.marked(run, name)),
+                   *(cell_of(run, name, *column) for column in columns.values())]
                   for name in subjects])
 
 

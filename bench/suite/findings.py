@@ -7,10 +7,7 @@ from . import cases
 from .figures import Figure, mean_of
 from .results import BESIDE, RATE, arguments_of
 from .sections import label_of
-from .units import spell
 from .verdicts import Figures, Finder, Finding, Findings
-
-CANCELLED = ["newest", "oldest"]
 
 
 def value_in(among: list[str], *values: str) -> Finder:
@@ -25,47 +22,29 @@ def value_in(among: list[str], *values: str) -> Finder:
 def against(rivals: list[str], among: list[str], value: str = RATE) -> Finder:
     """Each backend in each case, over the rival that is best in it."""
     def findings(figures: Figures) -> Findings:
+        needed = [name for name in rivals
+                  if name not in cases.OPTIONAL_PEERS or name in figures.run.names()]
         for case in among:
-            rival = figures.best(rivals, case, value)
+            rival = figures.best(needed, case, value)
             for backend in figures.backends(case):
                 yield Finding(f"{backend}, {label_of(case)}, to {rival}",
                               figures(backend, case, value), figures(rival, case, value))
     return findings
 
 
-def against_own(case: str, other: str, value: str, other_value: str = "") -> Finder:
+def against_own(case: str, other: str, value: str, other_value: str) -> Finder:
     """Each backend in one case, over itself in another."""
     def findings(figures: Figures) -> Findings:
         for backend in figures.backends(case):
             yield Finding(backend, figures(backend, case, value),
-                          figures(backend, other, other_value or value))
-    return findings
-
-
-def against_wake(case: str, *values: str) -> Finder:
-    def findings(figures: Figures) -> Findings:
-        for value in values:
-            yield from against_own(case, cases.WAKE, value, "start_ns.p50")(figures)
-    return findings
-
-
-def between(backend: str, other: str, case: str, value: str) -> Finder:
-    def findings(figures: Figures) -> Findings:
-        yield Finding(f"{backend} to {other}", figures(backend, case, value),
-                      figures(other, case, value))
+                          figures(backend, other, other_value))
     return findings
 
 
 def submitted_tree_against_go(figures: Figures) -> Findings:
-    for backend in figures.backends(cases.SUBMITTED_TREE):
-        yield Finding(f"{backend} to go", figures(backend, cases.SUBMITTED_TREE, RATE),
-                      figures("go", cases.TREE, RATE))
-
-
-def scope_tree_against_c(figures: Figures) -> Findings:
-    for backend in figures.backends(cases.TREE):
-        yield Finding(f"{backend}, C++ to C", figures(backend, cases.SCOPE_TREE, RATE),
-                      figures(backend, cases.TREE, RATE))
+    submits = cases.OTHER_TREES["submits"]
+    for backend in figures.backends(submits):
+        yield Finding(f"{backend} to go", figures(backend, submits), figures("go", cases.TREE))
 
 
 def rate_of(figures: Figures, subject: str, case: str) -> Figure:
@@ -81,16 +60,6 @@ def fastest_of(figures: Figures, subjects: list[str], among: list[str]) -> tuple
     return max(means.items(), key=lambda each: each[1].median)
 
 
-def ahead_of(rivals: list[str], among: list[str]) -> Finder:
-    def findings(figures: Figures) -> Findings:
-        for case in among:
-            rival, theirs = fastest_of(figures, rivals, [case])
-            for backend in figures.backends(case):
-                yield Finding(f"{backend}, {label_of(case)}, to {rival}", figures(backend, case),
-                              theirs)
-    return findings
-
-
 def mean_against(rivals: list[str], among: list[str]) -> Finder:
     def findings(figures: Figures) -> Findings:
         best, ours = fastest_of(figures, figures.backends(among[0]), among)
@@ -99,65 +68,11 @@ def mean_against(rivals: list[str], among: list[str]) -> Finder:
     return findings
 
 
-def against_own_best(figures: Figures) -> Findings:
-    for backend, case in product(figures.backends(cases.EMPTY[0]), cases.EMPTY):
-        best = max((figures(backend, each) for each in cases.EMPTY), key=lambda each: each.median)
-        yield Finding(f"{backend}, {label_of(case)}", figures(backend, case), best)
-
-
-def queue_against_tbb(figures: Figures) -> Findings:
-    best, _ = fastest_of(figures, figures.backends(cases.QUEUE[0]), cases.QUEUE)
-    for case in cases.QUEUE:
-        yield Finding(f"{best}, {label_of(case)}", figures(best, case), figures("tbb", case))
-
-
-def timed_against(rival: str) -> Finder:
-    def findings(figures: Figures) -> Findings:
-        for backend in figures.backends(cases.TIMED[0]):
-            yield Finding(backend, figures.mean(backend, cases.TIMED),
-                          figures.mean(rival, cases.EMPTY))
-    return findings
-
-
 def deep_resize(figures: Figures) -> Findings:
-    backends = figures.backends(cases.GROW_STALL)
-    stall, staller = max((figures(backend, case, "submit_ns.max").median, backend)
-                         for backend in backends for case in (cases.GROW_STALL, cases.SHRINK_STALL))
-    for backend, way in product(backends, ("up", "down")):
-        deep, shallow = (figures(backend, f"resize_call/of:capacity/backlog:{backlog}",
-                                 f"{way}_ns.p99") for backlog in (1000000, 10))
-        yield Finding(f"{backend}, {way}; worst stall {spell('_ns', stall)} in {staller}",
-                      deep, shallow)
-
-
-def cost_by_keys(figures: Figures) -> Findings:
-    for case in cases.ONE_KEY, cases.MANY_KEYS:
-        for backend in figures.backends(case):
-            yield Finding(f"{backend}, {label_of(case)}", figures(backend, cases.SOME_KEYS),
-                          figures(backend, case))
-
-
-def timers_against_java(figures: Figures) -> Findings:
-    for backend, which in product(figures.backends(cases.MANY_TIMERS), CANCELLED):
-        ours, theirs = (figures(each, cases.MANY_TIMERS, f"{which}_ns")
-                        for each in (backend, "java"))
-        yield Finding(f"{backend}, {which}", theirs, ours)
-
-
-def cost_by_timers(figures: Figures) -> Findings:
-    for backend, which in product(figures.backends(cases.MANY_TIMERS), CANCELLED):
-        many, some = (figures(backend, case, f"{which}_ns")
-                      for case in (cases.MANY_TIMERS, cases.SOME_TIMERS))
-        yield Finding(f"{backend}, {which}", many, some)
-
-
-def futures_against_sleeping(figures: Figures) -> Findings:
-    """By the rate, which counts the slow rounds too. The other build's is only mentioned."""
-    for backend in figures.backends(cases.FUTURE):
-        ours = figures(backend, cases.FUTURE)
-        old = figures.run.figure(backend + BESIDE, cases.FUTURE)
-        aside = f"; {ours.median / old.median:.3g}x the other build" if old else ""
-        yield Finding(backend + aside, ours, figures(backend, cases.SPIN_FUTURE["never"]))
+    for backend, way in product(figures.backends(cases.DEEP_RESIZE), ("up", "down")):
+        deep, shallow = (figures(backend, case, f"{way}_ns.p99")
+                         for case in (cases.DEEP_RESIZE, cases.SHALLOW_RESIZE))
+        yield Finding(f"{backend}, {way}", deep, shallow)
 
 
 def against_other_build(figures: Figures) -> Findings:

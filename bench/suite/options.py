@@ -110,7 +110,7 @@ def add_measuring(parser: argparse.ArgumentParser) -> None:
                         help="shorter measurements and fewer repetitions")
     effort.add_argument("--smoke", action="store_true",
                         help="run everything once, briefly, to see that it works")
-    group.add_argument("--peers", action="store_true", help="add the other pools and queues")
+    group.add_argument("--peers", action="store_true", help="add the other pools")
     group.add_argument("--backend", type=c_file, metavar="FILE.c", help="add a backend of your own")
     group.add_argument("--beside", type=folder, metavar="DIR",
                        help="add the backends of another build directory, as NAME-old")
@@ -146,7 +146,7 @@ def add_reporting(parser: argparse.ArgumentParser) -> None:
                        "--filter implies it")
     group.add_argument("--markdown", type=Path, metavar="FILE", help="write the main tables")
     group.add_argument("--plot", type=picture, metavar="FILE",
-                       help="write the plot of throughput, as .svg or .png")
+                       help="write the plot of everyday work, as .svg or .png")
     saved = group.add_mutually_exclusive_group()
     saved.add_argument("--show", type=Path, metavar="FILE",
                        help="report a saved run, and measure nothing")

@@ -16,8 +16,10 @@ from .options import Load, Options
 from .results import BESIDE, BenchError, Measurement, Run, Subject, arguments_of, workload_of
 
 # Their size is their point, so no scale makes them short.
-TOO_LONG_FOR_QUICK = [cases.SORT, cases.DRAINED, cases.SHALLOW_CANCELS, cases.DEEP_CANCELS,
-                      cases.BURST, cases.TENANT_SERVICE, *cases.LIBRARY_SORTS]
+TOO_LONG_FOR_QUICK = [cases.SORT, cases.DRAINED, cases.TENANT_SERVICE, *cases.LIBRARY_SORTS]
+# Pieces, spawns and tenants' tasks never go through the backend.
+APART_FROM_THE_BACKEND = ("loop", "fork", "skynet", "queens", "tenant",
+                          cases.OTHER_TREES["spawns"], cases.OTHER_TREES["forks"])
 
 
 @dataclass
@@ -42,16 +44,10 @@ def cases_for(load: Load) -> list[str]:
 
 def adds_little(subject: Subject, case: str, one_backend: str) -> bool:
     """Such a job runs only if --filter asks for its case."""
-    workload, given = workload_of(case), arguments_of(case)
-    if workload == "throughput":
-        return subject.name in cases.RATE_PEERS and (given["task_ns"] != "0"
-                                                     or given["workers"] == "1000")
-    if not workload.startswith(("loop", "fork", "burst", "tree", "scope_tree", "tenant")):
-        return False
-    # Pieces, spawns and tenants' tasks never go through the backend, and a burst's tasks sleep.
-    if subject.role in ("backend", "beside"):
-        return subject.name.removesuffix(BESIDE) != one_backend
-    return workload == "loop_crowded" and subject.role == "peer" and given["items"] != "16"
+    if workload_of(case) == "throughput":
+        return subject.name in cases.RATE_PEERS and arguments_of(case)["task_ns"] != "0"
+    return (subject.role in ("backend", "beside") and case.startswith(APART_FROM_THE_BACKEND)
+            and subject.name.removesuffix(BESIDE) != one_backend)
 
 
 def make(drivers: list[Driver], options: Options) -> Plan:

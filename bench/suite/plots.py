@@ -6,13 +6,15 @@ import math
 import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 from typing import Any
 
 import matplotlib  # type: ignore[import]
 import matplotlib.figure  # type: ignore[import]
 
+from . import ages
+from .cases import CLOSURES, FAN_OUT, FUTURES, NO_POOL, TREE
 from .results import BenchError, Run, arguments_of
 from .sections import label_of
 from .units import spell
@@ -27,6 +29,10 @@ BACKEND_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7"]
 PEER_COLOUR = "#8a949e"
 PEER_MARKERS = "os^vDxP*<>ph"
 WIDTH = 9  # inches
+NO_POOL_COLOUR = "#c9d0d6"
+
+EVERYDAY = {CLOSURES: "1,000 closures in a group", FUTURES: "1,000 futures",
+            FAN_OUT: "4 threads fan out 8", TREE: "a tree of tasks"}
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,12 @@ def styles_of(run: Run) -> dict[str, dict[str, Any]]:
     others = [name for name in run.names() if name not in ours]
     return ours | {name: {"color": PEER_COLOUR, "linewidth": 0.8, "marker": mark, "markersize": 4}
                    for name, mark in zip(others, cycle(PEER_MARKERS))}
+
+
+def name_of(run: Run, subject: str) -> str:
+    if subject == NO_POOL:
+        return "no pool"
+    return f"{subject} (old)" if subject in ages.old_peers(run) else subject
 
 
 def grid_of(count: int, columns: int, height: float, **shared: Any) -> tuple[Any, list[Any]]:
@@ -75,7 +87,8 @@ def use_time_scale(panel: Any) -> None:
     panel.grid()
 
 
-def rates(run: Run, title: str, cases: list[str], subjects: list[str]) -> Iterator[Plot]:
+def rates(run: Run, title: str, cases: dict[str, str], subjects: list[str]) -> Iterator[Plot]:
+    """A panel of bars for each case, under its heading."""
     subjects = [name for name in subjects if any(run.figure(name, case) for case in cases)]
     if not subjects:
         return
@@ -83,18 +96,58 @@ def rates(run: Run, title: str, cases: list[str], subjects: list[str]) -> Iterat
     figure, panels = grid_of(len(cases), 4, 0.6 + 0.22 * len(subjects), sharex=True, sharey=True)
     for panel, case in zip(panels, cases):
         for row, name in enumerate(subjects):
-            text, end = "cannot", 0.0
+            found = run.find(name, case)
+            text, end = "cannot" if found and found.cannot else "-", 0.0
             if rate := run.figure(name, case):
                 text, end = spell("_per_s", rate.median), rate.quartiles[1]
-                panel.barh(row, rate.median, 0.72, color=styles[name]["color"])
+                panel.barh(row, rate.median, 0.72,
+                           color=NO_POOL_COLOUR if name == NO_POOL else styles[name]["color"])
                 panel.plot(rate.quartiles, [row, row], color="#1c2530", linewidth=1)
             panel.annotate(text, (end, row), (3, 0), textcoords="offset points", va="center")
-        panel.set_title(label_of(case), loc="left")
+        panel.set_title(cases[case], loc="left")
         panel.set(xticks=[], ylim=(len(subjects) - 0.4, -0.6), xmargin=0.3)
-        panel.set_yticks(range(len(subjects)), subjects)
+        panel.set_yticks(range(len(subjects)), [name_of(run, name) for name in subjects])
         panel.tick_params(length=0)
         panel.spines["bottom"].set_visible(False)
     yield Plot(title, "Longer is better. A bar is the median, and its line joins the quartiles.",
+               figure)
+
+
+def everyday(run: Run) -> Iterator[Plot]:
+    measured = {each.case for each in run.measurements}
+    yield from rates(run, "Everyday work: tasks of 100 ns a second",
+                     {case: heading for case, heading in EVERYDAY.items() if case in measured},
+                     sorted(run.names(), key=lambda name: name == NO_POOL))
+
+
+def sweep_of(run: Run, case: str) -> dict[int, str]:
+    """The case by its number of CPUs, if it was measured on several."""
+    fewer = {int(arguments_of(each.case)["cpus"]): each.case for each in run.measurements
+             if each.case.startswith(f"{case}/cpus:")}
+    return dict(sorted({**fewer, run.machine.cpus: case}.items())) if fewer else {}
+
+
+def scaling(run: Run) -> Iterator[Plot]:
+    sweeps = {heading: sweep for case, heading in EVERYDAY.items()
+              if (sweep := sweep_of(run, case))}
+    if not sweeps:
+        return
+    figure, panels = grid_of(len(sweeps), 2, 3)
+    for panel, (heading, sweep) in zip(panels, sweeps.items()):
+        for name, style in styles_of(run).items():
+            points = [(cpus, rate.median) for cpus, case in sweep.items()
+                      if (rate := run.figure(name, case))]
+            if points:
+                panel.plot(*zip(*points), label=name_of(run, name), **{"marker": "."} | style)
+        panel.set_xscale("log", base=2)
+        panel.set(title=heading, xlabel="threads, each with a CPU", ylim=(0, None))
+        panel.set_xticks(list(sweep), list(map(str, sweep)))
+        panel.yaxis.set_major_formatter(lambda rate, _: spell("_per_s", rate))
+        panel.minorticks_off()
+        panel.grid()
+    add_legend(figure)
+    yield Plot("Tasks a second, by the number of threads",
+               "Higher is better. The process is kept to as many CPUs as its pool has threads.",
                figure)
 
 
@@ -103,9 +156,8 @@ def throughputs(run: Run) -> Iterator[Plot]:
         # With no work to do, plain threads would dwarf every bar.
         subjects = [name for name in run.names() if length or name not in run.names("limit")]
         kind = f"Tasks of {spell('_ns', length)}" if length else "Empty tasks"
-        yield from rates(run, f"{kind} a second, at producers x workers", cases, subjects)
-    yield from rates(run, "Queue alone: items a second, at producers x consumers",
-                     run.cases("queue_throughput"), run.names())
+        yield from rates(run, f"{kind} a second, at producers x workers",
+                         {case: label_of(case) for case in cases}, subjects)
 
 
 def resize_calls(run: Run) -> Iterator[Plot]:
@@ -124,7 +176,7 @@ def resize_calls(run: Run) -> Iterator[Plot]:
             points = [(x, time.median) for x, case in enumerate(cases)
                       if (time := run.figure(name, case, f"{way}_ns.{rank}"))]
             if points:
-                panel.plot(*zip(*points), label=name, **{"marker": "."} | style)
+                panel.plot(*zip(*points), label=name_of(run, name), **{"marker": "."} | style)
         panel.set(title=f"{kind} {way}, {rank}", xlabel="tasks queued")
         panel.set_xticks(range(len(cases)),
                          [spell("_per_s", int(arguments_of(case)["backlog"])) for case in cases])
@@ -161,7 +213,7 @@ def latencies(run: Run) -> Iterator[Plot]:
                       for percent, ns in median_series(run, name, case, "start_ns").items()
                       if count and 50 <= percent < 100 and count.median * (100 - percent) >= 99.9]
             if points:
-                panel.plot(*zip(*points), label=name, **style)
+                panel.plot(*zip(*points), label=name_of(run, name), **style)
         ticks = [each for each in (50, 90, 99, 99.9) if nines(each) <= panel.get_xlim()[1]]
         panel.set_xticks(list(map(nines, ticks)), [f"p{each}" for each in ticks])
         panel.set_title(("idle, " if case.startswith("wake") else "") + label_of(case))
@@ -171,28 +223,13 @@ def latencies(run: Run) -> Iterator[Plot]:
                "and from when it was due at a fixed rate. Lower is better.", figure)
 
 
-def peaks(run: Run) -> Iterator[Plot]:
-    for case in run.cases("peak"):
-        figure, (panel,) = grid_of(1, 1, 2.8)
-        for index, (name, style) in enumerate(styles_of(run).items()):
-            if threads := median_series(run, name, case, "threads"):
-                # The backends' lines coincide, so each is narrower than the one beneath it.
-                panel.plot(list(threads), list(threads.values()), label=name,
-                           **style | {"linewidth": max(1, 6 - 2 * index)})
-        panel.set(xlabel="milliseconds after the peak", ylabel="threads", ylim=(0, None))
-        panel.grid()
-        add_legend(figure)
-        yield Plot("Threads after a peak", "A light, steady load follows the peak. The keep-alive "
-                   f"is {arguments_of(case).get('keep_alive_ms')} ms.", figure)
-
-
 def all_of(run: Run) -> list[Plot]:
-    return [*throughputs(run), *resize_calls(run), *latencies(run), *peaks(run)]
+    return [*everyday(run), *scaling(run), *throughputs(run), *resize_calls(run), *latencies(run)]
 
 
 def save_headline(run: Run, path: Path) -> None:
-    """The first plot of throughput, with the title that the page would give it."""
-    plot = next(throughputs(run), None)
+    """Everyday work, or else the first throughput, with the title that the page would give it."""
+    plot = next(chain(everyday(run), throughputs(run)), None)
     if not plot:
         raise BenchError(f"{path}: the run has no throughput to plot")
     plot.figure.set_figheight(plot.figure.get_figheight() + 0.3)

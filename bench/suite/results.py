@@ -85,7 +85,7 @@ class Run:
         shapes: dict[int, list[str]] = {}
         for case in self.cases("throughput"):
             given = arguments_of(case)
-            if self.own_load or not (given.keys() & {"pin", "capacity"}
+            if self.own_load or not (given.keys() & {"cpus", "pin", "capacity"}
                                      or given.get("workers") == "1000"):
                 shapes.setdefault(int(given.get("task_ns", 0)), []).append(case)
         return shapes

@@ -3,7 +3,7 @@
 
 from dataclasses import dataclass
 
-from .results import arguments_of
+from .results import Run, arguments_of, workload_of
 from .units import spell
 
 
@@ -29,8 +29,14 @@ CALL = {"call_ns": ""}
 OURS_ONLY = "Measured for tidepool only."
 
 SECTIONS = [
+    Section("Closures a second, posted in a group and waited for", "closures", RATE),
+    Section("Tasks a second that return a value, each got from its future", "futures", RATE),
+    Section("Tasks a second from threads that each fan out and wait", "fan_out", RATE),
+    Section("Tasks a second in a tree, where each starts two and waits", "task_tree", RATE),
+    Section("That tree by tidepool's other ways than scopes", "other_tree", RATE),
+    Section("Skynet: a tree in which each task has ten children", "skynet", CALL),
+    Section("N-queens, with a task for each queen that is placed", "queens", CALL),
     Section("Tasks a second, at producers x workers", "throughput", RATE),
-    Section("Tasks a second, submitted by tasks", "nested", RATE),
     Section("Wake latency: submit to start on an idle pool", "wake", tail("start_ns")),
     Section("Fixed arrival rates: due to start, and CPU time per task", "arrival",
             {"start_ns.p50": "p50", "start_ns.p99": "p99", "start_ns.p99.9": "p99.9",
@@ -48,42 +54,20 @@ SECTIONS = [
             tail("started_ns", "up") | tail("gone_ns", "down")),
     Section("Tasks a second with no resizes, and with a thousand a second", "churn", CHURN),
     Section("Submits while storage grows", "grow_stall", tail("submit_ns")),
-    Section("Submits while storage shrinks, and the call that shrinks it", "shrink_stall",
-            tail("submit_ns") | {"call_ns": "call"}),
     Section("Cost per task of a backlog", "backlog", BACKLOG),
-    Section("Cost per task of a backlog with timing on", "timed_backlog", BACKLOG, OURS_ONLY),
     Section("Resident memory of tasks with futures, and the share of it that stays", "drained",
             {"peak_bytes": "peak", "drained_ratio": "drained", "destroyed_ratio": "destroyed"},
             OURS_ONLY),
-    Section("Cancelling a future at random in a backlog that is refilled", "cancel_stall",
-            {"cancel_ns": "mean", "cancel_ns.max": "max"}, OURS_ONLY),
     Section("Memory of an unused pool", "unused",
             {"resident_bytes": "resident", "mapped_bytes": "mapped"}),
-    Section("Threads at a peak, and after 2.5 keep-alives of light load", "peak",
-            {"peak_threads": "peak", "final_threads": "after"}),
     Section("Tasks a second with timing off, and with it on and a scrape every second", "watched",
             {"steady_per_s": "off", "tasks_per_s": "on", "kept_ratio": "kept"}, OURS_ONLY),
-    Section("Empty tasks a second with timing on", "timed", RATE, OURS_ONLY),
-    Section("Empty tasks a second, by tide_submit() and as C++ lambdas", "post",
-            {"steady_per_s": "C", "tasks_per_s": "C++", "kept_ratio": "kept"}, OURS_ONLY),
     Section("A future: submit, wait and release", "future", ROUND, OURS_ONLY),
     Section("A group: submit its tasks and wait for all", "group", ROUND, OURS_ONLY),
-    Section("Requests that wait for subtasks: latency, and time to recover from a burst", "burst",
-            {"before_ns": "before", "worst_ns": "worst", "recovery_ns": "recovery"}, OURS_ONLY),
     Section("A service that one tenant floods: the other's answers in time, and capacity well used",
             "tenant_service", {"quiet_ratio": "in time", "goodput_ratio": "goodput"}, OURS_ONLY),
-    Section("Tasks a second with no tenant, and with several", "tenant_cost",
-            {"steady_per_s": "none", "tasks_per_s": "tenants", "kept_ratio": "kept"}, OURS_ONLY),
-    Section("Waits and cancels on one worker: time per task, and growth at ten times the size",
-            "wait_cost", {"task_ns": "per task", "growth": "growth"}, OURS_ONLY),
     Section("Tasks a second, in order for each key", "keyed", RATE),
-    Section("Arming a timer, and cancelling the newest or the oldest", "timer_cancel",
-            {"newest_ns": "newest", "oldest_ns": "oldest"}),
     Section("Lateness of a timer: due to start on an idle pool", "timer_late", tail("late_ns")),
-    Section("A high task behind a backlog: submit to start", "priority", tail("start_ns"),
-            OURS_ONLY),
-    Section("The submitter's CPU time per task, singly and by tide_submit_all()", "submit_all",
-            {"single_ns": "singly", "together_ns": "together", "spent_ratio": "spent"}, OURS_ONLY),
     Section("Completions a second on an event loop", "completions", RATE),
     Section("Allocations in steady use", "steady", {"allocations": ""}, OURS_ONLY),
     Section("A parallel loop, back to back", "loop", CALL),
@@ -96,16 +80,6 @@ SECTIONS = [
     Section("A sum of doubles by the library's reduce", "fork_reduce", CALL),
     Section("The library's own sort", "fork_library_sort", CALL),
     Section("Allocations of loops and forks", "fork_steady", {"allocations": ""}, OURS_ONLY),
-    Section("Tasks a second in a tree, where each starts two and waits", "tree", RATE),
-    Section("Tasks a second in that tree, by submit and not by spawn", "submitted_tree", RATE,
-            OURS_ONLY),
-    Section("Tasks a second in that tree, by C++ scopes", "scope_tree", RATE, OURS_ONLY),
-    Section("Queue alone: items a second, at producers x consumers", "queue_throughput", RATE),
-    Section("Queue alone: the resize call", "queue_resize_call", CALLS),
-    Section("Queue alone: capacity up until a blocked put is through", "queue_unblock",
-            tail("unblock_ns")),
-    Section("Queue alone: items a second with no resizes, and with a thousand a second",
-            "queue_churn", CHURN),
 ]
 
 WORDING = {"backlog": "{} queued", "tasks": "{} tasks", "capacity": "capacity {}", "per_s": "{}/s",
@@ -113,11 +87,25 @@ WORDING = {"backlog": "{} queued", "tasks": "{} tasks", "capacity": "capacity {}
            "keys": "{} keys", "pending": "{} pending", "at_once": "{} at once",
            "in_flight": "{} in flight", "items": "{} items", "outer": "{} times",
            "callers": "from {} threads", "per_cpu": "{} for each CPU", "cancels": "", "n": "of {}",
-           "requests": "{} at once", "levels": "{} levels", "tenants": "{} tenants"}
+           "requests": "{} at once", "levels": "{} levels", "tenants": "{} tenants",
+           "leaves": "{} leaves", "cpus": "on {} CPUs"}
+SINGULAR = {"keys": "{} key", "cpus": "on {} CPU"}
+
+
+def sections_of(run: Run) -> list[Section]:
+    """A saved run may have workloads that are no longer measured. Those show every value."""
+    known = {section.workload for section in SECTIONS}
+    retired: dict[str, dict[str, str]] = {}
+    for each in run.measurements:
+        if workload_of(each.case) not in known:
+            retired.setdefault(workload_of(each.case), {}).update(
+                (value, value) for repetition in each.repetitions for value in repetition.values)
+    return SECTIONS + [Section(f"No longer measured: {workload}", workload, rows)
+                       for workload, rows in retired.items()]
 
 
 def label_of(case: str) -> str:
-    """A case's arguments in few words, such as "1us 4x4 apart"."""
+    """A case's arguments in few words, such as "10us 4x4"."""
     arguments = arguments_of(case)
     if {"producers", "workers"} <= arguments.keys():
         arguments["producers"] += "x" + arguments.pop("workers")
@@ -129,6 +117,6 @@ def label_of(case: str) -> str:
             text = spell("_ns", 1000 * int(text))
         elif text.isdecimal() and int(text) % 1000 == 0:
             text = spell("_per_s", int(text))
-        wording = "{} key" if (key, text) == ("keys", "1") else WORDING.get(key, "{}")
+        wording = SINGULAR[key] if text == "1" and key in SINGULAR else WORDING.get(key, "{}")
         words.append(wording.format(text.replace("_", " ")))
     return " ".join(filter(None, words))

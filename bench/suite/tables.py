@@ -4,10 +4,10 @@
 import shlex
 from collections.abc import Callable, Iterator
 
-from . import recommend, summary, targets
+from . import ages, recommend, summary, targets
 from .document import Cell, Document, Table
 from .results import Run
-from .sections import SECTIONS, Section, label_of
+from .sections import Section, label_of, sections_of
 from .units import merit, spell, spell_figure
 from .verdicts import Outcome
 
@@ -60,7 +60,7 @@ def table_of(run: Run, section: Section, cell: CellMaker) -> Table | None:
     if not rows:
         return None
     subjects = [name for name in run.names() if any(run.figure(name, *row) for row in rows)]
-    return Table(section.title, ["", *subjects],
+    return Table(section.title, ["", *(ages.marked(run, name) for name in subjects)],
                  [[Cell(f"{label_of(case)} {section.rows[value]}".strip()),
                    *(cell(subject, case, value) for subject in subjects)] for case, value in rows],
                  [*filter(None, [section.note]), *reasons_in(run, section)])
@@ -97,7 +97,7 @@ def facts_of(run: Run) -> Iterator[str]:
     yield ", ".join(f"{name} {version}" for name, version in run.versions.items())
     alike: dict[tuple[str, str], list[str]] = {}
     for subject in run.subjects:
-        alike.setdefault((subject.version, subject.note), []).append(subject.name)
+        alike.setdefault((subject.version, subject.note), []).append(ages.marked(run, subject.name))
     for (version, note), names in alike.items():
         yield f"{', '.join(names)} {version}".strip() + f": {note}"
     if run.scale < LEAST_SCALE:
@@ -107,18 +107,20 @@ def facts_of(run: Run) -> Iterator[str]:
 def heading_of(run: Run) -> str:
     worth = "too short to mean anything" if run.scale < LEAST_SCALE else \
         f"medians of {run.repetitions()}"
-    return f"{run.machine.cpus} CPUs, {run.machine.cpu}: {worth}"
+    return f"{run.machine.cpus} CPUs, {run.machine.cpu}: {worth}. {ages.legend_of(run)}".strip()
 
 
 def legend_of(run: Run) -> str:
     counts = {len(each.repetitions) for each in run.measurements} - {0}
     how_many = f"{min(counts)} to {max(counts)}" if len(counts) > 1 else run.repetitions()
     return (f"Each figure is the median of {how_many}, ± half the distance between the quartiles. "
-            "Of the figures for one measure, the best median is marked, however small its lead.")
+            "Of the figures for one measure, the best median is marked, however small its lead. "
+            + ages.legend_of(run)).strip()
 
 
 def document_of(run: Run) -> Document:
-    tables = (table_of(run, section, lambda *at: cell_of(run, *at)) for section in SECTIONS)
+    tables = (table_of(run, section, lambda *at: cell_of(run, *at))
+              for section in sections_of(run))
     return Document(list(facts_of(run)), legend_of(run), list(filter(None, tables)),
                     table_of_targets(run, "Targets, each by its worst case", *Outcome),
                     summary.table_of(run), recommend.advice_from(run), heading_of(run),

@@ -69,10 +69,11 @@ def show(document: Document) -> None:
 
 
 def in_one_part(summary: Table, room: int) -> Table:
-    """Where it does not fit, the backends matter more than the last column."""
-    if len(list(side_by_side(summary, room))) == 1:
-        return summary
-    return Table(summary.title, summary.header[:-1], [row[:-1] for row in summary.rows])
+    """Where it does not fit, the backends matter more than the last two columns."""
+    for _ in range(2):
+        if len(list(side_by_side(summary, room))) > 1:
+            summary = Table(summary.title, summary.header[:-1], [row[:-1] for row in summary.rows])
+    return summary
 
 
 def show_one_screen(document: Document) -> None:

@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-from suite import cases
+from suite import cases, plots, results
 from suite.budget import Budget, Share, Use, allot
 
 HERE = Path(__file__).resolve().parent
@@ -57,11 +57,14 @@ class Case(unittest.TestCase):
         (self.folder / name).write_text(json.dumps(run))
         return self.folder / name
 
-    def run_of(self, name: str, *measurements: dict[str, Any]) -> Path:
+    def run_of(self, name: str, *measurements: dict[str, Any], cpus: int = 2,
+               **versions: str) -> Path:
         run = json.loads(FORMAT_1.read_text())
+        run["machine"]["cpus"] = cpus
+        run["versions"] = versions
         run["subjects"] = [
             {"name": subject, "role": "backend" if subject in BACKENDS else "peer",
-             "version": "", "note": ""}
+             "version": versions.get(subject, ""), "note": ""}
             for subject in dict.fromkeys(each["subject"] for each in measurements)]
         run["measurements"] = measurements
         return self.save(name, run)
@@ -107,7 +110,7 @@ class Measuring(Case):
         self.noticed("keyed/keys:1/workers:1", "out of its key's order", "overtake")
 
     def test_a_loop_that_mishandles_an_item_fails(self) -> None:
-        for case in "loop/items:16", cases.NESTED_LOOP:
+        for case in "loop/items:16", "loop/outer:16/items:64":
             self.noticed(case, "ran more than once", "repeat", "swap")
             self.noticed(case, "returned before its items had run", "skip")
 
@@ -116,8 +119,21 @@ class Measuring(Case):
         self.noticed(cases.SORT, "not sorted", "skip")
 
     def test_a_wrong_sum_or_sort_fails(self) -> None:
-        self.noticed(cases.REDUCES[0], "the sum is wrong", "skip")
+        self.noticed(cases.REDUCE, "the sum is wrong", "skip")
         self.noticed(cases.LIBRARY_SORTS[1], "changed a key", "repeat")
+
+    def test_a_round_that_loses_or_repeats_a_task_fails(self) -> None:
+        for case in *cases.EVERYDAY.values(), cases.SKYNET, "queens/n:8":
+            self.noticed(case, "result of a round is wrong", "skip", "repeat")
+
+    def test_a_case_cannot_have_more_cpus_than_there_are(self) -> None:
+        cpus = len(os.sched_getaffinity(0))
+        for wanted, complaint in (cpus, ""), (cpus + 1, f"cpus must be at most {cpus}"):
+            done = subprocess.run([BUILD / "bench/faulty-pool", "--scale=0.02",
+                                   f"{cases.CLOSURES}/cpus:{wanted}"],
+                                  capture_output=True, text=True)
+            self.assertEqual(done.returncode != 0, bool(complaint), done.stderr)
+            self.assertIn(complaint, done.stderr)
 
     def test_every_case_that_is_singled_out_exists(self) -> None:
         """Or its target would never be judged, and nothing would say why."""
@@ -144,6 +160,11 @@ class SavedRuns(Case):
     def test_format_1_opens_whole(self) -> None:
         self.assertEqual(self.markdown(FORMAT_1, "--tables"),
                          FORMAT_1.with_suffix(".md").read_text())
+
+    def test_a_workload_that_is_no_longer_measured_is_still_shown(self) -> None:
+        run = self.run_of("run", measured("mutex", "nested/workers:4", tasks_per_s=around(2e6)))
+        self.assertRegex(self.output("--show", run), "No longer measured: nested.* 2M ±1%")
+        self.assertRegex(self.output("--compare", run, run), r"nested.* 2M \(\+0%\)")
 
     def test_other_files_are_refused(self) -> None:
         run = json.loads(FORMAT_1.read_text())
@@ -172,16 +193,17 @@ class Report(Case):
         values = {name: around(123456) for name in ("tasks_per_s", "up_ns.p50", "up_ns.p99",
                                                     "started_ns.p50", "submit_ns.p99",
                                                     "submit_ns.max")}
-        among = [*cases.EMPTY, *cases.AT_1024, *cases.TEN_US, *cases.CHURN, cases.LOADED_RESIZE,
-                 cases.NEW_WORKER, cases.GROW_STALL, cases.PREEMPTED,
-                 "throughput/task_ns:1000/producers:1/workers:1"]
-        run = self.run_of("run", *(measured(subject, case, **values)
-                                   for subject in [*BACKENDS, "forkjoin"] for case in among))
+        among = [*cases.EVERYDAY.values(), *cases.EMPTY, *cases.AT_1024, *cases.TEN_US,
+                 *cases.CHURN, cases.LOADED_RESIZE, cases.GROW_STALL, cases.PREEMPTED]
+        run = self.run_of("run", *(measured(subject, case, **values) for case in among
+                                   for subject in [*BACKENDS, "forkjoin", "serial"]),
+                          forkjoin="17.0.15")
         page = self.folder / "page.html"
         screen = bench("--show", run, "--html", page).stdout
         # Two more lines name the page and the saved run.
         self.assertLessEqual(len(screen.splitlines()) + 2, 24)
-        self.assertRegex(screen, r"capacity change p99( +123us ±1%){3} +123us forkjoin")
+        self.assertRegex(screen, r"no pool\s+─+\s+closures/s( +123k ±1%){3} +123k forkjoin\* +123k")
+        self.assertRegex(screen, r"resize p99( +123us ±1%){3} +123us forkjoin")
         self.assertEqual(screen.count("meson setup"), 1)
         self.assertEqual(page.read_text().count("meson setup"), 1)
         self.assertRegex(page.read_text(), "(?s)Use mutex.*How it was worked out.*empty 16x16")
@@ -198,6 +220,47 @@ class Report(Case):
         self.assertRegex(self.output("--show", run),
                          "Use wfcq. wfcq is 100.0% faster than mutex, which is beyond the noise.* "
                          "is 3%. meson setup build -Dqueue_backend=wfcq")
+
+    def test_everyday_work_counts_in_the_recommendation(self) -> None:
+        run = self.run_of("run", *(measured(backend, case, tasks_per_s=around(rate))
+                                   for backend, case, rate in [
+                                       ("mutex", SHAPE, 20), ("mutex", cases.FUTURES, 1),
+                                       ("wfcq", SHAPE, 10), ("wfcq", cases.FUTURES, 8)]))
+        self.assertIn("Use wfcq. wfcq is 100.0% faster", self.output("--show", run))
+
+    def test_old_peers_are_marked(self) -> None:
+        run = [measured(name, cases.TREE, tasks_per_s=around(5))
+               for name in ("mutex", "go", "rayon", "tbb")]
+        for versions, header in [
+                ({"go": "1.9.8", "rustc": "1.96.0", "tbb": "2023.1.0"}, r"go\* | rayon | tbb |"),
+                ({"go": "1.26.3", "rustc": "1.63.0+dfsg1-2"}, r"go | rayon\* | tbb |")]:
+            text = self.markdown(self.run_of("run", *run, cpus=2, **versions), "--tables")
+            self.assertIn(header, text)
+            self.assertIn("is an old version", text)
+        self.assertNotIn("is an old version", self.verdicts(*run))
+
+    def test_the_picture_is_of_everyday_work(self) -> None:
+        run = self.run_of("run", *(measured(name, case, tasks_per_s=around(5))
+                                   for name in ("mutex", "serial")
+                                   for case in [SHAPE, *cases.EVERYDAY.values()]))
+        self.output("--show", run, "--plot", self.folder / "plot.svg")
+        self.assertRegex((self.folder / "plot.svg").read_text(),
+                         "(?s)no pool.*1,000 closures.*a tree of tasks.*Everyday work")
+        self.assertEqual(list(plots.scaling(results.load(run))), [])
+
+    def test_many_cpus_draw_the_rate_against_the_threads(self) -> None:
+        sweep = {f"{cases.TREE}/cpus:{cpus}": cpus for cpus in (1, 2, 4)} | {cases.TREE: 6}
+        run = self.run_of("run", *(measured(name, case, tasks_per_s=around(each * cpus))
+                                   for name, each in [("mutex", 10), ("go", 3)]
+                                   for case, cpus in sweep.items()), cpus=6)
+        (plot,) = plots.scaling(results.load(run))
+        self.assertEqual({line.get_label(): line.get_xydata().tolist()
+                          for line in plot.figure.axes[0].get_lines()},
+                         {"mutex": [[1, 10], [2, 20], [4, 40], [6, 60]],
+                          "go": [[1, 3], [2, 6], [4, 12], [6, 18]]})
+        page = self.folder / "page.html"
+        self.assertIn("tree tasks/s 60 ±1%", self.output("--show", run, "--html", page))
+        self.assertIn(plot.title, page.read_text())
 
     def test_a_lead_within_the_noise_is_not(self) -> None:
         run = self.made_up("run", mutex=[10, 12, 14, 16], wfcq=[11, 13, 15, 17])
@@ -238,10 +301,12 @@ class Targets(Case):
             r"MISSED.* scraped \| 0.9x \| mutex")
 
     def test_the_best_peer_counts_and_none_may_be_absent(self) -> None:
-        run = [measured(name, cases.SORT, call_ns=around(time))
-               for name, time in [("mutex", 120), ("openmp", 200), ("tbb", 100), ("rayon", 150)]]
-        self.assertRegex(self.verdicts(*run), r"MISSED.* quicksort .* 1.2x \| .*to tbb")
-        self.assertNotIn("within 1.05x", self.verdicts(*run[:-1]))
+        run = [measured(name, cases.FUTURES, tasks_per_s=around(rate)) for name, rate in [
+            ("mutex", 120), ("go", 50), ("forkjoin", 100), ("tokio", 70), ("taskflow", 240)]]
+        self.assertRegex(self.verdicts(*run), r"MISSED.* Futures.* 0.5x \| .*to taskflow")
+        # Only Taskflow may be, since Debian lacks it.
+        self.assertRegex(self.verdicts(*run[:-1]), r"MISSED.* Futures.* 1.2x \| .*to forkjoin")
+        self.assertNotIn("1.25x the best peer", self.verdicts(*run[:-2]))
 
     def test_a_peer_with_no_capacity_competes_unbounded(self) -> None:
         run = [measured("mutex", case, tasks_per_s=around(30)) for case in cases.AT_1024]
@@ -251,15 +316,6 @@ class Targets(Case):
             run += [measured(peer, case, tasks_per_s=around(20 if peer == "tokio" else 5))
                     for case in cases.EMPTY]
         self.assertRegex(self.verdicts(*run), r"MISSED.* 1,024, best .* 1.5x \| mutex to tokio")
-
-    def test_timers_are_judged_by_the_worse_way_to_cancel(self) -> None:
-        text = self.verdicts(*(
-            measured(subject, case, newest_ns=around(newest), oldest_ns=around(oldest))
-            for subject, case, newest, oldest in [("mutex", cases.SOME_TIMERS, 50, 100),
-                                                  ("mutex", cases.MANY_TIMERS, 50, 250),
-                                                  ("java", cases.MANY_TIMERS, 150, 1000)]))
-        self.assertRegex(text, r"met .* 2x Java \| 3x \| mutex, newest")
-        self.assertRegex(text, r"MISSED.* 100,000 \| 2.5x \| mutex, oldest")
 
 
 class Time(unittest.TestCase):
