@@ -45,7 +45,7 @@ def check_installs(work: Path, users: list[ways.User]) -> None:
         name = user.backend.name
         if not check(f"{name}: install", user.install):
             continue
-        for way in (user.single_file, user.pkg_config, user.cmake_from_a_moved_prefix, user.cxx,
+        for way in (user.single_file, user.pkg_config, user.cmake_from_a_moved_prefix,
                     user.plugins, user.older_structs, user.admin):
             check(f"{name}: {way.__name__}", way)
         check(f"{name}: symbols", partial(installed.exports, user.prefix))

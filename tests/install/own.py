@@ -8,7 +8,7 @@ from pathlib import Path
 
 from manual import OWN_BACKEND
 from shell import CHECKOUT, expect, expect_greetings, sh
-from ways import User
+from ways import ANSWER, User
 
 SIMPLE = CHECKOUT / "docs/examples/simple.c"
 
@@ -41,7 +41,7 @@ def in_the_parent_of_a_subproject(user: User) -> None:
     shutil.copy(SIMPLE, folder)
     output = sh("meson configure build -Dtidepool:queue_backend=simple.c; ninja -C build;"
                 "build/hello", folder)
-    expect_greetings(output, "simple")
+    expect_greetings(output, "simple", greeting=ANSWER)
 
 
 def bad_choices_are_refused(work: Path) -> None:

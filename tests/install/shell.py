@@ -35,11 +35,12 @@ def sh(script: str, folder: Path, **variables: str | Path) -> str:
     return result.stdout
 
 
-def expect_greetings(output: str, backend: str, count: int = 1) -> None:
-    """So many programs have run their task, resized their pool and named this backend."""
+def expect_greetings(output: str, backend: str, count: int = 1,
+                     greeting: str = "hello, world") -> None:
+    """So many programs have done their work and named this backend."""
     lines = output.splitlines()
-    expect(lines.count("hello, world") == lines.count(f"backend: {backend}") == count,
-           f"expected {count} greeting(s) from {backend} in:\n{output}")
+    expect(lines.count(greeting) == lines.count(f"backend: {backend}") == count,
+           f"expected {count} of {greeting!r} from {backend} in:\n{output}")
 
 
 def needed(binary: Path) -> set[str]:

@@ -26,6 +26,17 @@ class Backend:
 BACKENDS = (Backend("mutex"), Backend("ck_ring", ("ck",)),
             Backend("wfcq", ("liburcu-cds", "liburcu"), "urcu-common"))
 
+# What the README's programs print. They get one more function, to show what they were linked with.
+ANSWER = "144"
+NAME_THE_BACKEND = """
+#include <stdio.h>
+
+__attribute__((constructor)) static void name_the_backend(void)
+{
+    printf("backend: %s\\n", tide_backend());
+}
+"""
+
 
 def compile_command(build: Path, source: str) -> str:
     commands = json.loads((build / "compile_commands.json").read_text())
@@ -90,10 +101,11 @@ class User:
         return [self.adapt(script) for script in EMBEDDING.take("sh", section=section)]
 
     def project(self, section: str) -> Path:
-        """A new folder with hello.c and the files that the section shows."""
+        """A new folder with the README's programs and the files that the section shows."""
         folder = self.home / section.replace(" ", "-")
-        hello, = README.take("c", "tide_backend()")
-        for name, text in {Path("hello.c"): hello, **EMBEDDING.take_files(section)}.items():
+        programs = {Path(f"hello.{language}"): README.take(language)[0] + NAME_THE_BACKEND
+                    for language in ("c", "cpp")}
+        for name, text in {**programs, **EMBEDDING.take_files(section)}.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(self.adapt(text))
         return folder
@@ -101,7 +113,7 @@ class User:
     def follow(self, section: str, programs: int, **variables: str | Path) -> Path:
         folder = self.project(section)
         output = sh("".join(self.scripts(section)), folder, **{**self.variables, **variables})
-        expect_greetings(output, self.backend.name, programs)
+        expect_greetings(output, self.backend.name, programs, ANSWER)
         return folder
 
     def install(self) -> None:
@@ -117,15 +129,21 @@ class User:
         sh(generate.replace("/path/to/hello", str(folder)), self.work / "release")
         # A variable that two sources both declare static would silently become one.
         sh(f"cc -std=c11 {STRICT} -Wredundant-decls -fsyntax-only tidepool.c", folder)
-        expect_greetings(sh(build, folder), self.backend.name)
+        expect_greetings(sh(build, folder), self.backend.name, greeting=ANSWER)
         expect_same("libraries", needed(folder / "hello"), self.backend.libraries)
-        self.compiles_cxx(folder, "-I.")
+        self.runs_cxx(folder, self.cxx_snippet("sh", "tidepool.o") + "./hello-cpp")
 
-    def compiles_cxx(self, folder: Path, flags: str) -> None:
+    def cxx_snippet(self, language: str, containing: str = "") -> str:
+        snippet, = EMBEDDING.take(language, containing, section="C++")
+        return self.adapt(snippet).replace("c++ -std", f"c++ {STRICT} -std")
+
+    def runs_cxx(self, folder: Path, script: str) -> None:
         """The header is the same for every backend, and slow to compile."""
         if self.backend == BACKENDS[0]:
-            (folder / "hello.cpp").write_text(EMBEDDING.take_files("C++")[Path("hello.cpp")])
-            sh(f"c++ -std=c++17 {STRICT} -fsyntax-only {flags} hello.cpp", folder)
+            expect_greetings(sh(script, folder, **self.variables), self.backend.name, 1, ANSWER)
+
+    def add_cxx_to(self, build_file: Path, language: str) -> None:
+        build_file.write_text(build_file.read_text() + self.cxx_snippet(language))
 
     def admin(self) -> None:
         folder = self.project("The admin library")
@@ -140,19 +158,19 @@ class User:
         expect(not re.search(r"/ck_\w+\.h|/urcu", headers), f"a backend's header is in: {headers}")
         named = sh("pkg-config --variable=queue_backend tidepool", folder, **self.variables)
         expect(named.strip() == self.backend.name, f"queue_backend is {named}")
+        self.runs_cxx(folder, self.cxx_snippet("sh", "pkg-config") + "./hello-cpp")
 
     def cmake_from_a_moved_prefix(self) -> None:
         installed = self.prefix
         self.prefix = installed.rename(self.home / "moved")
         try:
             folder = self.follow("CMake", programs=2)
+            self.add_cxx_to(folder / "CMakeLists.txt", "cmake")
+            self.runs_cxx(folder, "cmake --build shared; shared/hello-cpp")
         finally:
             self.prefix = self.prefix.rename(installed)
         expect_same("libraries", needed(folder / "shared/hello"), {"libtidepool"})
         expect_same("libraries", needed(folder / "static/hello"), self.backend.libraries)
-
-    def cxx(self) -> None:
-        self.follow("C++", programs=1)
 
     def plugins(self) -> None:
         folder = self.project("Plugins")
@@ -186,10 +204,10 @@ class User:
         expect(introspect("tests") == "[]", "the subproject adds tests")
         expect(introspect("installed") == "{}", "the subproject installs files")
 
-        command = compile_command(folder / "build", "hello.c")
-        self.compiles_cxx(folder / "build", " ".join(re.findall(r"(?<= )-I\S+", command)))
         if self.backend == BACKENDS[0]:
             sh("meson setup debug --force-fallback-for=tidepool", folder)
             for build, level in (("build", "-O3"), ("debug", "-O0")):
                 found = re.findall(r"-O\w+", compile_command(folder / build, "submit.c")) or ["-O0"]
                 expect(found == [level], f"the subproject has {found} in a project with {level}")
+        self.add_cxx_to(folder / "meson.build", "meson")
+        self.runs_cxx(folder, "meson compile -C build; build/hello-cpp")
