@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Run one of docs/examples and check what it does: examples.py NAME PROGRAM."""
 
+import json
+import os
 import re
 import signal
 import socket
@@ -19,6 +21,7 @@ WATCHDOG = 120
 HOUR_MS = 3_600_000
 CLIENTS = 8
 MOST_ROUNDS = 2000
+DOCS = Path(__file__).resolve().parent.parent / "docs"
 
 
 def expect(actual: object, expected: object) -> None:
@@ -247,6 +250,10 @@ def check_one(program: str) -> None:
     expect(output_of(program), ["144"])
 
 
+def check_subtasks(program: str) -> None:
+    expect(output_of(program), ["1023 nodes"])
+
+
 def check_library(program: str) -> None:
     expect(output_of(program), [str(1000 * 50 ** 2)])
 
@@ -307,7 +314,7 @@ def check_hang(program: str) -> None:
     def shape(text: str) -> str:
         return re.sub(r"0x\w+|\(nil\)|(?<=tid )\d+|  worker .*: idle\n", "", text)
 
-    guide = (Path(__file__).parent.parent / "docs/using.md").read_text()
+    guide = (DOCS / "using.md").read_text()
     [shown] = re.findall(r"^    workers:\n(?:    .*\n)+", guide, re.MULTILINE)
     dump = "\n".join(output_of(program)) + "\n"
     expect(shape(dump[dump.index("workers:"):]), shape(re.sub(r"(?m)^    ", "", shown)))
@@ -348,9 +355,79 @@ def check_service(program: str) -> None:
         expect([client.read() for client in served], [""] * 8)
 
 
+def snippets(page: str, language: str) -> list[str]:
+    text = (DOCS / page).read_text()
+    return re.findall(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
+
+
+@contextmanager
+def operated(program: str, folder: Path, config: str) -> Iterator[str]:
+    """Run the program on this config file, and give its address."""
+    (folder / "pools.ini").write_text(config)
+    with subprocess.Popen([Path(program).resolve(), "127.0.0.1:0"], cwd=folder, text=True,
+                          env={**os.environ, "TOKEN": "secret"},
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        try:
+            assert process.stdout
+            yield f"127.0.0.1:{int(process.stdout.readline().removeprefix('listening on port '))}"
+            process.communicate(timeout=WATCHDOG)
+            expect(process.returncode, 0)
+        finally:
+            process.kill()
+
+
+def curl(script: str, address: str) -> str:
+    script = script.replace("127.0.0.1:9180", address)
+    options = "--silent --show-error --fail --noproxy '*'"
+    return "".join(output_of(
+        "sh", "-ec", f'TOKEN=secret; curl() {{ command curl {options} "$@"; }}\n{script}'))
+
+
+def timeless(text: str) -> str:
+    return re.sub(r'("time": ?|"id": ?)[\d.]+', r"\g<1>0", text)
+
+
+def operated_takes_the_manuals_changes(program: str, folder: Path) -> None:
+    [config], [event] = snippets("admin.md", "ini"), snippets("admin.md", "json")
+    [changes], [stored] = snippets("operators.md", "sh"), snippets("operators.md", "ini")
+    [guides_change] = snippets("using.md", "sh")
+    define, *steps, undo = changes.splitlines()
+    store = folder / "changes.ini"
+
+    with operated(program, folder, config) as address:
+        curl("\n".join([define, *steps]), address)
+        expect(timeless(stored) in timeless(store.read_text()), True)
+        events = json.loads(timeless(curl(f"curl http://{address}/events", address)))["events"]
+        expect(events[-1], json.loads(timeless(event)))
+
+        for script, max_threads in (f"{define}\n{undo}", 10), (guides_change, 20):
+            expect(json.loads(curl(script, address))["settings"]["max_threads"], max_threads)
+    store.unlink()
+
+
+def operated_takes_the_manuals_files(program: str, folder: Path) -> None:
+    with socket.socket() as receiver:  # stands in for every webhook's
+        receiver.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{receiver.getsockname()[1]}/"
+        (folder / "url").write_text(url)
+        (folder / "dingtalk.secret").write_text("secret")
+        for config in snippets("tuner.md", "ini") + snippets("webhooks.md", "ini"):
+            config = re.sub(r"https?://\S+", url, config).replace("/run/secrets/slack-url", "url")
+            with operated(program, folder, config):
+                pass
+
+
+def check_operated(program: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        operated_takes_the_manuals_changes(program, Path(folder))
+        operated_takes_the_manuals_files(program, Path(folder))
+
+
+# tests/released builds each of these with the core library alone.
 CHECKS = {
     "one": check_one,
     "many": check_many,
+    "subtasks": check_subtasks,
     "library": check_library,
     "service": check_service,
     "recipes": check_recipes,
@@ -370,4 +447,4 @@ CHECKS = {
 }
 
 if __name__ == "__main__":
-    CHECKS[sys.argv[1]](sys.argv[2])
+    {**CHECKS, "operated": check_operated}[sys.argv[1]](sys.argv[2])

@@ -182,7 +182,9 @@ foreach example, libraries : examples
 endforeach
 
 # What the manual quotes. These add nothing on a second backend.
-quoted = ['one.c', 'many.c', 'service.c', 'recipes.c', 'library.c', 'tenants.c', 'hang.c']
+quoted = [
+  'one.c', 'many.c', 'subtasks.c', 'service.c', 'recipes.c', 'library.c', 'tenants.c', 'hang.c',
+]
 if get_option('b_sanitize') == 'none' and add_languages('cpp', native: false, required: false)
   quoted += ['lambdas.cpp', 'walker.cpp', 'graph.cpp', 'ordered.cpp']
   quoted += has_cxx20 ? ['coroutines.cpp'] : []
@@ -196,6 +198,12 @@ foreach source : quoted
   test('manual/' + example, python, args: [files('examples.py'), example, program],
        suite: 'examples', timeout: 180)
 endforeach
+if (is_variable('admin_alone') and get_option('b_sanitize') == 'none'
+    and find_program('curl', required: false).found())
+  program = executable('operated', '../docs/examples/operated.c', dependencies: tidepool_admin_dep)
+  test('manual/operated', python, args: [files('examples.py'), 'operated', program],
+       suite: 'examples', timeout: 180)
+endif
 test('manual/pages', python, args: files('pages.py'), suite: 'examples')
 
 subdir('adapters')
