@@ -53,7 +53,8 @@ static void fibonacci(void *arg)
 		return;
 	left = (struct term){ term->pool, term->value - 1 };
 	right = (struct term){ term->pool, term->value - 2 };
-	team_invoke(term->pool, fibonacci, &left, &right);
+	if (tide_parallel_invoke(term->pool, fibonacci, &left, fibonacci, &right))
+		bench_fail("a fork was refused");
 	term->value = left.value + right.value;
 }
 
