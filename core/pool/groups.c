@@ -46,7 +46,7 @@ int tide_group_cancel(struct tide_group *group)
 	tide_group_begin_epoch(group);
 	tide_race("group: cancelled, nothing dropped");
 	tide_group_visit_pools(group, NULL, drop_cancelled);
-	tide_group_release(group);
+	tide_group_put(group);
 	return 0;
 }
 

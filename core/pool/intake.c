@@ -169,6 +169,6 @@ void tide_intake_withdraw(struct tide_item item, const struct tide_request *requ
 		tide_inbox_withdraw(tide_job_inbox(job));
 	tide_job_unlist(job);
 	if (job->group)
-		tide_group_remove(job->group, 1);
+		tide_group_remove(job->group, 1, false);
 	tide_job_put(job);
 }

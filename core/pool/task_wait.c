@@ -412,6 +412,11 @@ int tide_await_group(struct tide_group *group, uint64_t round, int64_t timeout)
 		return 0;
 	if (timeout > 0 && tide_inside_group(group, NEAREST_CONTEXTS))
 		return -EDEADLK;
+	if (timeout == TIDE_FOREVER && tide_live_worker() && tide_innermost->worker) {
+		tide_run_ready_members(tide_innermost->worker, group, round);
+		if (tide_group_has_emptied(group, round))
+			return 0;
+	}
 	return await_target((struct target){ .tasks = { .group = group, .round = round } },
 			    timeout);
 }

@@ -122,7 +122,7 @@ static void end_dependency(struct tide_dependencies *all, struct tide_dependency
 		if (tide_list_is_empty(&members->watches))
 			atomic_store(&members->is_watched, false);
 		tide_unlock(&members->lock);
-		tide_group_release(dependency->group);
+		tide_group_put(dependency->group);
 	}
 	free_dependency(all, dependency);
 }
@@ -246,7 +246,7 @@ static int look_at_group(struct tide_dependencies *all, struct tide_dependency *
 	struct tide_members *members = tide_group_members(dependency->group, all->owner);
 	int err = tide_members_any_parked(members) ? follow_parked_members(all, dependency, members)
 						   : 0;
-	struct tide_job *ready = job && !err ? tide_members_first_ready(members) : NULL;
+	struct tide_job *ready = job && !err ? tide_members_first_ready(members, false) : NULL;
 
 	/* Afterwards, since the job may be of the group's next batch. */
 	if (tide_group_has_emptied(dependency->group, dependency->round)) {

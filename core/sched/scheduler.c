@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "sched/scheduler.h"
 
-/* A sweep visits every item, so it waits for enough dead ones to pay for that. */
-#define SWEEP_MARGIN 64
-
 /* With more tasks than this, each cancel does just a step of the sweep. */
 #define MOST_SWEPT_AT_ONCE 1024
 
@@ -409,7 +406,7 @@ bool tide_scheduler_revoke(struct tide_scheduler *scheduler, struct tide_job *jo
 
 void tide_scheduler_sweep(struct tide_scheduler *scheduler, size_t live)
 {
-	ptrdiff_t beyond_margin = atomic_load(&scheduler->dead) - SWEEP_MARGIN;
+	ptrdiff_t beyond_margin = atomic_load(&scheduler->dead) - TIDE_SWEEP_MARGIN;
 
 	if (beyond_margin <= 0 || (size_t)beyond_margin <= live)
 		return;

@@ -22,6 +22,9 @@
 #define TIDE_LANE_OF(priority) ((priority)-TIDE_PRIORITY_LOW)
 #define TIDE_NORMAL_LANE TIDE_LANE_OF(TIDE_PRIORITY_NORMAL)
 
+/* A sweep visits every item, so it waits for enough dead ones to pay for that. */
+#define TIDE_SWEEP_MARGIN 64
+
 /* A worker's own memory of what it has taken, by which nothing starves. It starts zeroed. */
 struct tide_turns {
 	unsigned int passed_over[TIDE_LANES]; /* takes in a row, while the lane had a task */
@@ -128,6 +131,12 @@ bool tide_scheduler_any_lane_has_task(struct tide_scheduler *scheduler);
 static inline bool tide_scheduler_is_paused(struct tide_scheduler *scheduler)
 {
 	return atomic_load(&scheduler->paused);
+}
+
+/* If not, a sweep would do nothing. */
+static inline bool tide_scheduler_has_many_dead(struct tide_scheduler *scheduler)
+{
+	return atomic_load(&scheduler->dead) > TIDE_SWEEP_MARGIN;
 }
 
 static inline bool tide_scheduler_uses_lanes(struct tide_scheduler *scheduler)

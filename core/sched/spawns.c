@@ -45,10 +45,9 @@ static struct tide_spawner *take_spawner(struct tide_spawns *spawns)
 
 void tide_spawns_engage_slow(struct tide_spawns *spawns, struct tide_own_spawns *own)
 {
-	if (!own->spawner) {
+	if (!own->spawner)
 		own->spawner = take_spawner(spawns);
-		tide_own_stash = &own->stash;
-	}
+	tide_own_stash = &own->stash;
 	own->is_engaged = true;
 	atomic_fetch_add(&spawns->state, 1);
 }
@@ -159,12 +158,10 @@ void tide_spawns_disengage(struct tide_spawns *spawns, struct tide_own_spawns *o
 
 void tide_spawns_retire(struct tide_spawns *spawns, struct tide_own_spawns *own)
 {
-	if (!own->spawner)
-		return;
 	tide_own_stash = NULL;
 	tide_stash_empty_groups(&own->stash);
 	tide_stash_empty_jobs(&own->stash);
-	if (own->spawner != &spawns->shared)
+	if (own->spawner && own->spawner != &spawns->shared)
 		atomic_store(&own->spawner->is_taken, false);
 	own->spawner = NULL;
 }

@@ -12,8 +12,12 @@ static inline void tide_job_tell_future(struct tide_job *job, enum tide_outcome 
 		tide_job_give_notice(job, outcome);
 }
 
-/* Tell the job's future and then its group how it has ended, and drop the caller's reference. */
-static inline void tide_job_complete(struct tide_job *job, enum tide_outcome outcome)
+/*
+ * Tell the job's future and then its group how it has ended, and drop the caller's reference. @awaited
+ * is the group that the caller waits for, or NULL.
+ */
+static inline void tide_job_complete(struct tide_job *job, enum tide_outcome outcome,
+				     const struct tide_group *awaited)
 {
 	struct tide_group *group = job->group;
 
@@ -24,7 +28,7 @@ static inline void tide_job_complete(struct tide_job *job, enum tide_outcome out
 	tide_job_put(job);
 	tide_race("job: ready, still in its group");
 	if (group)
-		tide_group_remove(group, 1);
+		tide_group_remove(group, 1, group == awaited);
 }
 
 #endif

@@ -128,10 +128,25 @@ static TIDE_COLD void free_group(struct tide_group *group)
 	free(group);
 }
 
+void tide_group_put(struct tide_group *group)
+{
+	if (tide_count_down(&group->refs) && !stash_group(group))
+		free_group(group);
+}
+
 void tide_group_release(struct tide_group *group)
 {
-	if (group && tide_count_down(&group->refs) && !stash_group(group))
-		free_group(group);
+	uint64_t state;
+
+	if (!group)
+		return;
+	state = atomic_load(&group->state);
+	while (tide_unlikely(state % TIDE_GROUP_LET_GO)) {
+		tide_sanitizer_release(&group->refs);
+		if (atomic_compare_exchange_weak(&group->state, &state, state | TIDE_GROUP_LET_GO))
+			return;
+	}
+	tide_group_put(group);
 }
 
 void tide_stash_empty_groups(struct tide_stash *stash)
@@ -187,7 +202,7 @@ void tide_group_unfollow(struct tide_group *group, struct tide_follower *followe
 		unlink_follower(group, follower);
 	tide_race("group: unfollowed, not unlocked");
 	tide_unlock(&group->lock);
-	tide_group_release(group);
+	tide_group_put(group);
 }
 
 /* The first follower, if its round is over. */
@@ -218,11 +233,9 @@ static void release_followers(struct tide_group *group)
 
 void tide_group_end_round(struct tide_group *group)
 {
-	tide_race("group: emptied, nobody told");
 	release_followers(group);
 	if (tide_waitlist_has_sleepers(&group->waiters))
 		tide_waitlist_recheck(&group->waiters, SIZE_MAX);
-	tide_group_release(group);
 }
 
 int tide_group_enter(struct tide_group *group)
@@ -245,7 +258,7 @@ int tide_group_leave(struct tide_group *group)
 		if (!enters)
 			return tide_refuse("tide_group_leave() has no tide_group_enter() to undo");
 	} while (!atomic_compare_exchange_weak(&group->enters, &enters, enters - 1));
-	tide_group_remove(group, 1);
+	tide_group_remove(group, 1, false);
 	return 0;
 }
 

@@ -8,7 +8,9 @@
 #include "sync/waitlist.h"
 #include "task/members.h"
 
-/* The state counts members, and above them the times that it has emptied, which may wrap. */
+/* The state counts members, and above them and a flag the times that it has emptied, which may wrap. */
+#define TIDE_GROUP_LET_GO \
+	(UINT64_C(1) << 35) /* the last member is to drop the creator's reference */
 #define TIDE_ONE_ROUND (UINT64_C(1) << 36)
 
 /*
@@ -26,7 +28,7 @@ struct tide_tie {
 struct tide_group {
 	TIDE_OWN_LINE _Atomic uint64_t state; /* no lock */
 	struct tide_spare_object spare;	      /* in a stash */
-	_Atomic size_t refs; /* no lock: the creator's, and one for each round in progress */
+	_Atomic size_t refs; /* no lock: the creator's, and those of tide_group_hold() */
 	struct tide_waitlist
 		waiters;	  /* for a round to end; alerted whenever one of its pools alerts */
 	_Atomic uint64_t enters;  /* no lock: those that have had no leave */
@@ -72,6 +74,7 @@ bool tide_group_visit_pools(struct tide_group *group, bool (*filter)(struct tide
 
 struct tide_members *tide_group_tie_slow(struct tide_group *group, struct tide_owner *owner);
 void tide_group_end_round(struct tide_group *group);
+void tide_group_put(struct tide_group *group);
 
 /* Its members in that pool, or NULL if it is not tied to that. They last as long as both do. */
 static inline struct tide_members *tide_group_members(struct tide_group *group,
@@ -93,7 +96,7 @@ static inline struct tide_members *tide_group_tie(struct tide_group *group,
 	return tide_likely(members) ? members : tide_group_tie_slow(group, owner);
 }
 
-/* A reference, for tide_group_release(). */
+/* A reference, for tide_group_put(). */
 static inline void tide_group_hold(struct tide_group *group)
 {
 	atomic_fetch_add(&group->refs, 1);
@@ -104,25 +107,38 @@ static inline uint32_t tide_group_epoch(struct tide_group *group)
 	return atomic_load(&group->epoch);
 }
 
-/* A member keeps its group alive from this call until the next. */
+/* A member keeps its group alive from this call until it is removed. */
 static inline void tide_group_add(struct tide_group *group)
 {
-	if (atomic_fetch_add(&group->state, 1) % TIDE_ONE_ROUND == 0)
-		tide_group_hold(group);
+	atomic_fetch_add(&group->state, 1);
 }
 
-static inline void tide_group_remove(struct tide_group *group, size_t members)
+/* If the caller @waits for the group, that keeps it alive, and spares it a reference. */
+static inline void tide_group_remove(struct tide_group *group, size_t members, bool waits)
 {
-	uint64_t state = atomic_load(&group->state), left;
+	uint64_t state = atomic_load(&group->state);
+	bool is_last, holds = false;
 
 	tide_sanitizer_release(group);
 	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_sleep(). */
-	do
-		left = state % TIDE_ONE_ROUND - members;
-	while (!atomic_compare_exchange_weak(&group->state, &state,
-					     state - members + (left ? 0 : TIDE_ONE_ROUND)));
-	if (!left)
+	do {
+		is_last = state % TIDE_GROUP_LET_GO == members;
+		if (is_last && !waits && !holds) {
+			tide_group_hold(group);
+			holds = true;
+		}
+	} while (!atomic_compare_exchange_weak(
+		&group->state, &state,
+		is_last ? state - state % TIDE_ONE_ROUND + TIDE_ONE_ROUND : state - members));
+	if (is_last)
+		tide_race("group: emptied, nobody told");
+	if (is_last &&
+	    (atomic_load(&group->has_followers) || tide_waitlist_has_sleepers(&group->waiters)))
 		tide_group_end_round(group);
+	if (is_last && (state & TIDE_GROUP_LET_GO))
+		tide_group_put(group);
+	if (holds)
+		tide_group_put(group);
 }
 
 /* False if it is empty. Otherwise *@round names the stretch of time until it next is. */

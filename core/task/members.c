@@ -100,13 +100,15 @@ static struct tide_job *first_queued(struct tide_list *ready)
 	return NULL;
 }
 
-struct tide_job *tide_members_first_ready(struct tide_members *members)
+struct tide_job *tide_members_first_ready(struct tide_members *members, bool unless_any_parked)
 {
 	struct tide_job *job = NULL;
 
 	tide_lock(&members->lock);
-	for (int i = TIDE_PRIORITIES; !job && i--;)
-		job = first_queued(&members->ready[i]);
+	if (!unless_any_parked || tide_list_is_empty(&members->parked)) {
+		for (int i = TIDE_PRIORITIES; !job && i--;)
+			job = first_queued(&members->ready[i]);
+	}
 	if (job)
 		tide_job_hold(job);
 	tide_unlock(&members->lock);

@@ -44,7 +44,7 @@ void tide_members_remove(struct tide_members *members, struct tide_job *const *j
 void tide_members_revoke(struct tide_members *members, uint32_t epoch, struct tide_list *revoked);
 
 /* The queued job that a waiter is to run next, with a reference, or NULL. */
-struct tide_job *tide_members_first_ready(struct tide_members *members);
+struct tide_job *tide_members_first_ready(struct tide_members *members, bool unless_any_parked);
 
 bool tide_members_any_parked(struct tide_members *members);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A few unused jobs and groups that a worker keeps for itself once it has met a spawn, so that it
- * makes and ends tasks without touching what other threads do.
+ * A few unused jobs and groups that a worker keeps for itself once its tasks start others, so that
+ * it makes and ends tasks without touching what other threads do.
  */
 #ifndef TIDE_STASH_H
 #define TIDE_STASH_H

@@ -79,6 +79,8 @@ void tide_run_nested(struct tide_runner *runner, struct tide_worker *worker, str
 	struct nested_run run;
 
 	begin_nested_run(&run, runner, worker);
+	if (worker)
+		tide_own_stash = &worker->turns.spawns.stash;
 	if (is_spawn && worker)
 		tide_spawns_engage(&runner->parts.scheduler->spawns, &worker->turns.spawns);
 	run.has_hold = is_spawn && !worker;
@@ -125,7 +127,7 @@ static __attribute__((noinline)) void run_spawns(struct nested_run *run, struct 
 						TIDE_COMPLETED);
 		} else {
 			tide_runner_call_job(worker, context, job);
-			tide_job_complete(job, TIDE_COMPLETED);
+			tide_job_complete(job, TIDE_COMPLETED, group);
 		}
 	} while (group && !tide_group_has_emptied(group, round) &&
 		 (job = pop_awaited(worker, NULL, group)));
@@ -152,4 +154,24 @@ bool tide_run_own_spawns(struct tide_worker *worker, const struct tide_awaited *
 	run_spawns_guarded(&run, job, awaited);
 	end_nested_run(&run);
 	return true;
+}
+
+void tide_run_ready_members(struct tide_worker *worker, struct tide_group *group, uint64_t round)
+{
+	struct tide_members *members = tide_group_members(group, worker->context.owner);
+	struct tide_scheduler *scheduler = worker->workers->setup.scheduler;
+
+	while (members && !tide_group_has_emptied(group, round) &&
+	       !tide_spawns_are_about(&scheduler->spawns) && !tide_scheduler_is_paused(scheduler)) {
+		struct tide_job *job = tide_members_first_ready(members, true);
+
+		if (!job)
+			return;
+		tide_race("waiter: has found a task");
+		/* The job may be of the group's next batch. */
+		if (tide_group_has_emptied(group, round))
+			tide_job_put(job);
+		else
+			tide_run_nested(worker->workers->setup.runner, worker, tide_job_item(job));
+	}
 }

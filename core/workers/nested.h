@@ -18,4 +18,7 @@ void tide_run_nested(struct tide_runner *runner, struct tide_worker *worker, str
  */
 bool tide_run_own_spawns(struct tide_worker *worker, const struct tide_awaited *awaited);
 
+/* Run the group's ready members, for as long as none is parked and no spawn could be missed. */
+void tide_run_ready_members(struct tide_worker *worker, struct tide_group *group, uint64_t round);
+
 #endif

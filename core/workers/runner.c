@@ -122,28 +122,22 @@ static void call_back(struct tide_runner *runner, struct tide_context *context,
 	tide_blocking_end_all(context);
 }
 
-/* If it is that of a worker which is to look for its next task. A drop has a context of its own. */
-static struct tide_tab *tab_of(struct tide_context *context)
-{
-	return context->worker && !context->is_in_wait ? &context->worker->tab : NULL;
-}
-
 /* Pass its key on, and tell its future and its group. */
 static void complete(struct tide_runner *runner, struct tide_context *context,
 		     enum tide_outcome outcome)
 {
 	struct tide_job *job = context->job;
-	struct tide_tab *tab = tab_of(context);
 
 	if (job->is_large && outcome == TIDE_COMPLETED)
 		pass_key_on(runner, context, tide_large_job_of(job));
 	context->job = NULL;
-	if (!tab || !job->group) {
-		tide_job_complete(job, outcome);
+	/* Only a worker that is to look for its next task. A drop has a context with none. */
+	if (!job->group || !context->worker || context->is_in_wait) {
+		tide_job_complete(job, outcome, NULL);
 		return;
 	}
-	tide_tab_open(tab, runner->parts.demand);
-	tide_tab_complete(tab, job);
+	tide_tab_open(&context->worker->tab, runner->parts.demand);
+	tide_tab_complete(&context->worker->tab, job);
 }
 
 /* One that can be parked has had a hold from the start. Any other has one by way of its caller. */
@@ -169,7 +163,7 @@ static void conclude(struct tide_runner *runner, struct tide_context *context,
 {
 	struct tide_demand *demand = runner->parts.demand;
 	struct tide_job *job = context->job;
-	struct tide_tab *tab = tab_of(context);
+	struct tide_tab *tab = context->worker ? &context->worker->tab : NULL;
 	bool still_busy;
 
 	if (tide_tenant_job(job))
@@ -557,7 +551,7 @@ void tide_runner_take_awaited(struct tide_runner *runner, struct tide_context *c
 		tide_job_put(job);
 		return;
 	}
-	if (!job->is_spawn)
+	if (!job->is_spawn && tide_scheduler_has_many_dead(scheduler))
 		tide_scheduler_sweep(scheduler, tide_gate_held(runner->parts.gate));
 	tide_runner_run_or_drop(runner, context, item, fate);
 }

@@ -19,5 +19,5 @@ void tide_tab_settle_slow(struct tide_tab *tab)
 	for (size_t i = 0; i < listed; i++)
 		tide_job_put(tab->members[i]);
 	tide_race("job: ready, still in its group");
-	tide_group_remove(group, count);
+	tide_group_remove(group, count, false);
 }

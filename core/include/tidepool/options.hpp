@@ -3,11 +3,36 @@
 #define TIDEPOOL_OPTIONS_HPP
 
 #include <algorithm>
+#include <cstddef>
 #include <tidepool/group.hpp>
 #include <vector>
 
 namespace tide
 {
+namespace detail
+{
+
+/* As TIDE_TASK_INIT. g++ clears that with a string instruction, at a tenth of a task's cost. */
+inline void init_task(tide_task &task) noexcept
+{
+	static_assert(offsetof(tide_task, reserved) + sizeof(task.reserved) == sizeof(task),
+		      "a new field is to be set here");
+	task.size = sizeof(task);
+	task.fn = nullptr;
+	task.arg = nullptr;
+	task.done = nullptr;
+	task.group = task.after = nullptr;
+	task.arg_size = 0;
+	task.submit_timeout = task.queue_timeout = task.delay = 0;
+	task.key = task.tenant = 0;
+	task.key_limit = task.weight = task.reserved = 0;
+	task.priority = TIDE_PRIORITY_NORMAL;
+	task.inbox = nullptr;
+	task.label = nullptr;
+	task.arg_move = nullptr;
+}
+
+} // namespace detail
 
 /*
  * When and how a task runs: the fields of struct tide_task. One value can serve many submits.
@@ -17,9 +42,9 @@ namespace tide
 class options
 {
 public:
-	options() noexcept : task_()
+	options() noexcept
 	{
-		task_.size = sizeof(task_);
+		detail::init_task(task_);
 	}
 
 	/* It starts no sooner than this after its admission. */

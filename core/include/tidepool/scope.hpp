@@ -38,6 +38,10 @@ public:
 	/* Waits. An exception that no wait() has rethrown is rethrown here, rather than lost. */
 	~scope() noexcept(false) /* NOLINT(bugprone-exception-escape) */
 	{
+		if (has_waited_ && !tide_group_wait(group_, TIDE_NOWAIT) && !thrown_.has_come()) {
+			let_go();
+			return;
+		}
 		bool is_unwinding = frame_.is_unwinding();
 
 		if (is_unwinding)
@@ -46,8 +50,7 @@ public:
 
 		if (err)
 			drop_stuck_members();
-		tide_stop_unlisten(&listener_);
-		tide_group_release(group_);
+		let_go();
 		if (is_unwinding)
 			return;
 		thrown_.rethrow();
@@ -110,6 +113,7 @@ public:
 	{
 		if (int err = tide_group_wait(group_, TIDE_FOREVER))
 			return detail::code_of(err);
+		has_waited_ = true;
 		uint64_t dropped = tide_group_dropped(group_);
 		bool is_whole = std::exchange(dropped_, dropped) == dropped && !is_cancelled();
 
@@ -195,6 +199,12 @@ private:
 			detail::abort_with("a scope was destroyed by its own member");
 	}
 
+	void let_go() noexcept
+	{
+		tide_stop_unlisten(&listener_);
+		tide_group_release(group_);
+	}
+
 	static void stop(void *self) noexcept
 	{
 		static_cast<scope *>(self)->cancel_for(maker_is_stopped);
@@ -209,7 +219,8 @@ private:
 	detail::target to_;			 /* constant */
 	tide_group *group_ = nullptr;		 /* constant */
 	std::atomic<unsigned int> reasons_{ 0 }; /* no lock: why it is cancelled */
-	uint64_t dropped_ = 0; /* the waiter's: the group's count at the last wait() */
+	uint64_t dropped_ = 0;	  /* the waiter's: the group's count at the last wait() */
+	bool has_waited_ = false; /* likewise: so the destructor probably has nothing to do */
 	detail::first_exception thrown_;
 	detail::unwinding_check frame_;
 	tide_stop_listener listener_;

@@ -32,8 +32,9 @@ enum class verb {
 struct no_options {
 	tide_task native() const noexcept
 	{
-		tide_task task = TIDE_TASK_INIT;
+		tide_task task;
 
+		init_task(task);
 		task.group = joins;
 		return task;
 	}
