@@ -11,7 +11,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Opaque to the backend: any two words are an item, zeroes too. */
+/*
+ * Opaque to the backend: any two words are an item, zeroes too. If fn is NULL, the consumer will
+ * probably read what arg points to, so it pays to prefetch that.
+ */
 struct tide_item {
 	void (*fn)(void *arg);
 	void *arg;

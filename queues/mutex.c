@@ -154,6 +154,12 @@ static void restart_steps(struct tide_store *store)
 	store->swept_up_to = 0;
 }
 
+static void prefetch_next(const struct cursor *head)
+{
+	if (head->index != SEGMENT_ITEMS && !head->segment->items[head->index].fn)
+		tide_prefetch_record(head->segment->items[head->index].arg);
+}
+
 enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 {
 	struct segment *used_up;
@@ -173,6 +179,8 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 	if (tide_unlikely(used_up) && (!store->swept || store->swept == used_up))
 		restart_steps(store);
 	*item = *advance(store, &store->head);
+	if (!item->fn && popped + 1 != store->pushed_seen)
+		prefetch_next(&store->head);
 	tide_race("pop: read, not counted");
 	/* Pairs with the acquire in tide_store_is_empty(), which must not see an older pushed. */
 	atomic_store_explicit(&store->popped, popped + 1, memory_order_release);

@@ -69,4 +69,11 @@ static inline void tide_prefetch_whole(const void *object, size_t size)
 #endif
 #endif
 
+/* For a consumer: what the item after its own points to, which its producer has had last. */
+static inline void tide_prefetch_record(const void *record)
+{
+	for (size_t offset = 0; offset <= TIDE_LINE; offset += TIDE_LINE / 2)
+		__builtin_prefetch((const char *)record + offset);
+}
+
 #endif

@@ -5,10 +5,8 @@
 #include "workers/nested.h"
 #include "workers/retry.h"
 
-/* Between looks. A future's state shares its cache line with what the worker reads. */
-#define FUTURE_POLL_PAUSE 250
-/* Every member of a group writes its state twice. */
-#define GROUP_POLL_PAUSE 1000
+/* Between looks, each of which takes a cache line that a worker is about to write. */
+#define POLL_PAUSE 250
 
 /* A wait for itself is looked for this far out at once, and in full only before a sleep. */
 #define NEAREST_CONTEXTS 3
@@ -198,8 +196,7 @@ static bool poll_target(struct waiter *waiter, int64_t deadline)
 	if (!owner)
 		return false;
 	waiter->deadline = deadline;
-	reached = tide_poll(&(struct tide_poller){ &owner->spin, &account,
-						   group ? GROUP_POLL_PAUSE : FUTURE_POLL_PAUSE },
+	reached = tide_poll(&(struct tide_poller){ &owner->spin, &account, POLL_PAUSE },
 			    until_reached_or_alerted, waiter);
 	if (group)
 		tide_owner_release(owner);

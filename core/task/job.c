@@ -40,6 +40,7 @@ static void free_job(struct tide_job *job)
 {
 	struct tide_job_cache *cache = job->cache;
 
+	job->further = NULL;
 	if (!job->slab_tag)
 		free(job);
 	else if (!tide_slabs_put(&cache->slabs, &job->spare, job->slab_tag))
@@ -70,6 +71,7 @@ static struct tide_spare_object *empty_bin(struct tide_job_bin *bin, bool for_go
 	tide_lock(&bin->lock);
 	jobs = bin->jobs;
 	bin->jobs = NULL;
+	memset(bin->lately, 0, sizeof(bin->lately));
 	bin->is_closed = for_good;
 	tide_unlock(&bin->lock);
 	return jobs;
@@ -89,6 +91,7 @@ static void prepare_job(void *object, tide_slab_tag tag, void *cache)
 
 	job->cache = cache;
 	job->slab_tag = tag;
+	job->further = NULL;
 }
 
 static TIDE_COLD struct tide_job *allocate_job(struct tide_job_cache *cache)
@@ -129,6 +132,8 @@ struct tide_job *tide_job_get_shared(struct tide_job_cache *cache)
 		cache->spare.jobs = first->next;
 		if (first->next)
 			tide_prefetch_whole(job_of_spare(first->next), cache->job_size);
+		if (job_of_spare(first)->further)
+			tide_prefetch_whole(job_of_spare(first)->further, cache->job_size);
 	}
 	tide_unlock(&cache->spare.lock);
 	return first ? job_of_spare(first) : allocate_job(cache);
@@ -141,6 +146,10 @@ static bool return_to_bin(struct tide_job_bin *bin, struct tide_job *job)
 	tide_lock(&bin->lock);
 	kept = !bin->is_closed;
 	if (kept) {
+		struct tide_job **oldest = &bin->lately[bin->turn++ % TIDE_JOBS_AHEAD];
+
+		job->further = *oldest;
+		*oldest = job;
 		job->spare.next = bin->jobs;
 		bin->jobs = &job->spare;
 	}

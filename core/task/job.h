@@ -44,7 +44,11 @@ struct tide_job {
 	_Atomic uint32_t phase;
 	struct tide_item call;
 	void (*done)(void *arg, enum tide_outcome outcome);
-	struct tide_group *group;
+	union {
+		struct tide_group *group;
+		struct tide_job
+			*further; /* in a bin: a later one to prefetch, or NULL. Never followed. */
+	};
 	struct tide_job_cache *cache;
 	int8_t priority;
 	tide_slab_tag slab_tag; /* 0 if it is from malloc() */
@@ -108,9 +112,14 @@ struct tide_large_job {
 	};
 };
 
+/* So many submits take about as long as a cache line from a distant core. */
+#define TIDE_JOBS_AHEAD 4
+
 struct tide_job_bin {
 	struct tide_lock lock; /* protects the rest */
 	struct tide_spare_object *jobs;
+	struct tide_job *lately[TIDE_JOBS_AHEAD]; /* added, in a ring */
+	uint8_t turn;
 	bool is_closed;
 };
 

@@ -512,6 +512,8 @@ void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worke
 	struct tide_job *job = tide_job_of(item);
 	enum tide_outcome fate;
 
+	if (job)
+		tide_prefetch_whole(job, sizeof(*job) + 1);
 	if (!job || job->group != worker->tab.group)
 		tide_tab_settle(&worker->tab);
 	if (tide_work_of(item)) {

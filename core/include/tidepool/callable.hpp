@@ -115,8 +115,13 @@ template <> struct boxed<void> {
 	}
 };
 
+/* Not std::is_trivially_copyable, which g++ denies of a lambda once its assignment is declared. */
 template <class Fn>
-inline constexpr bool fits_word = std::is_trivially_copyable_v<Fn> && sizeof(Fn) <= sizeof(void *);
+inline constexpr bool moves_as_bytes =
+	std::is_trivially_move_constructible_v<Fn> &&std::is_trivially_destructible_v<Fn>;
+
+template <class Fn>
+inline constexpr bool fits_word = moves_as_bytes<Fn> && sizeof(Fn) <= sizeof(void *);
 
 template <class Fn> void *to_word([[maybe_unused]] Fn fn) noexcept
 {

@@ -99,7 +99,7 @@ int send_record(target to, verb way, const How &how, Record &&made, tide_future 
 	task.fn = Record::run;
 	task.arg = &made.head;
 	task.arg_size = sizeof(made.head) + sizeof(made.bytes);
-	if constexpr (std::is_trivially_copyable_v<Fn>) {
+	if constexpr (moves_as_bytes<Fn>) {
 		if (to.traits & has_on_drop)
 			task.done = ignore_outcome;
 		return send(to, way, task, future);
