@@ -193,12 +193,24 @@ static inline bool try_dequeue(struct ck_ring *out, struct tide_item *slots, str
 }
 #endif
 
+/* The slot may be in use again by now, which at worst wastes the prefetch. */
+static inline void prefetch_next(const struct ring *ring)
+{
+	unsigned int head = ck_pr_load_uint(&ring->out.c_head);
+	const struct tide_item *next = &ring->slots[head & ring->out.mask];
+
+	if (head != ck_pr_load_uint(&ring->out.p_tail) && !next->fn)
+		tide_prefetch_record(next->arg);
+}
+
 static inline bool ring_try_dequeue(struct ring *ring, struct tide_item *item)
 {
 	bool taken;
 
 	tsan_before_dequeue();
 	taken = try_dequeue(&ring->out, ring->slots, item);
+	if (taken && !item->fn)
+		prefetch_next(ring);
 	tsan_after_dequeue(ring);
 	return taken;
 }

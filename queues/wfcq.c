@@ -227,6 +227,19 @@ int tide_store_push(struct tide_store *store, struct tide_item item)
 	return 0;
 }
 
+static void prefetch_next(struct tide_store *store)
+{
+	/* Pairs with the store that ends an enqueue. */
+	struct cds_wfcq_node *link = __atomic_load_n(&store->head.node.next, __ATOMIC_ACQUIRE);
+	struct tide_item next;
+
+	if (!link)
+		return;
+	next = node_item((struct node *)link);
+	if (!next.fn)
+		tide_prefetch_record(next.arg);
+}
+
 enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 {
 	enum tide_pop result = TIDE_POP_ITEM;
@@ -243,6 +256,8 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 		tide_race("pop: unlinked, not read");
 		*item = node_item((struct node *)link);
 		node_free(store, (struct node *)link);
+		if (!item->fn)
+			prefetch_next(store);
 	}
 	tide_unlock(&store->consumer_lock);
 	return result;

@@ -27,7 +27,7 @@ int tide_admit_find_tenant(struct tide_pool *pool, struct tide_request *request)
 		return 0;
 	if (!has_tenants) {
 		tide_lock(&pool->lock);
-		tide_scheduler_use_lanes(&pool->scheduler);
+		tide_scheduler_use(&pool->scheduler, TIDE_USES_LANES);
 		tide_intake_expect_tenants(&pool->intake);
 		tide_unlock(&pool->lock);
 	}

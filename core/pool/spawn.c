@@ -104,7 +104,7 @@ static int spawn_in_general(struct tide_pool *pool, struct tide_worker *worker,
 	tide_pool_get(pool);
 	/* Pairs with shutdown: either we see the gate closed, or the pool waits for us. */
 	tide_runner_hold_for_spawns(&pool->runner);
-	tide_scheduler_use_lanes(&pool->scheduler);
+	tide_scheduler_use(&pool->scheduler, TIDE_USES_SPAWNS);
 	err = is_shut_out(pool) ? -ESHUTDOWN : tide_admit_prepare(pool, request);
 	if (!err)
 		err = worker && !parks ? spawn_on_worker(pool, worker, request)
@@ -139,7 +139,8 @@ static TIDE_COLD int spawn_any(struct tide_pool *pool, const struct tide_task *t
 		request.queue_timeout != TIDE_FOREVER && atomic_load(&pool->intake.expire_on_time);
 	parks = tide_task_has_hold(task) || request.expires_on_time;
 	worker = request.tenant ? NULL : worker_to_keep_it(pool);
-	if (tide_likely(worker && !parks && tide_scheduler_uses_lanes(&pool->scheduler) &&
+	if (tide_likely(worker && !parks &&
+			tide_scheduler_uses(&pool->scheduler, TIDE_USES_SPAWNS) &&
 			tide_scheduler_store(&pool->scheduler, task->priority)))
 		return spawn_on_worker(pool, worker, &request);
 	err = spawn_in_general(pool, worker, &request, parks);

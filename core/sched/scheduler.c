@@ -36,12 +36,6 @@ void tide_scheduler_fit(struct tide_scheduler *scheduler, size_t places)
 	}
 }
 
-void tide_scheduler_use_lanes(struct tide_scheduler *scheduler)
-{
-	if (!atomic_load(&scheduler->uses_lanes))
-		atomic_store(&scheduler->uses_lanes, true);
-}
-
 int tide_scheduler_open_lane(struct tide_scheduler *scheduler, int priority)
 {
 	struct tide_store *store, *none = NULL;
@@ -52,7 +46,7 @@ int tide_scheduler_open_lane(struct tide_scheduler *scheduler, int priority)
 	store = tide_store_create();
 	if (!store)
 		return -ENOMEM;
-	tide_scheduler_use_lanes(scheduler);
+	tide_scheduler_use(scheduler, TIDE_USES_LANES);
 	if (!atomic_compare_exchange_strong(&scheduler->stores[TIDE_LANE_OF(priority)], &none,
 					    store)) {
 		tide_store_destroy(store);
@@ -68,7 +62,7 @@ int tide_scheduler_open_lane(struct tide_scheduler *scheduler, int priority)
 void tide_scheduler_set_paused(struct tide_scheduler *scheduler, bool paused)
 {
 	if (paused)
-		tide_scheduler_use_lanes(scheduler);
+		tide_scheduler_use(scheduler, TIDE_USES_LANES);
 	atomic_store(&scheduler->paused, paused);
 }
 
@@ -138,7 +132,7 @@ int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *j
 void tide_scheduler_push_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,
 			       int priority)
 {
-	tide_scheduler_use_lanes(scheduler);
+	tide_scheduler_use(scheduler, TIDE_USES_LANES);
 	tide_sideline_push(&scheduler->sidelines[TIDE_LANE_OF(priority)], node);
 }
 
@@ -300,18 +294,14 @@ static bool is_spawn(struct tide_item item)
 	return tide_job_of(item) && tide_job_of(item)->is_spawn;
 }
 
-bool tide_scheduler_pop_any_lane(struct tide_scheduler *scheduler, struct tide_turns *turns,
-				 struct tide_item *item)
+static bool pop_by_priority(struct tide_scheduler *scheduler, struct tide_turns *turns,
+			    struct tide_item *item)
 {
 	int taken = tide_scheduler_is_paused(scheduler) ? -1 : pop_in_turn(scheduler, turns, item);
 
 	if (turns->charge.tenant && (taken < 0 || !turns->charge.is_new))
 		tide_tenants_settle(&scheduler->tenants, &turns->charge);
 	turns->charge.is_new = false;
-	/* So that others need not look through the spawners at each take. */
-	if (turns->spawns.is_engaged && (taken < 0 || !is_spawn(*item)) &&
-	    !tide_spawner_ready(turns->spawns.spawner))
-		tide_spawns_disengage(&scheduler->spawns, &turns->spawns);
 	if (taken < 0)
 		return false;
 	for (int lane = 0; lane <= TIDE_NORMAL_LANE; lane++) {
@@ -321,6 +311,20 @@ bool tide_scheduler_pop_any_lane(struct tide_scheduler *scheduler, struct tide_t
 			turns->passed_over[lane] = 0;
 	}
 	return true;
+}
+
+bool tide_scheduler_pop_any_lane(struct tide_scheduler *scheduler, struct tide_turns *turns,
+				 struct tide_item *item)
+{
+	bool found = tide_scheduler_uses(scheduler, TIDE_USES_LANES)
+			     ? pop_by_priority(scheduler, turns, item)
+			     : pop_of_others(scheduler, turns, TIDE_NORMAL_LANE, item);
+
+	/* So that others need not look through the spawners at each take. */
+	if (turns->spawns.is_engaged && (!found || !is_spawn(*item)) &&
+	    !tide_spawner_ready(turns->spawns.spawner))
+		tide_spawns_disengage(&scheduler->spawns, &turns->spawns);
+	return found;
 }
 
 bool tide_scheduler_claim(struct tide_scheduler *scheduler, struct tide_item item,
@@ -339,7 +343,7 @@ bool tide_scheduler_evict(struct tide_scheduler *scheduler, int most, size_t hel
 {
 	struct tide_job *job;
 
-	while (tide_scheduler_uses_lanes(scheduler) &&
+	while (tide_scheduler_uses(scheduler, TIDE_USES_LANES) &&
 	       (job = tide_tenants_evict(&scheduler->tenants, TIDE_LANE_OF(most), held))) {
 		*item = tide_job_item(job);
 		if (tide_scheduler_claim(scheduler, *item, TIDE_ENDED))

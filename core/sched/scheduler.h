@@ -25,6 +25,9 @@
 /* A sweep visits every item, so it waits for enough dead ones to pay for that. */
 #define TIDE_SWEEP_MARGIN 64
 
+#define TIDE_USES_SPAWNS 1U
+#define TIDE_USES_LANES 2U /* priorities, tenants, work items or a pause */
+
 /* A worker's own memory of what it has taken, by which nothing starves. It starts zeroed. */
 struct tide_turns {
 	unsigned int passed_over[TIDE_LANES]; /* takes in a row, while the lane had a task */
@@ -38,7 +41,7 @@ struct tide_turns {
 /* Atomic, with no lock. */
 struct tide_scheduler {
 	TIDE_OWN_LINE struct tide_store *_Atomic stores[TIDE_LANES]; /* each set once */
-	_Atomic bool uses_lanes; /* set once, before anything but the normal store matters */
+	_Atomic unsigned int uses; /* TIDE_USES_ flags, each set for good before it matters */
 	_Atomic bool paused;
 	_Atomic size_t places; /* the last advice to the stores */
 
@@ -77,9 +80,6 @@ static inline struct tide_store *tide_scheduler_store(struct tide_scheduler *sch
 /* For a spawn or a tenant's job that has been ready before, or parked. As tide_spawns_push(). */
 bool tide_scheduler_push_again(struct tide_scheduler *scheduler, struct tide_spawner *spawner,
 			       struct tide_job *job);
-
-/* Before the first spawn or tenant. */
-void tide_scheduler_use_lanes(struct tide_scheduler *scheduler);
 
 /* This one cannot fail, takes no lock, and ends in a full barrier. */
 void tide_scheduler_push_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,
@@ -139,16 +139,23 @@ static inline bool tide_scheduler_has_many_dead(struct tide_scheduler *scheduler
 	return atomic_load(&scheduler->dead) > TIDE_SWEEP_MARGIN;
 }
 
-static inline bool tide_scheduler_uses_lanes(struct tide_scheduler *scheduler)
+static inline bool tide_scheduler_uses(struct tide_scheduler *scheduler, unsigned int flag)
 {
-	return atomic_load(&scheduler->uses_lanes);
+	return atomic_load(&scheduler->uses) & flag;
+}
+
+/* Before the first spawn or tenant. */
+static inline void tide_scheduler_use(struct tide_scheduler *scheduler, unsigned int flag)
+{
+	if (!tide_scheduler_uses(scheduler, flag))
+		atomic_fetch_or(&scheduler->uses, flag);
 }
 
 /* False if there is none. A pause may begin meanwhile, so the caller looks for that afterwards. */
 static inline bool tide_scheduler_pop(struct tide_scheduler *scheduler, struct tide_turns *turns,
 				      struct tide_item *item)
 {
-	if (tide_unlikely(tide_scheduler_uses_lanes(scheduler)))
+	if (tide_unlikely(atomic_load(&scheduler->uses)))
 		return tide_scheduler_pop_any_lane(scheduler, turns, item);
 	return tide_store_take(tide_scheduler_store(scheduler, TIDE_PRIORITY_NORMAL), item);
 }
@@ -156,7 +163,7 @@ static inline bool tide_scheduler_pop(struct tide_scheduler *scheduler, struct t
 /* Whether a pop is worth trying. It writes nothing, so idle workers can poll it. */
 static inline bool tide_scheduler_has_task(struct tide_scheduler *scheduler)
 {
-	if (tide_unlikely(tide_scheduler_uses_lanes(scheduler)))
+	if (tide_unlikely(atomic_load(&scheduler->uses)))
 		return tide_scheduler_any_lane_has_task(scheduler);
 	return !tide_store_is_empty(tide_scheduler_store(scheduler, TIDE_PRIORITY_NORMAL));
 }

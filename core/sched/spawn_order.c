@@ -76,8 +76,8 @@ struct tide_job *tide_spawns_next(struct tide_spawns *spawns, struct tide_own_sp
 	if (!job)
 		job = tide_spawns_pop(spawns, own->spawner, lane, true);
 	if (!job)
-		job = tide_spawns_pop(spawns, &spawns->shared, lane, false);
+		job = tide_spawns_steal(spawns, own, &spawns->shared, lane);
 	while (!job && (victim = tide_spawns_find(spawns, own->spawner, lane)))
-		job = tide_spawns_pop(spawns, victim, lane, false);
+		job = tide_spawns_steal(spawns, own, victim, lane);
 	return job;
 }

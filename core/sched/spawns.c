@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "sched/spawns.h"
 
+/* A thief takes several only from so many, and then no more than this. */
+#define FEWEST_TO_SHARE 4
+#define MOST_MOVED 32
+
 static void spawner_init(struct tide_spawner *spawner)
 {
 	for (int lane = 0; lane < TIDE_PRIORITIES; lane++)
@@ -125,12 +129,74 @@ struct tide_job *tide_spawns_pop(struct tide_spawns *spawns, struct tide_spawner
 	return job;
 }
 
+static void add_to_count(struct tide_spawn_queue *queue, size_t change)
+{
+	atomic_store_explicit(&queue->count,
+			      atomic_load_explicit(&queue->count, memory_order_relaxed) + change,
+			      memory_order_relaxed);
+}
+
+/*
+ * At most half, and those of one group. The subtasks of a tree are thus left to their waiters. The
+ * oldest ends up as the thief's newest, and so is next. Returns how many.
+ */
+static size_t move_siblings(struct tide_spawner *thief, struct tide_spawner *victim, int lane,
+			    const struct tide_group *group)
+{
+	struct tide_spawn_queue *from = &victim->queues[lane], *to = &thief->queues[lane];
+	size_t most = tide_least(tide_spawner_count(victim, lane) / 2, MOST_MOVED), moved;
+
+	for (moved = 0; moved < most; moved++) {
+		struct tide_job *job = tide_job_of_link(from->jobs.next);
+
+		/* One that is timed must keep its rank, by which the oldest is found. */
+		if (job->group != group || job->ready_since)
+			break;
+		/* A search of the spawners could miss it in both. */
+		tide_spawn_list_member(job);
+		tide_list_remove(&job->link);
+		tide_list_insert_before(to->jobs.next, &job->link);
+		atomic_store_explicit(&job->spawner, thief, memory_order_relaxed);
+	}
+	tide_race("spawn: moved, not counted");
+	add_to_count(from, -moved);
+	add_to_count(to, moved);
+	tide_spawn_queue_restart_turns(to);
+	return moved;
+}
+
+struct tide_job *tide_spawns_steal(struct tide_spawns *spawns, struct tide_own_spawns *own,
+				   struct tide_spawner *victim, int lane)
+{
+	struct tide_list *jobs = &victim->queues[lane].jobs;
+	struct tide_spawner *thief = own->spawner;
+	struct tide_job *job = NULL;
+
+	if (tide_spawner_count(victim, lane) < FEWEST_TO_SHARE || thief == &spawns->shared)
+		return tide_spawns_pop(spawns, victim, lane, false);
+	tide_lock(&victim->lock);
+	if (!tide_list_is_empty(jobs))
+		job = tide_job_of_link(jobs->next);
+	if (job) {
+		const struct tide_group *group = job->group;
+
+		tide_spawner_unlink(spawns, victim, job);
+		/* Only a try, since two thieves may each be the other's victim. */
+		if (tide_trylock(&thief->lock)) {
+			own->owes_a_wake |= move_siblings(thief, victim, lane, group) != 0;
+			tide_unlock(&thief->lock);
+		}
+	}
+	tide_unlock(&victim->lock);
+	return job;
+}
+
 bool tide_spawns_remove(struct tide_spawns *spawns, struct tide_job *job)
 {
 	struct tide_spawner *spawner;
 	bool removed = false;
 
-	/* It may be moving to the shared one. */
+	/* It may be moving to another. */
 	while (!removed && (spawner = atomic_load(&job->spawner))) {
 		tide_lock(&spawner->lock);
 		removed = atomic_load(&job->spawner) == spawner;

@@ -48,6 +48,7 @@ struct tide_spawns {
 struct tide_own_spawns {
 	struct tide_spawner *spawner; /* the shared one, if there was no memory for another */
 	bool is_engaged;
+	bool owes_a_wake; /* for spawns that others may have missed as it moved them */
 	struct tide_stash stash;
 };
 
@@ -72,6 +73,13 @@ void tide_spawns_retire(struct tide_spawns *spawns, struct tide_own_spawns *own)
 /* A job with the task's reference, which the caller has yet to claim, or NULL. */
 struct tide_job *tide_spawns_pop(struct tide_spawns *spawns, struct tide_spawner *spawner, int lane,
 				 bool newest);
+
+/*
+ * As tide_spawns_pop() of the oldest, for an engaged worker that has none of that lane. If many of one
+ * group follow it, some move to the worker's own spawner, so that it need not come back for each.
+ */
+struct tide_job *tide_spawns_steal(struct tide_spawns *spawns, struct tide_own_spawns *own,
+				   struct tide_spawner *victim, int lane);
 
 /* Have every queued spawn listed by its group. Each is visited once, however often this is called. */
 void tide_spawns_list_members(struct tide_spawns *spawns);
@@ -156,6 +164,13 @@ static inline struct tide_spawn_queue *tide_spawner_queue(struct tide_spawner *s
 	return &spawner->queues[job->priority - TIDE_PRIORITY_LOW];
 }
 
+/* For one that was empty. */
+static inline void tide_spawn_queue_restart_turns(struct tide_spawn_queue *queue)
+{
+	atomic_store_explicit(&queue->passed_over_since, 0, memory_order_relaxed);
+	atomic_store_explicit(&queue->splits, 0, memory_order_relaxed);
+}
+
 /* Returns how many there were. */
 static inline size_t tide_spawner_count_in(struct tide_spawns *spawns, struct tide_spawner *spawner,
 					   struct tide_job *job)
@@ -166,10 +181,8 @@ static inline size_t tide_spawner_count_in(struct tide_spawns *spawns, struct ti
 	tide_assert_locked(&spawner->lock);
 	if (tide_unlikely(spawner == &spawns->shared) && !tide_spawner_ready(spawner))
 		atomic_fetch_add(&spawns->state, 1);
-	if (!count) {
-		atomic_store_explicit(&queue->passed_over_since, 0, memory_order_relaxed);
-		atomic_store_explicit(&queue->splits, 0, memory_order_relaxed);
-	}
+	if (!count)
+		tide_spawn_queue_restart_turns(queue);
 	atomic_store_explicit(&queue->count, count + 1, memory_order_relaxed);
 	atomic_store_explicit(&job->spawner, spawner, memory_order_relaxed);
 	job->is_scanned = false;

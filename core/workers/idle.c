@@ -57,7 +57,7 @@ static bool nap_beside_flood(struct tide_worker *worker)
 					  tide_waitlist_sleepers(&workers->idle) + 1);
 
 	return others_awake && !worker->seat &&
-	       !tide_scheduler_uses_lanes(workers->setup.scheduler) &&
+	       !tide_scheduler_uses(workers->setup.scheduler, TIDE_USES_LANES) &&
 	       tide_pace_others_have_flood(&worker->pace, workers->setup.demand->gate,
 					   atomic_load(&worker->completed), others_awake) &&
 	       tide_waitlist_stay_on_way(&workers->idle, MOMENT);

@@ -469,31 +469,38 @@ static void put_spawn_back(struct tide_runner *runner, struct tide_spawner *own,
 	tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
 }
 
+/* It has claimed a spawn, to which it gives all its time. */
+static void count_running_spawn(struct tide_runner *runner, struct tide_own_spawns *own)
+{
+	atomic_fetch_add(&own->spawner->running, 1);
+	/* Meanwhile a submit may have counted on this worker. */
+	tide_workers_keep_up(runner->parts.workers);
+}
+
 void tide_runner_take_spawn(struct tide_runner *runner, struct tide_context *context,
 			    struct tide_job *job)
 {
 	struct tide_scheduler *scheduler = runner->parts.scheduler;
-	struct tide_spawner *own = context->worker->turns.spawns.spawner;
+	struct tide_own_spawns *own = &context->worker->turns.spawns;
 	struct tide_item item = tide_job_item(job);
 	enum tide_outcome fate = fate_of(runner, item);
 
 	if (tide_unlikely(tide_scheduler_is_paused(scheduler))) {
-		put_spawn_back(runner, own, job);
+		put_spawn_back(runner, own->spawner, job);
 		return;
 	}
 	if (!tide_scheduler_claim(scheduler, item, phase_for(fate)))
 		return;
-	if (!context->is_in_wait) {
-		atomic_fetch_add(&own->running, 1);
-		/* Meanwhile a submit may have counted on this worker. */
-		tide_workers_keep_up(runner->parts.workers);
-	}
+	if (!context->is_in_wait)
+		count_running_spawn(runner, own);
 	tide_runner_run_or_drop(runner, context, item, fate);
 }
 
 static void run_bare_job(struct tide_runner *runner, struct tide_worker *worker,
 			 struct tide_job *job)
 {
+	if (job->is_spawn)
+		count_running_spawn(runner, &worker->turns.spawns);
 	if (tide_unlikely(tide_job_is_cancelled(job))) {
 		tide_runner_run_or_drop(runner, &worker->context, tide_job_item(job),
 					TIDE_COMPLETED);
@@ -501,7 +508,10 @@ static void run_bare_job(struct tide_runner *runner, struct tide_worker *worker,
 	}
 	tide_runner_call_job(worker, &worker->context, job);
 	tide_tab_open(&worker->tab, runner->parts.demand);
-	tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
+	if (job->is_spawn)
+		atomic_fetch_sub(&worker->turns.spawns.spawner->running, 1);
+	else
+		tide_gate_leave(runner->parts.gate, TIDE_EXIT_DONE);
 	tide_race("runner: place freed, nobody told");
 	tide_tab_complete(&worker->tab, job);
 }
@@ -520,12 +530,16 @@ void tide_runner_take_slow(struct tide_runner *runner, struct tide_worker *worke
 		take_work(runner, &worker->context, tide_work_of(item));
 		return;
 	}
-	if (job && job->is_spawn) {
-		tide_runner_take_spawn(runner, &worker->context, job);
-		return;
+	if (tide_unlikely(worker->turns.spawns.owes_a_wake)) {
+		worker->turns.spawns.owes_a_wake = false;
+		tide_workers_wake(runner->parts.workers, TIDE_NEW_WORK);
 	}
 	if (job && tide_runner_claim_bare(runner, job)) {
 		run_bare_job(runner, worker, job);
+		return;
+	}
+	if (job && job->is_spawn) {
+		tide_runner_take_spawn(runner, &worker->context, job);
 		return;
 	}
 	if (tide_unlikely(tide_scheduler_is_paused(runner->parts.scheduler)))
