@@ -60,7 +60,7 @@ programs = {
       'requests', 'flushes', 'foreign_waits', 'outsiders', 'own_key', 'long_waits',
       'spawns', 'spawn_fields', 'spawn_order', 'spawn_control', 'spawn_memory',
       'cancelled_groups', 'arguments',
-      'sequels', 'migrating',
+      'sequels', 'migrating', 'second_groups', 'tabs',
     ],
     'support': fixture + ['harness/parallel.c', 'contract/spawner.c'],
   },

@@ -11,7 +11,7 @@ int tide_intake_init(struct tide_intake *intake, struct tide_owner *owner)
 			tide_arg_offset(kind) + (kind & TIDE_JOB_WITH_ARG ? TIDE_ARG_ROOM : 0);
 
 		intake->caches[kind] =
-			tide_job_cache_create(owner, kind, tide_round_up(size, TIDE_LINE / 2));
+			tide_job_cache_create(owner, kind, tide_round_up(size, TIDE_JOB_ALIGN));
 		if (!intake->caches[kind]) {
 			tide_intake_destroy(intake);
 			return -ENOMEM;
@@ -94,6 +94,9 @@ static void fill_large(struct tide_large_job *large, const struct tide_request *
 	atomic_init(&large->has_successor, false);
 	large->after = task->after;
 	large->key = NULL;
+	large->second.group = task->second_group;
+	if (task->second_group)
+		large->second.group_epoch = tide_join_group(task->second_group);
 	large->timer = (struct tide_timer){ .position = 0 };
 	if (task->inbox)
 		tide_inbox_expect(task->inbox);
@@ -119,19 +122,25 @@ static struct tide_job *get_job(struct tide_intake *intake, const struct tide_ta
 	return job;
 }
 
+/* False for lack of memory. */
+static bool tie_if_any(struct tide_intake *intake, struct tide_group *group)
+{
+	return !group || tide_group_tie(group, intake->caches[0]->owner);
+}
+
 int tide_intake_accept(struct tide_intake *intake, const struct tide_request *request,
 		       enum tide_phase phase, struct tide_item *item)
 {
 	const struct tide_task *task = request->task;
 	bool timed = phase == TIDE_QUEUED && atomic_load(&intake->timing);
 	bool parks = phase == TIDE_QUEUED && (tide_task_has_hold(task) || request->expires_on_time);
-	bool is_large = parks || task->inbox || request->tenant;
+	bool is_large = parks || task->inbox || request->tenant || task->second_group;
 	struct tide_job *job;
 
 	*item = (struct tide_item){ task->fn, task->arg };
 	if (!is_large && !timed && !needs_job(request))
 		return 0;
-	if (task->group && !tide_group_tie(task->group, intake->caches[0]->owner))
+	if (!tie_if_any(intake, task->group) || !tie_if_any(intake, task->second_group))
 		return -ENOMEM;
 	job = get_job(intake, task, is_large);
 	if (!job)
@@ -168,6 +177,8 @@ void tide_intake_withdraw(struct tide_item item, const struct tide_request *requ
 	if (tide_job_inbox(job))
 		tide_inbox_withdraw(tide_job_inbox(job));
 	tide_job_unlist(job);
+	if (tide_second_group_of(job))
+		tide_group_remove(tide_second_group_of(job), 1, false);
 	if (job->group)
 		tide_group_remove(job->group, 1, false);
 	tide_job_put(job);

@@ -109,6 +109,17 @@ static inline struct tide_job *tide_intake_get_job(struct tide_intake *intake,
 	return job;
 }
 
+/* Returns the new member's epoch. What a member adds to its own group is as cancelled as it is. */
+static inline uint32_t tide_join_group(struct tide_group *group)
+{
+	const struct tide_job *parent = tide_own_job();
+	uint32_t epoch = parent && tide_job_is_in(parent, group) ? tide_job_epoch_in(parent, group)
+								 : tide_group_epoch(group);
+
+	tide_group_add(group);
+	return epoch;
+}
+
 /* The rest of a simple job, which is then accepted. Its group is tied to its pool. */
 static inline __attribute__((always_inline)) void tide_job_fill(struct tide_job *job,
 								const struct tide_task *task,
@@ -131,14 +142,8 @@ static inline __attribute__((always_inline)) void tide_job_fill(struct tide_job 
 	atomic_init(&job->refs, 1 + (future != NULL));
 	atomic_init(&job->phase, TIDE_QUEUED);
 	atomic_init(&job->spawner, NULL);
-	if (group) {
-		const struct tide_job *parent = tide_own_job();
-
-		/* What a member adds to its own group is as cancelled as the member is. */
-		job->group_epoch = parent && parent->group == group ? parent->group_epoch
-								    : tide_group_epoch(group);
-		tide_group_add(group);
-	}
+	if (group)
+		job->group_epoch = tide_join_group(group);
 	if (task->arg_move)
 		task->arg_move(job->call.arg, task->arg);
 	else if (task->arg_size)

@@ -25,6 +25,11 @@ static int check_schedule(const struct tide_task *task)
 				   task->key_limit);
 	if (task->after && task->after == task->group)
 		return tide_refuse("task.after is task.group, so the task would wait for itself");
+	if (task->second_group && task->second_group == task->after)
+		return tide_refuse(
+			"task.after is task.second_group, so the task would wait for itself");
+	if (task->second_group && task->second_group == task->group)
+		return tide_refuse("task.second_group is task.group");
 	return 0;
 }
 

@@ -29,10 +29,10 @@ static inline int tide_task_widen(const struct tide_task **task, size_t size,
 	return tide_abi_read_as(&tide_task_layout, copy, given, size);
 }
 
-/* Whether it may have to be parked. */
+/* Whether it passes through the parking. A bay's lock makes one step of joining two groups' lists. */
 static inline bool tide_task_has_hold(const struct tide_task *task)
 {
-	return task->delay > 0 || task->key || task->after;
+	return task->delay > 0 || task->key || task->after || task->second_group;
 }
 
 /* Whether it needs no job: it has nothing but a function, a priority and a submit timeout. */
@@ -42,7 +42,7 @@ static inline bool tide_task_is_simple(const struct tide_task *task)
 		 (uint64_t)task->queue_timeout | (uint64_t)task->delay | task->key |
 		 task->key_limit | (uintptr_t)task->after | (uintptr_t)task->inbox |
 		 (uintptr_t)task->label | (uintptr_t)task->arg_move | task->tenant | task->weight |
-		 task->reserved);
+		 task->reserved | (uintptr_t)task->second_group);
 }
 
 /* Whether it is valid, of normal priority, never held back, and has no timeout, inbox or tenant of its own. */
@@ -51,7 +51,8 @@ static inline bool tide_task_is_common(const struct tide_task *task)
 	return task && task->size == sizeof(*task) && task->fn &&
 	       !((uint64_t)task->queue_timeout | (uint64_t)task->delay | task->key |
 		 task->key_limit | (uint32_t)task->priority | (uintptr_t)task->after |
-		 (uintptr_t)task->inbox | task->tenant | task->weight | task->reserved) &&
+		 (uintptr_t)task->inbox | task->tenant | task->weight | task->reserved |
+		 (uintptr_t)task->second_group) &&
 	       (task->arg_size ? task->arg && task->arg_size <= TIDE_ARG_ROOM : !task->arg_move);
 }
 

@@ -37,6 +37,7 @@ static const char *foreign_field(const struct tide_task *task)
 		{ "inbox", task->inbox },
 		{ "done", task->done },
 		{ "group", task->group },
+		{ "second_group", task->second_group },
 		{ "submit_timeout", task->submit_timeout },
 		{ "queue_timeout", task->queue_timeout },
 		{ "delay", task->delay },

@@ -199,7 +199,7 @@ static int follow_new_members(struct tide_dependencies *all, struct tide_depende
 	for (struct tide_list *link = parked->prev; !err && link != parked; link = link->prev) {
 		struct tide_large_job *large = tide_large_job_of(tide_job_of_member(link));
 
-		if (large->member_serial <= seen)
+		if (*tide_member_serial(link) <= seen)
 			break;
 		err = follow_holds(all, large);
 	}
@@ -218,7 +218,7 @@ static int follow_old_members(struct tide_dependencies *all, struct tide_depende
 		struct tide_large_job *large = tide_large_job_of(tide_job_of_member(link));
 
 		err = follow_holds(all, large);
-		dependency->serial = large->member_serial;
+		dependency->serial = *tide_member_serial(link);
 	}
 	dependency->step = link == parked ? 0 : 2 * dependency->step;
 	return err;

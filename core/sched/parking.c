@@ -107,7 +107,9 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 		tide_watches_notify(&large->key->watches, false);
 	}
 	if (job->group)
-		tide_members_unpark(tide_members_of(job), job);
+		tide_members_unpark(tide_members_of(job), &job->member_link);
+	if (large->second.group)
+		tide_members_unpark(tide_second_members_of(large), &large->second.member_link);
 	if (large->is_awaited)
 		tide_future_alert(&job->future);
 	if (!tide_job_is_for_a_store(job)) {
@@ -208,7 +210,9 @@ static int admit_locked(struct tide_parking *parking, struct tide_large_job *lar
 	large->counted_as_parked = large->in_parking = true;
 	tide_list_append(&bay_of_job(parking, large)->parked, &large->parked_link);
 	if (large->job.group)
-		tide_members_add(tide_members_of(&large->job), &large->job, true);
+		tide_job_list(&large->job, true);
+	if (large->second.group)
+		tide_members_add(tide_second_members_of(large), &large->second.member_link, true);
 	if (large->key) {
 		large->key_serial = ++large->key->admissions;
 		tide_list_append(&large->key->waiting, &large->key_link);
@@ -305,6 +309,9 @@ static size_t vacate(struct tide_parking *parking, struct tide_large_job *large)
 		tide_ages_remove(&parking->scheduler->ages, &large->job);
 		tide_job_unlist(&large->job);
 	}
+	if (large->second.group)
+		tide_members_remove(tide_second_members_of(large),
+				    &(struct tide_list *){ &large->second.member_link }, 1);
 	if (needs_timer(large))
 		tide_heap_disarm(&parking->timers, &large->timer);
 	if (large->after && large->is_awaited)

@@ -114,7 +114,7 @@ int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *j
 {
 	tide_ages_add(&scheduler->ages, job);
 	if (job->group)
-		tide_members_add(tide_members_of(job), job, false);
+		tide_job_list(job, false);
 	if (tide_unlikely(!tide_job_is_for_a_store(job))) {
 		tide_scheduler_push_again(scheduler, &scheduler->spawns.shared, job);
 		return 0;
@@ -371,7 +371,7 @@ void tide_scheduler_extract(struct tide_scheduler *scheduler, struct tide_group 
 	for_each_link_safe(link, &revoked) {
 		struct tide_job *job = tide_job_of_member(link);
 
-		tide_member_unlink(job);
+		tide_member_unlink(link);
 		tide_scheduler_note_dead(scheduler, job);
 		tide_ages_remove(&scheduler->ages, job);
 		tide_list_append(claimed, &job->link);

@@ -59,7 +59,7 @@ void tide_spawns_engage_slow(struct tide_spawns *spawns, struct tide_own_spawns 
 void tide_spawn_list_member(struct tide_job *job)
 {
 	if (job->group && !job->is_member)
-		tide_members_add(tide_members_of(job), job, false);
+		tide_job_list(job, false);
 }
 
 bool tide_spawns_push(struct tide_spawns *spawns, struct tide_spawner *spawner,

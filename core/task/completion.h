@@ -13,20 +13,24 @@ static inline void tide_job_tell_future(struct tide_job *job, enum tide_outcome 
 }
 
 /*
- * Tell the job's future and then its group how it has ended, and drop the caller's reference. @awaited
+ * Tell the job's future and then its groups how it has ended, and drop the caller's reference. @awaited
  * is the group that the caller waits for, or NULL.
  */
 static inline void tide_job_complete(struct tide_job *job, enum tide_outcome outcome,
 				     const struct tide_group *awaited)
 {
-	struct tide_group *group = job->group;
+	struct tide_group *group = job->group, *second = tide_second_group_of(job);
 
 	if (group && outcome != TIDE_COMPLETED)
 		atomic_fetch_add(&group->dropped, 1);
+	if (second && outcome != TIDE_COMPLETED)
+		atomic_fetch_add(&second->dropped, 1);
 	tide_job_tell_future(job, outcome);
 	tide_job_unlist(job);
 	tide_job_put(job);
 	tide_race("job: ready, still in its group");
+	if (tide_unlikely(second))
+		tide_group_remove(second, 1, false);
 	if (group)
 		tide_group_remove(group, 1, group == awaited);
 }

@@ -121,7 +121,7 @@ bool tide_inside_work(const struct tide_work *work);
 static inline bool tide_inside_group(const struct tide_group *group, size_t depth)
 {
 	for_each_context(context) {
-		if (context->job && context->job->group == group)
+		if (context->job && tide_job_is_in(context->job, group))
 			return true;
 		if (!--depth)
 			break;

@@ -168,23 +168,39 @@ static inline struct tide_members *tide_members_of(const struct tide_job *job)
 	return tide_group_members(job->group, tide_job_owner(job));
 }
 
+/* For a job that has a group. */
+static inline void tide_job_list(struct tide_job *job, bool is_parked)
+{
+	job->is_member = true;
+	tide_members_add(tide_members_of(job), &job->member_link, is_parked);
+}
+
 /* For a claimed job, before its reference is dropped. */
 static inline void tide_job_unlist(struct tide_job *job)
 {
 	if (job->is_member)
-		tide_members_remove(tide_members_of(job), &job, 1);
+		tide_members_remove(tide_members_of(job),
+				    &(struct tide_list *){ &job->member_link }, 1);
+}
+
+/* For a job that has a second group. */
+static inline struct tide_members *tide_second_members_of(const struct tide_large_job *large)
+{
+	return tide_group_members(large->second.group, tide_job_owner(&large->job));
 }
 
 /* Whether it was in @group, which the caller keeps alive, when that was cancelled. */
 static inline bool tide_job_is_cancelled_in(const struct tide_job *job, struct tide_group *group)
 {
-	return group && job->group == group && job->group_epoch != tide_group_epoch(group);
+	return group && tide_job_is_in(job, group) &&
+	       tide_job_epoch_in(job, group) != tide_group_epoch(group);
 }
 
-/* For a job that has yet to end, and so keeps its group alive. */
+/* For a job that has yet to end, and so keeps its groups alive. */
 static inline bool tide_job_is_cancelled(const struct tide_job *job)
 {
-	return tide_job_is_cancelled_in(job, job->group);
+	return tide_job_is_cancelled_in(job, job->group) ||
+	       tide_job_is_cancelled_in(job, tide_second_group_of(job));
 }
 
 #endif

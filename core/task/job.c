@@ -96,7 +96,7 @@ static void prepare_job(void *object, tide_slab_tag tag, void *cache)
 
 static TIDE_COLD struct tide_job *allocate_job(struct tide_job_cache *cache)
 {
-	struct tide_job *job = aligned_alloc(TIDE_LINE / 2, cache->job_size);
+	struct tide_job *job = aligned_alloc(TIDE_JOB_ALIGN, cache->job_size);
 
 	if (!job)
 		return NULL;

@@ -70,6 +70,8 @@ struct tide_job {
 	const char *label;
 };
 
+#define TIDE_JOB_ALIGN (TIDE_LINE / 2)
+
 /* So much of a copied argument can follow the job in its memory. */
 #define TIDE_ARG_ROOM 112
 
@@ -77,6 +79,14 @@ struct tide_job {
 struct tide_side_node {
 	struct tide_list link;
 	void *arg; /* of its item */
+};
+
+/* A large job's part in its second group, as the job's own fields of these names are in its first. */
+struct tide_second_membership {
+	struct tide_group *group; /* or NULL */
+	uint32_t group_epoch;
+	struct tide_list member_link;
+	uint64_t member_serial;
 };
 
 /* A job with what few tasks use. K: under the lock of its bay in the parking, once it is there. */
@@ -106,6 +116,7 @@ struct tide_large_job {
 	struct tide_timer timer;    /* under the timers' lock */
 	struct tide_list parked_link;	    /* K: while it is parked */
 	uint64_t key_serial, member_serial; /* K: its turn among its key's, and its group's */
+	struct tide_second_membership second;
 	union {
 		struct tide_follower follower;
 		struct tide_side_node side_node; /* once released, if the store had no memory */
@@ -253,9 +264,22 @@ static inline struct tide_job *tide_job_of_link(struct tide_list *link)
 	return tide_container_of(link, struct tide_job, link);
 }
 
-static inline struct tide_job *tide_job_of_member(struct tide_list *link)
+/* NULL if it has none. */
+static inline struct tide_group *tide_second_group_of(const struct tide_job *job)
 {
-	return tide_container_of(link, struct tide_job, member_link);
+	return job->is_large ? ((const struct tide_large_job *)job)->second.group : NULL;
+}
+
+static inline bool tide_job_is_in(const struct tide_job *job, const struct tide_group *group)
+{
+	return job->group == group || tide_second_group_of(job) == group;
+}
+
+/* For a group that it is in. */
+static inline uint32_t tide_job_epoch_in(const struct tide_job *job, const struct tide_group *group)
+{
+	return job->group == group ? job->group_epoch
+				   : ((const struct tide_large_job *)job)->second.group_epoch;
 }
 
 /* The first job of a list, or NULL. */

@@ -10,58 +10,63 @@ void tide_members_init(struct tide_members *members)
 		tide_list_init(&members->ready[i]);
 }
 
-static void link_member(struct tide_members *members, struct tide_job *job, bool is_parked)
+static void link_member(struct tide_members *members, struct tide_list *link, bool is_parked)
 {
+	int lane = tide_job_of_member(link)->priority - TIDE_PRIORITY_LOW;
+
 	if (is_parked)
-		tide_large_job_of(job)->member_serial = ++members->ever_parked;
-	tide_list_append(is_parked ? &members->parked
-				   : &members->ready[job->priority - TIDE_PRIORITY_LOW],
-			 &job->member_link);
+		*tide_member_serial(link) = ++members->ever_parked;
+	tide_list_append(is_parked ? &members->parked : &members->ready[lane], link);
 	if (tide_unlikely(!tide_list_is_empty(&members->watches)))
 		tide_watches_notify(&members->watches, false);
 }
 
-void tide_members_add(struct tide_members *members, struct tide_job *job, bool is_parked)
+void tide_members_add(struct tide_members *members, struct tide_list *link, bool is_parked)
 {
-	job->is_member = true;
 	tide_lock(&members->lock);
-	link_member(members, job, is_parked);
+	link_member(members, link, is_parked);
 	tide_unlock(&members->lock);
 }
 
-void tide_members_unpark(struct tide_members *members, struct tide_job *job)
+void tide_members_unpark(struct tide_members *members, struct tide_list *link)
 {
 	tide_lock(&members->lock);
-	tide_list_remove(&job->member_link);
-	link_member(members, job, false);
+	tide_list_remove(link);
+	link_member(members, link, false);
 	tide_unlock(&members->lock);
 }
 
-void tide_members_remove(struct tide_members *members, struct tide_job *const *jobs, size_t count)
+void tide_members_remove(struct tide_members *members, struct tide_list *const *links, size_t count)
 {
 	tide_lock(&members->lock);
 	for (size_t i = 0; i < count; i++) {
-		if (jobs[i]->member_link.next)
-			tide_member_unlink(jobs[i]);
+		if (links[i]->next)
+			tide_member_unlink(links[i]);
 	}
 	tide_unlock(&members->lock);
 }
 
 /* So that no walk meets it again. False if it is still queued. */
-static bool forget_if_taken(struct tide_job *job)
+static bool forget_if_taken(struct tide_list *link)
 {
-	if (atomic_load(&job->phase) == TIDE_QUEUED)
+	if (atomic_load(&tide_job_of_member(link)->phase) == TIDE_QUEUED)
 		return false;
-	tide_member_unlink(job);
+	tide_member_unlink(link);
 	return true;
 }
 
-static void revoke_member(struct tide_job *job, struct tide_list *revoked)
+static void revoke_member(struct tide_list *link, uint32_t epoch, struct tide_list *revoked)
 {
+	struct tide_large_job *second = tide_second_member_of(link);
+	struct tide_job *job = tide_job_of_member(link);
+
+	/* It may be of a later one, which began after the caller looked. */
+	if ((int32_t)((second ? second->second.group_epoch : job->group_epoch) - epoch) >= 0)
+		return;
 	tide_job_hold(job);
 	if (tide_job_claim(job, TIDE_QUEUED, TIDE_DEAD)) {
-		tide_list_remove(&job->member_link);
-		tide_list_append(revoked, &job->member_link);
+		tide_list_remove(link);
+		tide_list_append(revoked, link);
 	} else {
 		tide_job_put(job);
 	}
@@ -72,11 +77,8 @@ void tide_members_revoke(struct tide_members *members, uint32_t epoch, struct ti
 	tide_lock(&members->lock);
 	for (int i = 0; i < TIDE_PRIORITIES; i++) {
 		for_each_link_safe(link, &members->ready[i]) {
-			struct tide_job *job = tide_job_of_member(link);
-
-			/* It may be of a later one, which began after the caller looked. */
-			if (!forget_if_taken(job) && (int32_t)(job->group_epoch - epoch) < 0)
-				revoke_member(job, revoked);
+			if (!forget_if_taken(link))
+				revoke_member(link, epoch, revoked);
 		}
 	}
 	tide_unlock(&members->lock);
@@ -90,11 +92,11 @@ static struct tide_job *first_queued(struct tide_list *ready)
 
 		if (!newest->is_spawn || !tide_tenant_job(newest))
 			break;
-		if (!forget_if_taken(newest))
+		if (!forget_if_taken(ready->prev))
 			return newest;
 	}
 	for_each_link_safe(link, ready) {
-		if (!forget_if_taken(tide_job_of_member(link)))
+		if (!forget_if_taken(link))
 			return tide_job_of_member(link);
 	}
 	return NULL;

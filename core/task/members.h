@@ -30,12 +30,13 @@ struct tide_members {
 
 void tide_members_init(struct tide_members *members);
 
-/* The rest take the lock. */
-void tide_members_add(struct tide_members *members, struct tide_job *job, bool is_parked);
-void tide_members_unpark(struct tide_members *members, struct tide_job *job);
+/* The rest take the lock. A @link is the job's member_link, or that for its second group. */
+void tide_members_add(struct tide_members *members, struct tide_list *link, bool is_parked);
+void tide_members_unpark(struct tide_members *members, struct tide_list *link);
 
-/* For claimed jobs that have been listed. Some may be off the lists already. */
-void tide_members_remove(struct tide_members *members, struct tide_job *const *jobs, size_t count);
+/* For the links of claimed jobs that have been listed. Some may be off the lists already. */
+void tide_members_remove(struct tide_members *members, struct tide_list *const *links,
+			 size_t count);
 
 /*
  * Move the queued ones from before @epoch to TIDE_DEAD, and each with a reference to @revoked. The
@@ -48,10 +49,40 @@ struct tide_job *tide_members_first_ready(struct tide_members *members, bool unl
 
 bool tide_members_any_parked(struct tide_members *members);
 
-static inline void tide_member_unlink(struct tide_job *job)
+static inline void tide_member_unlink(struct tide_list *link)
 {
-	tide_list_remove(&job->member_link);
-	job->member_link.next = NULL;
+	tide_list_remove(link);
+	link->next = NULL;
+}
+
+/* A job has no room to say which of its two links this is, but its alignment tells. Or NULL. */
+static inline struct tide_large_job *tide_second_member_of(struct tide_list *link)
+{
+	enum {
+		FIRST = offsetof(struct tide_job, member_link) % TIDE_JOB_ALIGN,
+		SECOND = offsetof(struct tide_large_job, second.member_link) % TIDE_JOB_ALIGN
+	};
+	_Static_assert(FIRST != SECOND, "the two links must be told apart");
+
+	if (tide_likely((uintptr_t)link % TIDE_JOB_ALIGN == FIRST))
+		return NULL;
+	return tide_container_of(link, struct tide_large_job, second.member_link);
+}
+
+static inline struct tide_job *tide_job_of_member(struct tide_list *link)
+{
+	struct tide_large_job *large = tide_second_member_of(link);
+
+	return large ? &large->job : tide_container_of(link, struct tide_job, member_link);
+}
+
+/* Of a parked one. */
+static inline uint64_t *tide_member_serial(struct tide_list *link)
+{
+	struct tide_large_job *large = tide_large_job_of(tide_job_of_member(link));
+
+	return link == &large->job.member_link ? &large->member_serial
+					       : &large->second.member_serial;
 }
 
 #endif

@@ -13,7 +13,7 @@ enum {
 static bool is_of(const struct tide_context *context, const void *stopped)
 {
 	return !stopped || stopped == context->job || stopped == context->work ||
-	       (context->job && stopped == context->job->group);
+	       (context->job && tide_job_is_in(context->job, stopped));
 }
 
 static bool is_stopped_with(const struct tide_context *context, const void *stopped)

@@ -102,7 +102,7 @@ static struct tide_job *take_awaited_drop(struct tide_drops *drops, const struct
 		struct tide_list *link = forwards ? ahead : behind;
 
 		if (link != &drops->jobs &&
-		    (job ? link == &job->link : tide_job_of_link(link)->group == group)) {
+		    (job ? link == &job->link : tide_job_is_in(tide_job_of_link(link), group))) {
 			drops->hint = link;
 			return take_drop(drops, link);
 		}

@@ -132,7 +132,7 @@ static void complete(struct tide_runner *runner, struct tide_context *context,
 		pass_key_on(runner, context, tide_large_job_of(job));
 	context->job = NULL;
 	/* Only a worker that is to look for its next task. A drop has a context with none. */
-	if (!job->group || !context->worker || context->is_in_wait) {
+	if (!job->group || tide_second_group_of(job) || !context->worker || context->is_in_wait) {
 		tide_job_complete(job, outcome, NULL);
 		return;
 	}

@@ -119,6 +119,21 @@ TEST(unwinding_cancels_and_waits)
 	CHECK(runs == 4 && alive == 0);
 }
 
+TEST(a_task_can_wait_for_a_group_that_members_of_its_scope_are_in)
+{
+	tide::pool pool(1);
+
+	pool.submit([&] {
+		    tide::group some;
+		    tide::scope tasks(pool);
+
+		    tasks.spawn(tide::options().in(some), small());
+		    tasks.spawn(small());
+		    CHECK(some.wait() && runs == 1);
+	    }).get();
+	CHECK(runs == 2 && alive == 0);
+}
+
 TEST(a_task_comes_after_every_group_that_is_named)
 {
 	tide::group groups[3];

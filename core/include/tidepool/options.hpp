@@ -15,13 +15,13 @@ namespace detail
 /* As TIDE_TASK_INIT. g++ clears that with a string instruction, at a tenth of a task's cost. */
 inline void init_task(tide_task &task) noexcept
 {
-	static_assert(offsetof(tide_task, reserved) + sizeof(task.reserved) == sizeof(task),
+	static_assert(sizeof(task) - offsetof(tide_task, second_group) < 2 * sizeof(uint64_t),
 		      "a new field is to be set here");
 	task.size = sizeof(task);
 	task.fn = nullptr;
 	task.arg = nullptr;
 	task.done = nullptr;
-	task.group = task.after = nullptr;
+	task.group = task.second_group = task.after = nullptr;
 	task.arg_size = 0;
 	task.submit_timeout = task.queue_timeout = task.delay = 0;
 	task.key = task.tenant = 0;
@@ -127,13 +127,6 @@ public:
 
 private:
 	friend class scope;
-
-	bool comes_after(const tide_group *batch) const noexcept
-	{
-		return task_.after == batch ||
-		       std::find(further_afters_.begin(), further_afters_.end(), batch) !=
-			       further_afters_.end();
-	}
 
 	tide_task task_;
 	std::vector<tide_group *> further_afters_;

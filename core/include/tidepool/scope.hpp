@@ -77,17 +77,12 @@ public:
 
 	template <class Fn> [[nodiscard]] std::error_code try_spawn(const options &how, Fn &&fn)
 	{
-		tide_group *also = how.native().group;
 		options own = how;
 
-		if (also && how.comes_after(also))
-			return detail::code_of(
-				detail::refuse(-EINVAL, "the task comes after its own group"));
-		own.task_.group = group_;
+		own.task_.second_group = std::exchange(own.task_.group, group_);
 		int err =
 			detail::send_posted(to_, detail::verb::spawn, own,
-					    member_of_two<std::decay_t<Fn>>{
-						    entry(also), { this, std::forward<Fn>(fn) } });
+					    member<std::decay_t<Fn>>{ this, std::forward<Fn>(fn) });
 
 		/* The group's cancel has missed it, and a delay or an after would hold up the wait. */
 		if (!err && is_cancelled())
@@ -155,40 +150,6 @@ private:
 
 		scope *of;
 		Fn fn;
-	};
-
-	/* A task has one group, which is the scope's. This keeps the one of options::in() busy too. */
-	class entry
-	{
-	public:
-		explicit entry(tide_group *group) noexcept : entered_(group)
-		{
-			if (entered_)
-				tide_group_enter(entered_);
-		}
-
-		entry(entry &&other) noexcept : entered_(std::exchange(other.entered_, nullptr))
-		{
-		}
-
-		~entry()
-		{
-			if (entered_)
-				tide_group_leave(entered_);
-		}
-
-	private:
-		tide_group *entered_;
-	};
-
-	template <class Fn> struct member_of_two {
-		void operator()()
-		{
-			call();
-		}
-
-		entry second_group;
-		member<Fn> call;
 	};
 
 	/* Those that wait behind the caller's own key. To return with any left would free their frame. */

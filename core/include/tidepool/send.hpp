@@ -182,7 +182,7 @@ private:
 	{
 		tide_task empty = no_options{ stand_ins_ }.native();
 
-		if (after == task.group)
+		if (after == task.group || after == task.second_group)
 			return refuse(-EINVAL, "the task comes after its own group");
 		empty.fn = do_nothing;
 		empty.done = ignore_outcome;

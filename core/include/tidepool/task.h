@@ -69,6 +69,7 @@ enum tide_priority {
  * @weight: of @tenant's share of the time, from now on and for as long as it has tasks. 0 leaves it as
  *	it is, which at first is 1.
  * @reserved: zero
+ * @second_group: if set, the task is a member of this group too, and either one's cancel drops it
  *
  * While @delay, @key or @after holds a task back it is parked: it has a place, but no worker.
  */
@@ -92,12 +93,14 @@ struct tide_task {
 	uint64_t tenant;
 	uint32_t weight;
 	uint32_t reserved;
+	struct tide_group *second_group;
 };
 
 /* clang-format off */
 #define TIDE_TASK_INIT {						\
 	sizeof(struct tide_task), NULL, NULL, NULL, NULL, 0, 0, 0,	\
-	0, 0, 0, TIDE_PRIORITY_NORMAL, NULL, NULL, NULL, NULL, 0, 0, 0	\
+	0, 0, 0, TIDE_PRIORITY_NORMAL, NULL, NULL, NULL, NULL, 0, 0, 0,	\
+	NULL								\
 }
 /* clang-format on */
 
@@ -136,7 +139,8 @@ TIDE_API TIDE_MUST_CHECK int tide_submit(struct tide_pool *pool, tide_fn *fn, vo
  * This is tide_submit() in all else. A task ends in this order: before_task, its function,
  * after_task, its place is freed, done or on_drop, and its future and group become ready. An
  * expired task holds its place until a worker reaches it, unless the pool has expire_on_time. A task
- * with a delay, a key or an after never runs inside its submit: TIDE_CALLER_RUNS gives -EAGAIN.
+ * with a delay, a key, an after or a second group never runs inside its submit: TIDE_CALLER_RUNS
+ * gives -EAGAIN.
  *
  * Return: 0 if the task was accepted. Under TIDE_CUSTOM, an overflow returns what the hook does.
  * * -EAGAIN - there is no room, and the call was not to wait
