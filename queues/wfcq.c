@@ -229,11 +229,11 @@ int tide_store_push(struct tide_store *store, struct tide_item item)
 
 static void prefetch_next(struct tide_store *store)
 {
-	/* Pairs with the store that ends an enqueue. */
-	struct cds_wfcq_node *link = __atomic_load_n(&store->head.node.next, __ATOMIC_ACQUIRE);
+	struct cds_wfcq_node *link =
+		__cds_wfcq_first_nonblocking(__cds_wfcq_head_cast(&store->head), &store->tail);
 	struct tide_item next;
 
-	if (!link)
+	if (!link || link == CDS_WFCQ_WOULDBLOCK)
 		return;
 	next = node_item((struct node *)link);
 	if (!next.fn)
