@@ -40,7 +40,7 @@ runner_workloads = [everyday_workloads, static_library('classic_workloads', 'wor
 allocators = ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'mmap64']
 tidepool_adapter = static_library('tidepool_adapter',
   'subjects/tidepool.c', 'subjects/tidepool_sched.c', 'subjects/tidepool_runner.cpp',
-  'subjects/tidepool_sort.cpp', 'subjects/tidepool_team.c', 'subjects/tidepool_tree.c',
+  'subjects/tidepool_sort.cpp', 'subjects/tidepool_team.c', 'subjects/tidepool_ways.c',
   'harness/allocations.c', 'workloads/await.c', 'workloads/fork_steady.c',
   'workloads/future_backlog.c', 'workloads/preempted.c', 'workloads/spin.c', 'workloads/steady.c',
   'workloads/tenants.c', admin.allowed() ? 'workloads/watched.c' : [],

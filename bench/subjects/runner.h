@@ -24,6 +24,7 @@ uint64_t task_work(uint64_t seed);
 unsigned int queens_next(uint64_t board, unsigned int rows, unsigned int size, uint64_t *boards);
 
 typedef uint64_t round_fn(void *pool, size_t size);
+typedef void post_fn(void *pool, uint64_t *sums, uint64_t seed, size_t count);
 
 struct runner {
 	/* With default settings but for the number of threads. */
@@ -34,7 +35,7 @@ struct runner {
 	 * Starts @count closures, and waits for all. Each holds @sums, @seed and its index, and adds
 	 * task_work(seed + index) to sums[index]. Several threads may call it at once.
 	 */
-	void (*post)(void *pool, uint64_t *sums, uint64_t seed, size_t count);
+	post_fn *post;
 
 	/*
 	 * Starts tasks that return task_work() of 1 to @size, then gets each, and returns the sum.

@@ -88,3 +88,12 @@ uint64_t tree_by_forks(void *pool, size_t levels)
 {
 	return recursion<forks>::tree(pool, levels);
 }
+
+void post_by_scope(void *pool, uint64_t *sums, uint64_t seed, size_t count)
+{
+	tide::scope batch(pool_of(pool));
+
+	for (size_t i = 0; i < count; i++)
+		batch.spawn([sums, seed, i] { sums[i] += task_work(seed + i); });
+	batch.wait();
+}

@@ -8,6 +8,9 @@
 extern "C" {
 #endif
 
+/* As runner.post, with a scope in place of a group. */
+void post_by_scope(void *pool, uint64_t *sums, uint64_t seed, size_t count);
+
 /* As runner.tree, with parallel_invoke() in place of a scope. */
 uint64_t tree_by_forks(void *pool, size_t levels);
 

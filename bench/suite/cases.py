@@ -19,6 +19,7 @@ CLOSURES, FUTURES = "closures/tasks:1000", "futures/tasks:1000"
 FAN_OUT, TREE = "fan_out/tasks:8/callers:4", "task_tree/levels:16"
 EVERYDAY = {"closures": CLOSURES, "futures": FUTURES, "fan-out": FAN_OUT, "tree": TREE}
 OTHER_TREES = {way: f"other_tree/of:{way}/levels:16" for way in ("spawns", "submits", "forks")}
+SCOPED_CLOSURES = "scoped_closures/tasks:1000"
 SKYNET, QUEENS = "skynet/leaves:1000000", "queens/n:11"
 
 SHAPES = [f"producers:{p}/workers:{w}" for p, w in [(1, 1), (1, 4), (4, 4), (16, 16)]]

@@ -20,6 +20,7 @@ def rates(among: list[str]) -> Columns:
 GRIDS: dict[str, Columns] = {
     "Everyday work: tasks of 100 ns a second": {
         **{name: (case, RATE) for name, case in cases.EVERYDAY.items()},
+        "closures by scope": (cases.SCOPED_CLOSURES, RATE),
         **{f"tree by {way}": (case, RATE) for way, case in cases.OTHER_TREES.items()}},
     "Fork and join: the time of one": {
         "skynet": (cases.SKYNET, "call_ns"), "11 queens": (cases.QUEENS, "call_ns"),

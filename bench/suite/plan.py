@@ -18,7 +18,7 @@ from .results import BESIDE, BenchError, Measurement, Run, Subject, arguments_of
 # Their size is their point, so no scale makes them short.
 TOO_LONG_FOR_QUICK = [cases.SORT, cases.DRAINED, cases.TENANT_SERVICE, *cases.LIBRARY_SORTS]
 # Pieces, spawns and tenants' tasks never go through the backend.
-APART_FROM_THE_BACKEND = ("loop", "fork", "skynet", "queens", "tenant",
+APART_FROM_THE_BACKEND = ("loop", "fork", "skynet", "queens", "tenant", cases.SCOPED_CLOSURES,
                           cases.OTHER_TREES["spawns"], cases.OTHER_TREES["forks"])
 
 

@@ -30,6 +30,7 @@ OURS_ONLY = "Measured for tidepool only."
 
 SECTIONS = [
     Section("Closures a second, posted in a group and waited for", "closures", RATE),
+    Section("Those closures, spawned in a scope", "scoped_closures", RATE),
     Section("Tasks a second that return a value, each got from its future", "futures", RATE),
     Section("Tasks a second from threads that each fan out and wait", "fan_out", RATE),
     Section("Tasks a second in a tree, where each starts two and waits", "task_tree", RATE),

@@ -20,7 +20,7 @@ static void time_tasks(struct rounds rounds, uint64_t tasks)
 	bench_report(rounds_per_second(&rounds) * (double)tasks, "tasks_per_s");
 }
 
-static void time_batches(round_fn *run, unsigned int callers)
+void everyday_time_batches(round_fn *run, unsigned int callers)
 {
 	size_t tasks = bench_arg_within("tasks", 1, MOST_TASKS);
 	void *pool = runner.create(cpu_count());
@@ -30,31 +30,36 @@ static void time_batches(round_fn *run, unsigned int callers)
 }
 
 /* A closure adds to its slot, so one that runs twice spoils the sum as one that is lost does. */
-static uint64_t post_and_sum(void *pool, size_t tasks)
+uint64_t everyday_post_and_sum(post_fn *post, void *pool, size_t tasks)
 {
 	uint64_t sums[MOST_TASKS], sum = 0;
 
 	memset(sums, 0, tasks * sizeof(*sums));
-	runner.post(pool, sums, 1, tasks);
+	post(pool, sums, 1, tasks);
 	for (size_t i = 0; i < tasks; i++)
 		sum += sums[i];
 	return sum;
 }
 
+static uint64_t post_and_sum(void *pool, size_t tasks)
+{
+	return everyday_post_and_sum(runner.post, pool, tasks);
+}
+
 static void closures(void)
 {
-	time_batches(post_and_sum, 1);
+	everyday_time_batches(post_and_sum, 1);
 }
 
 static void futures(void)
 {
 	if (!bench_cannot(!runner.submit, "no futures"))
-		time_batches(runner.submit, 1);
+		everyday_time_batches(runner.submit, 1);
 }
 
 static void fan_out(void)
 {
-	time_batches(post_and_sum, bench_arg_within("callers", 1, MOST_CALLERS));
+	everyday_time_batches(post_and_sum, bench_arg_within("callers", 1, MOST_CALLERS));
 }
 
 void everyday_time_tree(round_fn *tree, void *pool)

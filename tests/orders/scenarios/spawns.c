@@ -257,3 +257,37 @@ SCENARIO(spawns_are_cancelled_as_they_are_handed_on, .executions = 600)
 	CHECK(tide_group_dropped(scene.group) == 4);
 	close_scene(&scene);
 }
+
+#define SIBLINGS 8
+
+static void give_signal(void *shared)
+{
+	struct scene *scene = shared;
+
+	CHECK(!tide_queue_put(scene->signal, scene, TIDE_FOREVER));
+}
+
+static void wait_for_signal(void *shared)
+{
+	struct scene *scene = shared;
+	void *item;
+
+	CHECK(!tide_queue_take(scene->signal, &item, TIDE_FOREVER));
+}
+
+/* The thief of the first is stuck in it, with a sibling that only another worker can run. */
+SCENARIO(siblings_of_a_stuck_thief_are_stolen_in_turn, .executions = 200)
+{
+	int runs[SIBLINGS] = { 0 };
+	struct scene scene;
+
+	open_scene(&scene, 2);
+	spawn(&scene, wait_for_signal, &scene, scene.group, NULL);
+	spawn(&scene, give_signal, &scene, scene.group, NULL);
+	for (int i = 0; i < SIBLINGS; i++)
+		spawn(&scene, count_run, &runs[i], scene.group, NULL);
+	CHECK(!tide_group_wait(scene.group, TIDE_FOREVER));
+	for (int i = 0; i < SIBLINGS; i++)
+		CHECK(runs[i] == 1);
+	close_scene(&scene);
+}

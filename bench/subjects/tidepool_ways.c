@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The tree in tidepool's other ways than scopes: spawns or submits in a group, and forks. */
+/* Everyday work in tidepool's other ways: closures in a scope, and the tree with no scope. */
 #include <tidepool.h>
 
 #include "harness/cpus.h"
@@ -105,8 +105,19 @@ static void other_tree(void)
 		time_groups(way == SPAWNS ? tide_spawn : tide_submit_task);
 }
 
+static uint64_t closures_by_scope(void *pool, size_t tasks)
+{
+	return everyday_post_and_sum(post_by_scope, pool, tasks);
+}
+
+static void scoped_closures(void)
+{
+	everyday_time_batches(closures_by_scope, 1);
+}
+
 BENCH_CASES static void cases(void)
 {
+	bench_case(scoped_closures, "scoped_closures/tasks:1000");
 	for (size_t i = 0; ways[i]; i++)
 		bench_case(other_tree, "other_tree/of:%s/levels:16", ways[i]);
 }
