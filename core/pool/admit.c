@@ -102,8 +102,7 @@ static bool drop_unparked(struct tide_pool *pool, struct tide_large_job *large,
 	}
 	large->fate = (uint8_t)why;
 	job->timed = false;
-	atomic_store(&job->phase, TIDE_QUEUED);
-	tide_scheduler_push_job(&pool->scheduler, job);
+	tide_parking_pass_through(&pool->parking, large);
 	return true;
 }
 

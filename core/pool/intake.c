@@ -94,7 +94,9 @@ static void fill_large(struct tide_large_job *large, const struct tide_request *
 	atomic_init(&large->has_successor, false);
 	large->after = task->after;
 	large->key = NULL;
+	large->home = NULL;
 	large->second.group = task->second_group;
+	large->second.member_link.next = NULL;
 	if (task->second_group)
 		large->second.group_epoch = tide_join_group(task->second_group);
 	large->timer = (struct tide_timer){ .position = 0 };

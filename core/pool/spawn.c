@@ -44,12 +44,16 @@ static int spawn_on_worker(struct tide_pool *pool, struct tide_worker *worker,
 	return err;
 }
 
-static int park_spawn(struct tide_pool *pool, const struct tide_request *request,
-		      struct tide_job *job)
+static int park_spawn(struct tide_pool *pool, struct tide_worker *worker,
+		      const struct tide_request *request, struct tide_job *job)
 {
 	struct tide_spawns *spawns = &pool->scheduler.spawns;
 	int result;
 
+	if (worker) {
+		tide_spawns_engage(spawns, &worker->turns.spawns);
+		tide_large_job_of(job)->home = worker->turns.spawns.spawner;
+	}
 	/* The job's own, until it ends. */
 	tide_spawns_hold(spawns);
 	atomic_fetch_add(&spawns->shared.accepted, 1);
@@ -64,7 +68,8 @@ static int park_spawn(struct tide_pool *pool, const struct tide_request *request
 	return result;
 }
 
-static int spawn_shared(struct tide_pool *pool, const struct tide_request *request, bool parks)
+static int spawn_shared(struct tide_pool *pool, struct tide_worker *worker,
+			const struct tide_request *request, bool parks)
 {
 	struct tide_item item;
 	int err = 0;
@@ -76,7 +81,7 @@ static int spawn_shared(struct tide_pool *pool, const struct tide_request *reque
 	if (err)
 		return err;
 	if (parks)
-		return park_spawn(pool, request, tide_job_of(item));
+		return park_spawn(pool, worker, request, tide_job_of(item));
 	tide_workers_replace_demoted(&pool->workers);
 	if (!request->tenant) {
 		push_and_wake(pool, &pool->scheduler.spawns.shared, tide_job_of(item));
@@ -108,7 +113,7 @@ static int spawn_in_general(struct tide_pool *pool, struct tide_worker *worker,
 	err = is_shut_out(pool) ? -ESHUTDOWN : tide_admit_prepare(pool, request);
 	if (!err)
 		err = worker && !parks ? spawn_on_worker(pool, worker, request)
-				       : spawn_shared(pool, request, parks);
+				       : spawn_shared(pool, worker, request, parks);
 	tide_runner_let_go_of_spawns(&pool->runner);
 	tide_pool_put(pool);
 	return err;

@@ -113,7 +113,8 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 	if (large->is_awaited)
 		tide_future_alert(&job->future);
 	if (!tide_job_is_for_a_store(job)) {
-		tide_scheduler_push_again(scheduler, &scheduler->spawns.shared, job);
+		tide_scheduler_push_again(
+			scheduler, large->home ? large->home : &scheduler->spawns.shared, job);
 	} else if (tide_store_put(tide_scheduler_store(scheduler, job->priority),
 				  tide_job_item(job))) {
 		/* The task is accepted, so it must not be lost for lack of memory in the store. */
@@ -231,8 +232,19 @@ int tide_parking_admit(struct tide_parking *parking, struct tide_large_job *larg
 
 	lock_for(parking, large);
 	result = admit_locked(parking, large, only_to_park);
+	large->home = NULL;
 	unlock_for(parking, large);
 	return result;
+}
+
+void tide_parking_pass_through(struct tide_parking *parking, struct tide_large_job *large)
+{
+	lock_for(parking, large);
+	atomic_store(&large->job.phase, TIDE_QUEUED);
+	if (large->second.group)
+		tide_members_add(tide_second_members_of(large), &large->second.member_link, false);
+	tide_scheduler_push_job(parking->scheduler, &large->job);
+	unlock_for(parking, large);
 }
 
 /* So that a long wait gives up its watches on groups that no longer matter. */
@@ -301,6 +313,9 @@ static size_t vacate(struct tide_parking *parking, struct tide_large_job *large)
 {
 	size_t released = 0;
 
+	if (large->second.group)
+		tide_members_remove(tide_second_members_of(large),
+				    &(struct tide_list *){ &large->second.member_link }, 1);
 	if (!large->in_parking)
 		return 0;
 	large->in_parking = false;
@@ -309,9 +324,6 @@ static size_t vacate(struct tide_parking *parking, struct tide_large_job *large)
 		tide_ages_remove(&parking->scheduler->ages, &large->job);
 		tide_job_unlist(&large->job);
 	}
-	if (large->second.group)
-		tide_members_remove(tide_second_members_of(large),
-				    &(struct tide_list *){ &large->second.member_link }, 1);
 	if (needs_timer(large))
 		tide_heap_disarm(&parking->timers, &large->timer);
 	if (large->after && large->is_awaited)

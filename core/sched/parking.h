@@ -60,6 +60,9 @@ void tide_parking_destroy(struct tide_parking *parking);
 int tide_parking_admit(struct tide_parking *parking, struct tide_large_job *large,
 		       bool only_to_park);
 
+/* Queue a spawn that was not admitted, for whoever takes it to drop it. */
+void tide_parking_pass_through(struct tide_parking *parking, struct tide_large_job *large);
+
 size_t tide_parking_group_emptied(struct tide_parking *parking, struct tide_large_job *large);
 
 /* A worker has claimed the job, to run it. */

@@ -116,6 +116,8 @@ struct tide_large_job {
 	struct tide_timer timer;    /* under the timers' lock */
 	struct tide_list parked_link;	    /* K: while it is parked */
 	uint64_t key_serial, member_serial; /* K: its turn among its key's, and its group's */
+	struct tide_spawner
+		*home; /* K: where it goes if it is a spawn that is ready at once, or NULL */
 	struct tide_second_membership second;
 	union {
 		struct tide_follower follower;

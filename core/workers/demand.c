@@ -84,13 +84,17 @@ bool tide_demand_is_none(struct tide_demand *demand)
 	       deactivated == atomic_load(&demand->works->activated);
 }
 
-/* A task counts as placeless before it frees its place, so in this order none is missed. */
+/*
+ * A task counts as placeless before it frees its place. A placeless one may spawn, and a spawn's worker
+ * opens its tab before it disengages. So in this order none is missed.
+ */
 bool tide_demand_is_idle(struct tide_demand *demand)
 {
 	uint64_t deactivated = atomic_load(&demand->works->deactivated);
 	uint64_t exits = tide_gate_exits(demand->gate);
 
 	return !atomic_load(&demand->placeless) && !atomic_load(&demand->spawns->state) &&
-	       exits == tide_gate_entries(demand->gate) && !atomic_load(&demand->works->firing) &&
+	       !atomic_load(&demand->placeless) && exits == tide_gate_entries(demand->gate) &&
+	       !atomic_load(&demand->works->firing) &&
 	       deactivated == atomic_load(&demand->works->activated);
 }

@@ -123,3 +123,63 @@ TEST(it_cannot_wait_for_the_second_or_come_after_it)
 	SUBMIT(BARE(.fn = wait_for_second, IN_BOTH));
 	check_both_are_empty(0);
 }
+
+static void spawn_into_cancelled_first(void *unused)
+{
+	(void)unused;
+	CHECK_OK(tide_group_cancel(first));
+	SPAWN(TASK(&quick, IN_BOTH));
+	CHECK_OK(tide_group_wait(second, TIDE_FOREVER));
+}
+
+static void spawn_with_delay_in_a_drain(void *unused)
+{
+	(void)unused;
+	shut_down(TIDE_DRAIN);
+	SPAWN(TASK(&quick, IN_BOTH, .delay = AGES));
+	CHECK_OK(tide_group_wait(second, TIDE_FOREVER));
+}
+
+static void check_waiter_drops_it(tide_fn *member_of_first, enum tide_outcome outcome)
+{
+	pool_open(1, 1, 0);
+	make_groups();
+	SUBMIT(BARE(.fn = member_of_first, .group = first));
+	check_both_are_empty(1);
+	CHECK_EQ(quick.reported[outcome], 1);
+}
+
+TEST(a_wait_for_the_second_drops_one_that_was_born_cancelled)
+{
+	check_waiter_drops_it(spawn_into_cancelled_first, TIDE_CANCELLED);
+}
+
+TEST(a_wait_for_the_second_drops_one_that_a_drain_abandons)
+{
+	check_waiter_drops_it(spawn_with_delay_in_a_drain, TIDE_ABANDONED);
+}
+
+#define LEVELS 12
+
+static unsigned int waiting, most_waiting; /* the only worker's */
+
+static void grow(void *levels)
+{
+	waiting--;
+	for (int i = 0; levels && i < 2; i++) {
+		SPAWN(BARE(.fn = grow, .arg = (void *)((uintptr_t)levels - 1), IN_BOTH));
+		if (++waiting > most_waiting)
+			most_waiting = waiting;
+	}
+}
+
+/* Breadth first, all the leaves would wait at once. */
+TEST(a_tree_of_them_goes_depth_first)
+{
+	pool_open(1, 1, 0);
+	make_groups();
+	waiting = 1;
+	SPAWN(BARE(.fn = grow, .arg = (void *)LEVELS, IN_BOTH));
+	check_both_are_empty(0);
+	CHECK_LE(most_waiting, (1 << LEVELS) / 8);
+}
