@@ -117,7 +117,7 @@ static inline void tide_group_add(struct tide_group *group)
 static inline void tide_group_remove(struct tide_group *group, size_t members, bool waits)
 {
 	uint64_t state = atomic_load(&group->state);
-	bool is_last, holds = false;
+	bool is_last, inherits, holds = false;
 
 	tide_sanitizer_release(group);
 	/* Also the signaller's barrier; pairs with the waiter's in tide_waitlist_sleep(). */
@@ -135,9 +135,10 @@ static inline void tide_group_remove(struct tide_group *group, size_t members, b
 	if (is_last &&
 	    (atomic_load(&group->has_followers) || tide_waitlist_has_sleepers(&group->waiters)))
 		tide_group_end_round(group);
-	if (is_last && (state & TIDE_GROUP_LET_GO))
-		tide_group_put(group);
-	if (holds)
+	inherits = is_last && (state & TIDE_GROUP_LET_GO);
+	if (holds && inherits)
+		atomic_fetch_sub(&group->refs, 1);
+	if (holds || inherits)
 		tide_group_put(group);
 }
 
