@@ -13,13 +13,14 @@ static inline void tide_job_tell_future(struct tide_job *job, enum tide_outcome 
 }
 
 /*
- * Tell the job's future and then its groups how it has ended, and drop the caller's reference. @awaited
- * is the group that the caller waits for, or NULL.
+ * Tell the job's future and then its groups how it has ended, and drop the caller's reference. @second
+ * is its second group, and @awaited the one that the caller waits for. Either may be NULL.
  */
-static inline void tide_job_complete(struct tide_job *job, enum tide_outcome outcome,
-				     const struct tide_group *awaited)
+static inline __attribute__((always_inline)) void
+tide_job_complete(struct tide_job *job, enum tide_outcome outcome, struct tide_group *second,
+		  const struct tide_group *awaited)
 {
-	struct tide_group *group = job->group, *second = tide_second_group_of(job);
+	struct tide_group *group = job->group;
 
 	if (group && outcome != TIDE_COMPLETED)
 		atomic_fetch_add(&group->dropped, 1);

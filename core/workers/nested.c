@@ -122,12 +122,12 @@ static __attribute__((noinline)) void run_spawns(struct nested_run *run, struct 
 	do {
 		if (tide_unlikely(!tide_runner_claim_bare(run->runner, job))) {
 			tide_runner_take_spawn(run->runner, context, job);
-		} else if (tide_unlikely(tide_job_is_cancelled(job))) {
+		} else if (tide_unlikely(tide_job_is_cancelled_in(job, job->group))) {
 			tide_runner_run_or_drop(run->runner, context, tide_job_item(job),
 						TIDE_COMPLETED);
 		} else {
 			tide_runner_call_job(worker, context, job);
-			tide_job_complete(job, TIDE_COMPLETED, group);
+			tide_job_complete(job, TIDE_COMPLETED, NULL, group);
 		}
 	} while (group && !tide_group_has_emptied(group, round) &&
 		 (job = pop_awaited(worker, NULL, group)));

@@ -133,7 +133,7 @@ static void complete(struct tide_runner *runner, struct tide_context *context,
 	context->job = NULL;
 	/* Only a worker that is to look for its next task. A drop has a context with none. */
 	if (!job->group || tide_second_group_of(job) || !context->worker || context->is_in_wait) {
-		tide_job_complete(job, outcome, NULL);
+		tide_job_complete(job, outcome, tide_second_group_of(job), NULL);
 		return;
 	}
 	tide_tab_open(&context->worker->tab, runner->parts.demand);
@@ -501,7 +501,7 @@ static void run_bare_job(struct tide_runner *runner, struct tide_worker *worker,
 {
 	if (job->is_spawn)
 		count_running_spawn(runner, &worker->turns.spawns);
-	if (tide_unlikely(tide_job_is_cancelled(job))) {
+	if (tide_unlikely(tide_job_is_cancelled_in(job, job->group))) {
 		tide_runner_run_or_drop(runner, &worker->context, tide_job_item(job),
 					TIDE_COMPLETED);
 		return;
