@@ -20,14 +20,20 @@ static bool is_flood(uint64_t tasks, int64_t span)
 	return (uint64_t)span / FLOOD_TASK_TIME < tasks;
 }
 
-static size_t pause_for_run(struct tide_pace *pace, struct tide_gate *gate)
+/* Of what comes from outside the workers, by either verb. */
+static size_t backlog_of(struct tide_demand *demand)
 {
-	size_t before = tide_gate_held(gate), after;
+	return tide_gate_held(demand->gate) + tide_spawner_ready(&demand->spawns->shared);
+}
+
+static size_t pause_for_run(struct tide_pace *pace, struct tide_demand *demand)
+{
+	size_t before = backlog_of(demand), after;
 
 	if (before >= AMPLE_BACKLOG)
 		return tide_least(before, LONGEST_RUN);
-	tide_spin(tide_time_to_pile_up(tide_gate_limit(gate)));
-	after = tide_gate_held(gate);
+	tide_spin(tide_time_to_pile_up(tide_gate_limit(demand->gate)));
+	after = backlog_of(demand);
 	if (after >= before + LEAST_GAIN) {
 		pace->run_in_vain = 0;
 		return tide_least(after, LONGEST_RUN);
@@ -37,7 +43,7 @@ static size_t pause_for_run(struct tide_pace *pace, struct tide_gate *gate)
 	return pace->run_in_vain;
 }
 
-size_t tide_pace_next_run(struct tide_pace *pace, struct tide_gate *gate,
+size_t tide_pace_next_run(struct tide_pace *pace, struct tide_demand *demand,
 			  const _Atomic int64_t *spin)
 {
 	int64_t now;
@@ -46,15 +52,17 @@ size_t tide_pace_next_run(struct tide_pace *pace, struct tide_gate *gate,
 		return LONGEST_RUN;
 	now = tide_now();
 	pace->is_flood = is_flood(pace->run, now - pace->since);
-	pace->run = pace->is_flood ? pause_for_run(pace, gate) : FLOOD_TASKS;
+	pace->run = pace->is_flood ? pause_for_run(pace, demand) : FLOOD_TASKS;
 	pace->since = now;
 	return pace->run;
 }
 
-bool tide_pace_others_have_flood(struct tide_pace *pace, struct tide_gate *gate, uint64_t completed,
-				 size_t others)
+bool tide_pace_others_have_flood(struct tide_pace *pace, struct tide_demand *demand,
+				 uint64_t completed, size_t others)
 {
-	uint64_t others_ended = tide_gate_exits(gate) - completed;
+	/* The caller has found no task, so the spawns that have come have at least been taken. */
+	uint64_t others_ended = tide_gate_exits(demand->gate) +
+				atomic_load(&demand->spawns->shared.accepted) - completed;
 	int64_t ended = (int64_t)(others_ended - pace->others_ended);
 	int64_t now = tide_now(), span = now - pace->others_ended_at;
 

@@ -9,7 +9,7 @@
 #ifndef TIDE_FLOOD_H
 #define TIDE_FLOOD_H
 
-#include "sync/gate.h"
+#include "workers/demand.h"
 
 /* Its worker's. It starts zeroed. */
 struct tide_pace {
@@ -22,11 +22,11 @@ struct tide_pace {
 };
 
 /* After a run of tasks, or with none taken yet: pause if that pays. Returns the next run. */
-size_t tide_pace_next_run(struct tide_pace *pace, struct tide_gate *gate,
+size_t tide_pace_next_run(struct tide_pace *pace, struct tide_demand *demand,
 			  const _Atomic int64_t *spin);
 
 /* For a worker that has @completed so many: have the @others been in a flood since it last asked? */
-bool tide_pace_others_have_flood(struct tide_pace *pace, struct tide_gate *gate, uint64_t completed,
-				 size_t others);
+bool tide_pace_others_have_flood(struct tide_pace *pace, struct tide_demand *demand,
+				 uint64_t completed, size_t others);
 
 #endif

@@ -58,7 +58,7 @@ static bool nap_beside_flood(struct tide_worker *worker)
 
 	return others_awake && !worker->seat &&
 	       !tide_scheduler_uses(workers->setup.scheduler, TIDE_USES_LANES) &&
-	       tide_pace_others_have_flood(&worker->pace, workers->setup.demand->gate,
+	       tide_pace_others_have_flood(&worker->pace, workers->setup.demand,
 					   atomic_load(&worker->completed), others_awake) &&
 	       tide_waitlist_stay_on_way(&workers->idle, MOMENT);
 }

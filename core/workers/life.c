@@ -31,8 +31,8 @@ static __attribute__((noinline)) size_t take_break(struct tide_worker *worker,
 	tide_tab_settle(&worker->tab);
 	run = tide_quota_glance_between_tasks(&workers->quota, &breaks->glances);
 	if (!breaks->until_pacing)
-		breaks->until_pacing = tide_pace_next_run(
-			&worker->pace, runner_of(worker)->parts.gate, workers->idle.spin);
+		breaks->until_pacing = tide_pace_next_run(&worker->pace, workers->setup.demand,
+							  workers->idle.spin);
 	run = tide_least(run, breaks->until_pacing);
 	breaks->until_pacing -= run;
 	return run;
