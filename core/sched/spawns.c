@@ -152,6 +152,8 @@ static size_t move_siblings(struct tide_spawner *thief, struct tide_spawner *vic
 		/* One that is timed must keep its rank, by which the oldest is found. */
 		if (job->group != group || job->ready_since)
 			break;
+		if (!job->is_member)
+			tide_prefetch_whole(job->later, sizeof(*job) + 1);
 		/* A search of the spawners could miss it in both. */
 		tide_spawn_list_member(job);
 		tide_list_remove(&job->link);

@@ -211,19 +211,36 @@ tide_spawner_unlink(struct tide_spawns *spawns, struct tide_spawner *spawner, st
 	return job;
 }
 
+/* A thief that walks the queue would otherwise hold its lock through a cache miss for each job. */
+static inline void tide_spawn_leave_hint(struct tide_job *newest)
+{
+	struct tide_list *link = &newest->link;
+
+	for (int i = 0; i < TIDE_JOBS_AHEAD; i++)
+		link = link->prev;
+	if (!tide_job_of_link(link)->is_member)
+		tide_job_of_link(link)->later = newest;
+}
+
 /* As tide_spawns_push(), for a job that nobody else knows of. The caller then signals a worker. */
 static inline void tide_spawns_push_new(struct tide_spawns *spawns, struct tide_spawner *spawner,
 					struct tide_job *job)
 {
+	size_t older;
+
+	job->later = job;
 	tide_lock(&spawner->lock);
+	older = tide_spawner_count_in(spawns, spawner, job);
 	/*
 	 * Pairs with the barriers of a worker that is about to sleep, and of a thread that has begun to
 	 * watch the group. Each sees the count or is seen. If the queue had any, they see that anyway.
 	 */
-	if (!tide_spawner_count_in(spawns, spawner, job))
+	if (!older)
 		tide_waitlist_barrier();
 	tide_race("spawn: counted, not linked");
 	tide_list_append(&tide_spawner_queue(spawner, job)->jobs, &job->link);
+	if (tide_unlikely(spawner == &spawns->shared) && older >= TIDE_JOBS_AHEAD)
+		tide_spawn_leave_hint(job);
 	if (job->group && tide_unlikely(atomic_load(&tide_members_of(job)->is_watched)))
 		tide_spawn_list_member(job);
 	tide_unlock(&spawner->lock);

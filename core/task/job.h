@@ -61,8 +61,12 @@ struct tide_job {
 
 	/* In turn on the lists of a batch, the ages or a spawner, a claimer and an inbox. */
 	struct tide_list link;
-	struct tide_list
-		member_link; /* under the lock of its group's members; next is NULL once it is off */
+	union {
+		/* Under the lock of its group's members. next is NULL once it is off their list. */
+		struct tide_list member_link;
+		/* Until then, for a queued spawn: a later one for a thief to prefetch. Never followed. */
+		struct tide_job *later;
+	};
 	struct tide_spawner
 		*_Atomic spawner; /* changed under its lock: the one that has it queued */
 	int64_t ready_since;	  /* 0 unless timed; set before the push */
