@@ -96,33 +96,36 @@ struct tide_second_membership {
 /* A job with what few tasks use. K: under the lock of its bay in the parking, once it is there. */
 struct tide_large_job {
 	struct tide_job job;
+
+	/* The cache line that every such task's worker reads, up to the second group's pointer. */
 	struct tide_inbox *inbox;
 	uint64_t tenant_number;	    /* or 0 */
 	struct tide_tenant *tenant; /* with a reference, until the task ends */
-	struct tide_list
-		tenant_link; /* under the tenants' lock; next is NULL unless it is queued there */
+	/* Under the tenants' lock. next is NULL unless it is queued there. */
+	struct tide_list tenant_link;
 	bool holds_tenant_place; /* its submitter's, and then its claimer's */
-	int64_t delay, queue_timeout;
-	uint64_t key_value;
-	uint32_t key_limit;
 	bool needs_parking, expires_on_time;
 	uint8_t fate;		    /* a drop, if parking has refused it; written before the push */
 	uint8_t posted_outcome;	    /* written before it is posted to the inbox */
 	_Atomic bool has_successor; /* no lock: a later job with its key waits for it to be taken */
-	bool counted_as_parked;	    /* K */
-	bool in_parking;	    /* K: it was admitted there */
-	bool is_awaited;	    /* K: a wait depends on what holds it back */
-	bool released;		    /* K */
-	bool delayed;		    /* K: its timer is for its delay, and not for its deadline */
-	struct tide_group *after;   /* K: until that has been empty */
-	struct tide_key *key;	    /* K */
-	struct tide_list key_link;  /* K: until it is released */
-	struct tide_timer timer;    /* under the timers' lock */
-	struct tide_list parked_link;	    /* K: while it is parked */
+	struct tide_second_membership second;
+
+	int64_t delay, queue_timeout;
+	uint64_t key_value;
+	uint32_t key_limit;
+	bool counted_as_parked;	      /* K */
+	bool in_parking;	      /* K: it was admitted there */
+	bool is_awaited;	      /* K: a wait depends on what holds it back */
+	bool released;		      /* K */
+	bool delayed;		      /* K: its timer is for its delay, and not for its deadline */
+	struct tide_group *after;     /* K: until that has been empty */
+	struct tide_key *key;	      /* K */
+	struct tide_list key_link;    /* K: until it is released */
+	struct tide_timer timer;      /* under the timers' lock */
+	struct tide_list parked_link; /* K: while it is parked */
 	uint64_t key_serial, member_serial; /* K: its turn among its key's, and its group's */
 	struct tide_spawner
 		*home; /* K: where it goes if it is a spawn that is ready at once, or NULL */
-	struct tide_second_membership second;
 	union {
 		struct tide_follower follower;
 		struct tide_side_node side_node; /* once released, if the store had no memory */
