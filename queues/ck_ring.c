@@ -199,7 +199,7 @@ static inline void prefetch_next(const struct ring *ring)
 	unsigned int head = ck_pr_load_uint(&ring->out.c_head);
 	const struct tide_item *next = &ring->slots[head & ring->out.mask];
 
-	if (head != ck_pr_load_uint(&ring->out.p_tail) && !next->fn)
+	if (ck_pr_load_uint(&ring->out.p_tail) - head >= TIDE_BACKLOG_TO_PREFETCH && !next->fn)
 		tide_prefetch_record(next->arg);
 }
 

@@ -179,7 +179,7 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 	if (tide_unlikely(used_up) && (!store->swept || store->swept == used_up))
 		restart_steps(store);
 	*item = *advance(store, &store->head);
-	if (!item->fn && popped + 1 != store->pushed_seen)
+	if (!item->fn && store->pushed_seen - popped > TIDE_BACKLOG_TO_PREFETCH)
 		prefetch_next(&store->head);
 	tide_race("pop: read, not counted");
 	/* Pairs with the acquire in tide_store_is_empty(), which must not see an older pushed. */

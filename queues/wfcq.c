@@ -52,6 +52,8 @@ struct side_queue {
 struct tide_store {
 	TIDE_OWN_LINE struct tide_lock consumer_lock;
 	struct __cds_wfcq_head head; /* C */
+	unsigned int
+		pops_in_a_row; /* C: a sign of a backlog, whose length the queue does not know */
 
 	/* What a sweep has kept, and then what it has yet to offer. The main queue is newer. */
 	struct side_queue kept, unswept; /* C */
@@ -250,13 +252,14 @@ enum tide_pop tide_store_pop(struct tide_store *store, struct tide_item *item)
 						   : dequeue(&store->head, &store->tail);
 	if (!link) {
 		result = TIDE_POP_EMPTY;
+		store->pops_in_a_row = 0;
 	} else if (link == CDS_WFCQ_WOULDBLOCK) {
 		result = TIDE_POP_RETRY;
 	} else {
 		tide_race("pop: unlinked, not read");
 		*item = node_item((struct node *)link);
 		node_free(store, (struct node *)link);
-		if (!item->fn)
+		if (!item->fn && ++store->pops_in_a_row > 4 * TIDE_BACKLOG_TO_PREFETCH)
 			prefetch_next(store);
 	}
 	tide_unlock(&store->consumer_lock);

@@ -69,6 +69,9 @@ static inline void tide_prefetch_whole(const void *object, size_t size)
 #endif
 #endif
 
+/* With fewer queued, a consumer that prefetched would catch up with its producer, and slow both. */
+#define TIDE_BACKLOG_TO_PREFETCH 16
+
 /* For a consumer: what the item after its own points to, which its producer has had last. */
 static inline void tide_prefetch_record(const void *record)
 {
