@@ -52,8 +52,9 @@ struct tide_job {
 	struct tide_job_cache *cache;
 	int8_t priority;
 	tide_slab_tag slab_tag; /* 0 if it is from malloc() */
-	bool is_large : 1, is_spawn : 1, has_future : 1;
-	bool owns_arg : 1;  /* the copy was too large to follow the job, and is from malloc() */
+	bool is_large;
+	bool owns_arg; /* the copy was too large to follow the job, and is from malloc() */
+	bool is_spawn : 1, has_future : 1;
 	bool is_simple : 1; /* it is not large or timed, and cannot expire */
 	bool timed;	    /* its claimer clears this on taking it off the ages */
 	bool is_member;	 /* its group has listed it; for a queued spawn, under its spawner's lock */
