@@ -85,7 +85,7 @@ static inline struct tide_offer_mark tide_seat_offer(struct tide_seat *seat,
 	*mark.link = offer;
 	seat->next_link = &offer->newer;
 	/* Pairs with a thread that counts itself as asleep, or leaves a seat, and then looks. */
-	atomic_store(&seat->made, mark.depth + 1);
+	atomic_fetch_add(&seat->made, 1);
 	return mark;
 }
 
@@ -96,7 +96,7 @@ static inline bool tide_seat_withdraw(struct tide_seat *seat, struct tide_offer_
 {
 	seat->next_link = mark.link;
 	/* Pairs with the barrier in steal_from(), or both could run the piece. */
-	atomic_store(&seat->made, mark.depth);
+	atomic_fetch_sub(&seat->made, 1);
 	tide_race("seat: withdrawn, not checked");
 	if (tide_likely(!atomic_load(&seat->lock.is_held) &&
 			atomic_load(&seat->spent) <= mark.depth))

@@ -45,7 +45,7 @@ static bool steal_from(struct tide_seat *thief, struct tide_seat *victim,
 
 	*theft = (struct tide_theft){ .victim = victim };
 	tide_lock(&victim->lock);
-	/* Pairs with the store in tide_seat_withdraw(): what we see stays until we unlock. */
+	/* Pairs with the subtraction in tide_seat_withdraw(): what we see stays until we unlock. */
 	tide_waitlist_barrier();
 	made = atomic_load(&victim->made);
 	tide_race("seat: offers counted, not taken");
