@@ -94,6 +94,7 @@ static void fill_large(struct tide_large_job *large, const struct tide_request *
 	atomic_init(&large->has_successor, false);
 	large->after = task->after;
 	large->key = NULL;
+	large->job.later = &large->job;
 	large->home = NULL;
 	large->second.group = task->second_group;
 	large->second.member_link.next = NULL;

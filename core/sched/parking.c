@@ -241,9 +241,9 @@ void tide_parking_pass_through(struct tide_parking *parking, struct tide_large_j
 {
 	lock_for(parking, large);
 	atomic_store(&large->job.phase, TIDE_QUEUED);
+	tide_scheduler_push_job(parking->scheduler, &large->job);
 	if (large->second.group)
 		tide_members_add(tide_second_members_of(large), &large->second.member_link, false);
-	tide_scheduler_push_job(parking->scheduler, &large->job);
 	unlock_for(parking, large);
 }
 

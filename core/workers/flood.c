@@ -60,7 +60,7 @@ size_t tide_pace_next_run(struct tide_pace *pace, struct tide_demand *demand,
 bool tide_pace_others_have_flood(struct tide_pace *pace, struct tide_demand *demand,
 				 uint64_t completed, size_t others)
 {
-	/* The caller has found no task, so the spawns that have come have at least been taken. */
+	/* The caller has found no task, so the spawns that have come are taken, or parked. */
 	uint64_t others_ended = tide_gate_exits(demand->gate) +
 				atomic_load(&demand->spawns->shared.accepted) - completed;
 	int64_t ended = (int64_t)(others_ended - pace->others_ended);
