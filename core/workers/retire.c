@@ -79,26 +79,39 @@ void tide_worker_unlist(struct tide_worker *worker)
 	tide_unlock(&workers->lock);
 }
 
+/*
+ * A thread keeps its stack until it is joined, so at most one is left to the next. It offers itself only
+ * after its own joins. Otherwise they would form a chain, which grows faster than a busy CPU undoes it.
+ */
+static void take_last_exits_place(struct tide_workers *workers)
+{
+	tide_assert_locked(&workers->lock);
+	while (workers->has_last_exited) {
+		pthread_t previous = workers->last_exited;
+
+		workers->has_last_exited = false;
+		tide_unlock(&workers->lock);
+		tide_thread_join(previous);
+		tide_lock(&workers->lock);
+	}
+	workers->last_exited = pthread_self();
+	workers->has_last_exited = true;
+}
+
 void tide_worker_exit(struct tide_worker *worker)
 {
 	struct tide_workers *workers = worker->workers;
-	pthread_t previous;
-	bool has_previous;
 
 	free(worker);
 	tide_race("retire: about to exit");
+	tide_ref_get(&workers->exiting);
 	tide_lock(&workers->lock);
-	previous = workers->last_exited;
-	has_previous = workers->has_last_exited;
-	workers->last_exited = pthread_self();
-	workers->has_last_exited = true;
+	/* Before the joins, since a thread's destructors may wait for a task. */
 	workers->in_state[TIDE_LEAVING]--;
 	tide_workers_publish(workers);
+	take_last_exits_place(workers);
 	tide_unlock(&workers->lock);
-
-	/* A thread keeps its stack until it is joined. This way at most one does. */
-	if (has_previous)
-		tide_thread_join(previous);
+	tide_ref_put(&workers->exiting);
 }
 
 void tide_workers_trim(struct tide_workers *workers)

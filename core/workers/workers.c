@@ -26,6 +26,7 @@ void tide_workers_connect(struct tide_workers *workers, const struct tide_worker
 
 void tide_workers_destroy(struct tide_workers *workers)
 {
+	tide_refs_wait_out(&workers->exiting);
 	if (workers->has_last_exited)
 		tide_thread_join(workers->last_exited);
 	tide_waitlist_await_leavers(&workers->idle, tide_gate_entries(workers->setup.demand->gate));

@@ -135,6 +135,7 @@ struct tide_workers {
 	bool hook_failed_last;		   /* L: which of the two */
 	bool has_last_exited;		   /* L */
 	pthread_t last_exited;		   /* L: the next to exit joins it, or else destroy */
+	struct tide_refs exiting;	   /* threads that have yet to become that */
 	uint64_t completed;		   /* L: tasks run by workers that have left */
 	struct tide_histogram wait, run;   /* L: their timings */
 	struct tide_attributes attributes; /* I: of the pool's creator */

@@ -155,6 +155,26 @@ TEST(no_thread_outlives_destroy_not_even_a_retired_one)
 	AWAIT(take_census("tide").threads == 0);
 }
 
+static void stick_at_exit(void *job)
+{
+	CHECK_OK(pthread_setspecific(exit_key, job));
+}
+
+/* One thread waits to join the slow one. The rest must not line up behind that. */
+TEST(workers_that_leave_do_not_pile_up_behind_a_slow_one)
+{
+	CHECK_OK(pthread_key_create(&exit_key, hold));
+	config.keep_alive = 0;
+	pool_open(0, 1, 1);
+	CHECK_OK(tide_submit(pool, stick_at_exit, &held));
+	latch_wait(&held.started, 1);
+	for (unsigned int i = 1; i <= 20; i++) {
+		CHECK_OK(tide_submit(pool, run, &quick));
+		latch_wait(&quick.finished, i);
+		AWAIT(take_census("tide").threads <= 2 && !stats().threads);
+	}
+}
+
 TEST(a_process_may_exit_with_its_pool_running)
 {
 	pool_open_full(2, 2);
