@@ -129,13 +129,6 @@ struct tide_job *tide_spawns_pop(struct tide_spawns *spawns, struct tide_spawner
 	return job;
 }
 
-static void add_to_count(struct tide_spawn_queue *queue, size_t change)
-{
-	atomic_store_explicit(&queue->count,
-			      atomic_load_explicit(&queue->count, memory_order_relaxed) + change,
-			      memory_order_relaxed);
-}
-
 /*
  * At most half, and those of one group. The subtasks of a tree are thus left to their waiters. The
  * oldest ends up as the thief's newest, and so is next. Returns how many.
@@ -161,8 +154,8 @@ static size_t move_siblings(struct tide_spawner *thief, struct tide_spawner *vic
 		atomic_store_explicit(&job->spawner, thief, memory_order_relaxed);
 	}
 	tide_race("spawn: moved, not counted");
-	add_to_count(from, -moved);
-	add_to_count(to, moved);
+	tide_spawn_queue_add(from, -moved);
+	tide_spawn_queue_add(to, moved);
 	tide_spawn_queue_restart_turns(to);
 	return moved;
 }
@@ -177,12 +170,10 @@ struct tide_job *tide_spawns_steal(struct tide_spawns *spawns, struct tide_own_s
 	if (tide_spawner_count(victim, lane) < FEWEST_TO_SHARE || thief == &spawns->shared)
 		return tide_spawns_pop(spawns, victim, lane, false);
 	tide_lock(&victim->lock);
-	if (!tide_list_is_empty(jobs))
-		job = tide_job_of_link(jobs->next);
-	if (job) {
-		const struct tide_group *group = job->group;
+	if (!tide_list_is_empty(jobs)) {
+		const struct tide_group *group = tide_job_of_link(jobs->next)->group;
 
-		tide_spawner_unlink(spawns, victim, job);
+		job = tide_spawner_unlink(spawns, victim, tide_job_of_link(jobs->next));
 		/* Only a try, since two thieves may each be the other's victim. */
 		if (tide_trylock(&thief->lock)) {
 			own->owes_a_wake |= move_siblings(thief, victim, lane, group) != 0;

@@ -164,6 +164,14 @@ static inline struct tide_spawn_queue *tide_spawner_queue(struct tide_spawner *s
 	return &spawner->queues[job->priority - TIDE_PRIORITY_LOW];
 }
 
+/* Under its spawner's lock. */
+static inline void tide_spawn_queue_add(struct tide_spawn_queue *queue, size_t change)
+{
+	size_t count = atomic_load_explicit(&queue->count, memory_order_relaxed);
+
+	atomic_store_explicit(&queue->count, count + change, memory_order_relaxed);
+}
+
 /* For one that was empty. */
 static inline void tide_spawn_queue_restart_turns(struct tide_spawn_queue *queue)
 {
@@ -192,11 +200,8 @@ static inline size_t tide_spawner_count_in(struct tide_spawns *spawns, struct ti
 static inline void tide_spawner_count_out(struct tide_spawns *spawns, struct tide_spawner *spawner,
 					  struct tide_job *job)
 {
-	_Atomic size_t *count = &tide_spawner_queue(spawner, job)->count;
-
 	tide_assert_locked(&spawner->lock);
-	atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) - 1,
-			      memory_order_relaxed);
+	tide_spawn_queue_add(tide_spawner_queue(spawner, job), (size_t)-1);
 	/* Pairs with the load in tide_spawns_remove(), whose caller may then use the job's link. */
 	atomic_store_explicit(&job->spawner, NULL, memory_order_release);
 	if (tide_unlikely(spawner == &spawns->shared) && !tide_spawner_ready(spawner))

@@ -127,13 +127,14 @@ static void complete(struct tide_runner *runner, struct tide_context *context,
 		     enum tide_outcome outcome)
 {
 	struct tide_job *job = context->job;
+	struct tide_group *second = tide_second_group_of(job);
 
 	if (job->is_large && outcome == TIDE_COMPLETED)
 		pass_key_on(runner, context, tide_large_job_of(job));
 	context->job = NULL;
 	/* Only a worker that is to look for its next task. A drop has a context with none. */
-	if (!job->group || tide_second_group_of(job) || !context->worker || context->is_in_wait) {
-		tide_job_complete(job, outcome, tide_second_group_of(job), NULL);
+	if (!job->group || second || !context->worker || context->is_in_wait) {
+		tide_job_complete(job, outcome, second, NULL);
 		return;
 	}
 	tide_tab_open(&context->worker->tab, runner->parts.demand);

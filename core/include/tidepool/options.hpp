@@ -2,7 +2,6 @@
 #ifndef TIDEPOOL_OPTIONS_HPP
 #define TIDEPOOL_OPTIONS_HPP
 
-#include <algorithm>
 #include <cstddef>
 #include <tidepool/group.hpp>
 #include <vector>
