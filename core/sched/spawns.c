@@ -151,7 +151,8 @@ static size_t move_siblings(struct tide_spawner *thief, struct tide_spawner *vic
 		tide_spawn_list_member(job);
 		tide_list_remove(&job->link);
 		tide_list_insert_before(to->jobs.next, &job->link);
-		atomic_store_explicit(&job->spawner, thief, memory_order_relaxed);
+		/* Pairs with the load in tide_spawns_remove(), to which the thief may be new. */
+		atomic_store(&job->spawner, thief);
 	}
 	tide_race("spawn: moved, not counted");
 	tide_spawn_queue_add(from, -moved);

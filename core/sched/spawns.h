@@ -192,7 +192,8 @@ static inline size_t tide_spawner_count_in(struct tide_spawns *spawns, struct ti
 	if (!count)
 		tide_spawn_queue_restart_turns(queue);
 	atomic_store_explicit(&queue->count, count + 1, memory_order_relaxed);
-	atomic_store_explicit(&job->spawner, spawner, memory_order_relaxed);
+	/* Pairs with the load in tide_spawns_remove(), to which the spawner may be new. */
+	atomic_store_explicit(&job->spawner, spawner, memory_order_release);
 	job->is_scanned = false;
 	return count;
 }
