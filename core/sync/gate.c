@@ -172,15 +172,19 @@ bool tide_gate_hand_over(struct tide_gate *gate, enum tide_exit kind)
 static struct room room_for_waiter(struct tide_gate *gate)
 {
 	_Atomic uint64_t *count = &gate->left[TIDE_EXIT_DONE];
-	uint64_t entered;
+	uint64_t left;
 	size_t held;
 
 	/* Pairs with tide_gate_leave_if_unnoticed(), whose exit must not follow unseen. */
 	if (!(atomic_load(count) & TIDE_GATE_LOOKED_AT))
 		atomic_fetch_or(count, TIDE_GATE_LOOKED_AT);
-	/* As a producer counts, who would otherwise be told of room that it cannot get. */
-	entered = atomic_load(&gate->entered);
-	held = held_between(entered, all_left(gate));
+	/*
+	 * Exits first, so that we see no room that never was: a sleeper woken for that would miss
+	 * its hand-over. An exit that we miss does its own waking.
+	 */
+	left = all_left(gate);
+	tide_race("gate: read one count for a waiter, not the other");
+	held = (size_t)tide_gate_span(atomic_load(&gate->entered), left);
 	return (struct room){ { tide_excess(atomic_load(&gate->limits[0]), held),
 				tide_excess(atomic_load(&gate->limits[1]), held) } };
 }

@@ -100,6 +100,36 @@ TEST(a_woken_taker_wakes_the_next)
 	tide_queue_destroy(line);
 }
 
+static _Thread_local bool takes_again;
+
+static void take_again_if_told(void)
+{
+	if (takes_again) {
+		takes_again = false;
+		CHECK_OK(take_any(NULL));
+	}
+}
+
+/* One that is awake is not on the list, so the next place would go to a later putter. */
+TEST(a_place_that_changes_hands_wakes_no_other_putter)
+{
+	struct call putters[3];
+
+	CHECK_OK(line_open(1));
+	put_many(1);
+	for (size_t i = 0; i < ARRAY_SIZE(putters); i++)
+		call_start_blocked(&putters[i], put_any, NULL);
+	race_named("gate: read one count for a waiter, not the other")->on_arrival =
+		take_again_if_told;
+	takes_again = true;
+	CHECK_OK(take_any(NULL));
+	CHECK(!takes_again);
+	calls_join(putters, 2, 0);
+	CHECK_EQ(peek(&race_named("waitlist: sleeper taken, not woken")->arrivals), 0);
+	tide_queue_destroy(line);
+	CHECK_EQ(call_join(&putters[2]), -ESHUTDOWN);
+}
+
 TEST(a_putter_that_wakes_in_vain_keeps_its_turn)
 {
 	struct call first, second;

@@ -57,11 +57,11 @@ byte admitted; /* the judge's: submitters that know they have a place */
 
 /* Only tide_gate_leave_if_unnoticed() heeds the mark. */
 #if !QUEUE || defined(LOOK_LEAVES_NO_MARK)
-#define count_held() held = entered; held = excess(held, left)
+#define count_held() held = left; held = entered - held
 #elif defined(MARK_AFTER_LOOK)
-#define count_held() held = entered; held = excess(held, left); looked_at = 1
+#define count_held() held = left; held = entered - held; looked_at = 1
 #else
-#define count_held() looked_at = 1; held = entered; held = excess(held, left)
+#define count_held() looked_at = 1; held = left; held = entered - held
 #endif
 
 /* room_for_waiter() is count_held() and then one more step, which reads "room". */
