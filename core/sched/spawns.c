@@ -244,13 +244,17 @@ struct tide_spawner *tide_spawns_find(struct tide_spawns *spawns, struct tide_sp
 
 struct tide_spawn_counts tide_spawns_count(struct tide_spawns *spawns)
 {
-	struct tide_spawn_counts counts = { .ready = atomic_load(&spawns->elsewhere) };
+	struct tide_spawn_counts counts = { 0 };
 
 	for_each_spawner(spawner, spawns) {
-		/* In this order, a spawn that is being taken is missed rather than counted twice. */
 		counts.running += atomic_load(&spawner->running);
-		counts.ready += tide_spawner_ready(spawner);
 		counts.accepted += atomic_load(&spawner->accepted);
+	}
+	/* After all that run, so that one which is being taken is missed rather than counted twice. */
+	counts.ready = atomic_load(&spawns->elsewhere);
+	for_each_spawner(spawner, spawns) {
+		counts.ready += tide_spawner_ready(spawner);
+		tide_race("spawn: some counted, not all");
 	}
 	return counts;
 }

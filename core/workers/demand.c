@@ -30,12 +30,16 @@ static struct tide_spawn_counts count_spawns(struct tide_demand *demand)
 						     : (struct tide_spawn_counts){ 0 };
 }
 
-/* What adds to the load is read before what takes from it. Sets all that has been served. */
+/*
+ * What adds to the load is read first, what goes up and down next, and what takes from it last. Sets
+ * all that has been served.
+ */
 static struct tide_load count_load(struct tide_demand *demand, uint64_t *served)
 {
-	struct tide_spawn_counts spawns = count_spawns(demand);
 	uint64_t entries = tide_gate_entries(demand->gate);
 	uint64_t activated = atomic_load(&demand->works->activated);
+	struct tide_spawn_counts spawns = count_spawns(demand);
+	size_t helpers = atomic_load(&demand->helpers);
 	size_t parked = tide_parking_count(demand->parking);
 	uint64_t tasks_served = count_served(demand);
 	uint64_t deactivated = atomic_load(&demand->works->deactivated);
@@ -45,7 +49,7 @@ static struct tide_load count_load(struct tide_demand *demand, uint64_t *served)
 	return (struct tide_load){ .places = places,
 				   .parked = tide_least(parked, places),
 				   .work = unserved(activated, deactivated),
-				   .helpers = atomic_load(&demand->helpers),
+				   .helpers = helpers,
 				   .running_spawns = spawns.running,
 				   .ready_spawns = spawns.ready };
 }

@@ -35,8 +35,9 @@ void tide_demand_init(struct tide_demand *demand, struct tide_gate *gate,
 		      struct tide_parking *parking, struct tide_works *works);
 
 /*
- * It may miss entries made during the call, and so be too low. It is too high only by a place that
- * is being handed over, when the pool is full and wants all its workers anyway.
+ * It may miss entries made during the call, and so be too low. It is too high by a place that is
+ * being handed over, when the pool is full and wants all its workers anyway. Spawns have no one count,
+ * so it can also have one that ends during the call beside its successor, or twice those that move.
  */
 struct tide_load tide_demand_count(struct tide_demand *demand);
 

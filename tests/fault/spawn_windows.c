@@ -52,6 +52,34 @@ TEST(a_drain_runs_a_spawn_that_nobody_was_told_of)
 	CHECK_EQ(take_outcome(future), TIDE_COMPLETED);
 }
 
+static _Thread_local bool is_to_thaw;
+
+static void let_the_worker_take_it(void)
+{
+	if (!is_to_thaw)
+		return;
+	is_to_thaw = false;
+	thaw();
+	await_quiet();
+}
+
+TEST(a_spawn_that_is_taken_as_the_load_is_counted_starts_no_second_worker)
+{
+	struct tide_task task = task_for(&held);
+
+	task.fn = hold;
+	pool_open(1, 1, 0);
+	race_freeze(race_named("spawn: seen, not popped"));
+	CHECK_OK(tide_spawn(pool, &task, NULL));
+	await_frozen();
+	race_named("spawn: some counted, not all")->on_arrival = let_the_worker_take_it;
+	is_to_thaw = true;
+	CHECK_OK(tide_pool_resize(pool, 2, 2, 0));
+	CHECK(!is_to_thaw);
+	latch_wait(&held.started, 1);
+	CHECK_EQ(stats().threads_started, 1);
+}
+
 TEST(a_worker_that_goes_for_a_spawn_in_vain_leaves_the_pool_idle)
 {
 	struct call waiter;

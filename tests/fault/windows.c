@@ -100,14 +100,18 @@ TEST(a_woken_taker_wakes_the_next)
 	tide_queue_destroy(line);
 }
 
-static _Thread_local bool takes_again;
+static _Thread_local struct call *putter_to_follow;
 
-static void take_again_if_told(void)
+/* After the put, since a taker that slept would count among those woken. */
+static void take_after_putter(void)
 {
-	if (takes_again) {
-		takes_again = false;
-		CHECK_OK(take_any(NULL));
-	}
+	struct call *putter = putter_to_follow;
+
+	if (!putter)
+		return;
+	putter_to_follow = NULL;
+	CHECK_OK(call_join(putter));
+	CHECK_OK(take_any(NULL));
 }
 
 /* One that is awake is not on the list, so the next place would go to a later putter. */
@@ -120,11 +124,11 @@ TEST(a_place_that_changes_hands_wakes_no_other_putter)
 	for (size_t i = 0; i < ARRAY_SIZE(putters); i++)
 		call_start_blocked(&putters[i], put_any, NULL);
 	race_named("gate: read one count for a waiter, not the other")->on_arrival =
-		take_again_if_told;
-	takes_again = true;
+		take_after_putter;
+	putter_to_follow = &putters[0];
 	CHECK_OK(take_any(NULL));
-	CHECK(!takes_again);
-	calls_join(putters, 2, 0);
+	CHECK(!putter_to_follow);
+	CHECK_OK(call_join(&putters[1]));
 	CHECK_EQ(peek(&race_named("waitlist: sleeper taken, not woken")->arrivals), 0);
 	tide_queue_destroy(line);
 	CHECK_EQ(call_join(&putters[2]), -ESHUTDOWN);
