@@ -142,6 +142,43 @@ TEST(an_expired_task_releases_its_key_and_its_group)
 	CHECK_EQ(runs(&next), 2);
 }
 
+TEST(it_releases_its_key_while_its_callback_waits_its_turn)
+{
+	static struct job slow, next;
+
+	open_punctual(3);
+	SUBMIT(BARE(.fn = run, .arg = &slow, .done = hold_as_done, .queue_timeout = 1));
+	latch_wait(&slow.started, 1);
+	SUBMIT(TASK(&quick, .key = 1, .queue_timeout = 1));
+	SUBMIT(TASK(&next, .key = 1));
+	AWAIT(stats().parked == 0);
+	release_all(&held);
+	latch_wait(&next.finished, 1);
+	CHECK_EQ(reports(&quick), 0);
+	release_all(&slow);
+}
+
+static void run_and_await_expiry(void *future)
+{
+	run(&quick);
+	CHECK_EQ(take_outcome(future), TIDE_EXPIRED);
+}
+
+TEST(an_on_drop_may_wait_for_a_task_that_expires_later)
+{
+	struct tide_group *gate = entered_group();
+	struct tide_future *first, *later;
+
+	config.on_drop = call_as_on_drop;
+	open_punctual(2);
+	later = future_of(TASK(&quick, .after = gate, .queue_timeout = 1));
+	first = future_of(BARE(.fn = run_and_await_expiry, .arg = later, .queue_timeout = 1));
+	latch_wait(&quick.finished, 1);
+	await_quiet();
+	leave_and_release(gate);
+	CHECK_EQ(take_outcome(first), TIDE_EXPIRED);
+}
+
 TEST(tasks_expire_while_the_pool_is_paused)
 {
 	config.expire_on_time = config.paused = true;

@@ -162,6 +162,100 @@ TEST(the_callback_of_a_cancelled_member_holds_up_no_key)
 	tide_group_release(group);
 }
 
+static struct tide_future *sibling;
+
+static void await_sibling(void *unused)
+{
+	(void)unused;
+	CHECK(!has_ended(sibling));
+	CHECK_EQ(take_outcome(sibling), TIDE_CANCELLED);
+}
+
+/* Its on_drop calls @fn, while the cancel has yet to drop the sibling. */
+static void add_member_and_sibling(tide_fn *fn, void *arg)
+{
+	config.on_drop = call_as_on_drop;
+	config.paused = true;
+	group = new_group();
+	pool_open(1, 1, 2);
+	SUBMIT(BARE(.fn = fn, .arg = arg, .group = group));
+	sibling = future_of(TASK(&quick, .group = group));
+}
+
+static void cancel_and_check_sibling_ended_on(pid_t thread)
+{
+	CHECK_OK(tide_group_cancel(group));
+	CHECK_EQ(quick.reported[TIDE_CANCELLED], 1);
+	CHECK_EQ(quick.reported_on, thread);
+	tide_group_release(group);
+}
+
+TEST(the_on_drop_of_a_cancelled_member_may_wait_for_another)
+{
+	add_member_and_sibling(await_sibling, NULL);
+	cancel_and_check_sibling_ended_on(gettid());
+}
+
+static void run_and_await_sibling(void *job)
+{
+	run(job);
+	await_sibling(NULL);
+}
+
+/* A wait for a pool cannot drop the sibling itself, so it must wake the thread that can. */
+static void await_idleness(void *other)
+{
+	CHECK_OK(tide_pool_wait_idle(other, TIDE_FOREVER));
+}
+
+TEST(it_may_wait_for_a_pool_whose_task_sleeps_on_another)
+{
+	static struct job waiter;
+	struct tide_pool *other;
+
+	CHECK_OK(tide_pool_create(&other, &config));
+	add_member_and_sibling(await_idleness, other);
+	CHECK_OK(tide_submit(other, run_and_await_sibling, &waiter));
+	latch_wait(&waiter.finished, 1);
+	await_quiet();
+	cancel_and_check_sibling_ended_on(waiter.ran_on);
+	CHECK_OK(tide_pool_destroy(other));
+}
+
+static void cancel_inner_group(struct tide_task member)
+{
+	struct tide_group *inner = new_group();
+
+	member.group = inner;
+	SUBMIT(member);
+	CHECK_OK(tide_group_cancel(inner));
+	tide_group_release(inner);
+}
+
+static void await_sibling_inside_a_cancel(void *unused)
+{
+	(void)unused;
+	cancel_inner_group(BARE(.fn = await_sibling));
+}
+
+TEST(it_may_wait_for_another_from_inside_a_second_cancel)
+{
+	add_member_and_sibling(await_sibling_inside_a_cancel, NULL);
+	cancel_and_check_sibling_ended_on(gettid());
+}
+
+static void await_sibling_after_a_cancel(void *unused)
+{
+	cancel_inner_group(task_for(&held));
+	await_sibling(unused);
+}
+
+TEST(it_may_wait_for_another_after_a_second_cancel)
+{
+	add_member_and_sibling(await_sibling_after_a_cancel, NULL);
+	cancel_and_check_sibling_ended_on(gettid());
+}
+
 static void cancel_the_group(void *unused)
 {
 	(void)unused;

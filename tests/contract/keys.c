@@ -349,6 +349,27 @@ TEST(a_drain_runs_the_line_but_for_its_delayed_tasks)
 	CHECK_EQ(runs(&quick), 2);
 }
 
+static int drain(void *unused)
+{
+	(void)unused;
+	return tide_pool_shutdown(pool, TIDE_DRAIN);
+}
+
+TEST(the_callback_of_an_abandoned_delay_holds_up_no_key)
+{
+	struct call drainer;
+
+	pool_open(1, 1, 2);
+	for (int i = 0; i < 2; i++)
+		SUBMIT(BARE(.fn = run, .arg = &held, .done = hold_as_done, .key = 1,
+			    .delay = AGES));
+	SUBMIT(TASK(&quick, .key = 1));
+	call_start_blocked(&drainer, drain, NULL);
+	latch_wait(&quick.finished, 1);
+	release_all(&held);
+	CHECK_OK(call_join(&drainer));
+}
+
 TEST(a_drain_starts_a_worker_for_what_an_abandoned_delay_held_back)
 {
 	static struct job distant;

@@ -274,6 +274,47 @@ TEST(it_is_called_with_no_lock_held)
 	CHECK_EQ(take_outcome(future), TIDE_COMPLETED);
 }
 
+static void await_group(void *group)
+{
+	CHECK_OK(tide_group_wait(group, TIDE_FOREVER));
+}
+
+static void hold_with_waiting_stopper(void *group)
+{
+	CHECK_OK(tide_on_stop(await_group, group));
+	hold(&held);
+}
+
+/* The delayed task is claimed before the stopper is called, and its turn to be dropped is after. */
+static void start_awaiting(struct tide_group *awaited, struct tide_group *group)
+{
+	pool_open(1, 1, 1);
+	SUBMIT(BARE(.fn = hold_with_waiting_stopper, .arg = awaited, .group = group));
+	latch_wait(&held.started, 1);
+	SUBMIT(TASK(&quick, .group = awaited, .second_group = group, .delay = AGES));
+}
+
+TEST(it_may_wait_for_a_task_that_the_same_cancel_drops)
+{
+	struct tide_group *awaited = new_group(), *group = new_group();
+
+	start_awaiting(awaited, group);
+	CHECK_OK(tide_group_cancel(group));
+	CHECK_EQ(quick.reported[TIDE_CANCELLED], 1);
+	tide_group_release(awaited);
+	tide_group_release(group);
+}
+
+TEST(it_may_wait_for_a_task_that_the_same_shutdown_drops)
+{
+	struct tide_group *awaited = new_group();
+
+	start_awaiting(awaited, NULL);
+	shut_down(TIDE_ABANDON);
+	CHECK_EQ(quick.reported[TIDE_ABANDONED], 1);
+	tide_group_release(awaited);
+}
+
 TEST(a_cancel_that_races_the_start_is_never_lost)
 {
 	pool_open(1, 1, 0);

@@ -66,6 +66,14 @@ static inline void hold_as_done(void *job, enum tide_outcome outcome)
 	hold(job);
 }
 
+/* An on_drop for tasks that clean up: it calls the function that would have run. */
+static inline void call_as_on_drop(void *context, tide_fn *fn, void *arg, enum tide_outcome why)
+{
+	(void)context;
+	(void)why;
+	fn(arg);
+}
+
 static inline int forbid_overflow(void *context, const struct tide_task *task)
 {
 	(void)context;
