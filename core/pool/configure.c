@@ -6,7 +6,7 @@
 #include "workers/retire.h"
 #include "workers/wake.h"
 
-static unsigned int configure_workers(struct tide_pool *pool, bool takes_help)
+static void configure_workers(struct tide_pool *pool, bool takes_help)
 {
 	const struct tide_config *config = &pool->settings.given;
 	int64_t spin = tide_spin_on(pool->settings.affinity_cpus, config->spin);
@@ -28,7 +28,7 @@ static unsigned int configure_workers(struct tide_pool *pool, bool takes_help)
 	tide_teams_configure(&pool->teams, takes_help ? settings.width : 1);
 	if (spin != atomic_load(&pool->owner->spin))
 		atomic_store(&pool->owner->spin, spin);
-	return tide_workers_configure(&pool->workers, &settings);
+	tide_workers_configure(&pool->workers, &settings);
 }
 
 static void configure_admission(struct tide_pool *pool, size_t places)
@@ -46,25 +46,23 @@ static void configure_admission(struct tide_pool *pool, size_t places)
 }
 
 /* Admission comes last, so that a task which only the new limit lets in meets the new settings. */
-unsigned int tide_pool_apply_settings(struct tide_pool *pool)
+void tide_pool_apply_settings(struct tide_pool *pool)
 {
 	size_t places = tide_settings_places(&pool->settings);
 	bool resized = places != tide_gate_limit(&pool->gate);
 	bool stopping = tide_workers_are_stopping(&pool->workers);
 	bool paused = pool->settings.given.paused && !stopping;
-	unsigned int reserved;
 
 	tide_assert_locked(&pool->lock);
 	tide_quota_watch_set(&pool->workers.quota, pool->settings.given.core_threads == TIDE_AUTO);
 	tide_intake_configure(&pool->intake, &pool->settings.given);
 	tide_runner_configure(&pool->runner, pool->settings.given.timing, paused);
-	reserved = configure_workers(pool, !paused && !stopping);
+	configure_workers(pool, !paused && !stopping);
 	configure_admission(pool, places);
 	if (resized) {
 		tide_scheduler_fit(&pool->scheduler, places);
 		tide_intake_fit(&pool->intake, places);
 	}
-	return reserved;
 }
 
 unsigned int tide_pool_usable_cpus(struct tide_pool *pool)
@@ -83,7 +81,6 @@ static int change_with_cpus(struct tide_pool *pool, const struct tide_config *co
 			    uint64_t fields, unsigned int cpus, bool dry_run)
 {
 	struct tide_settings settings;
-	unsigned int reserved = 0;
 	int err;
 
 	tide_pool_get(pool);
@@ -96,11 +93,10 @@ static int change_with_cpus(struct tide_pool *pool, const struct tide_config *co
 		err = tide_settings_resolve(&settings);
 	if (!err && !dry_run) {
 		pool->settings = settings;
-		reserved = tide_pool_apply_settings(pool);
+		tide_pool_apply_settings(pool);
 	}
 	tide_unlock(&pool->lock);
 	/* The change stands even if a thread cannot be created. */
-	tide_workers_create(&pool->workers, reserved);
 	if (!err && !dry_run)
 		tide_workers_wake(&pool->workers, TIDE_NEW_WORK);
 	tide_pool_put(pool);

@@ -5,8 +5,8 @@
 
 #include "pool/pool.h"
 
-/* Give each part its share of pool->settings. Returns how many workers the caller must create. */
-unsigned int tide_pool_apply_settings(struct tide_pool *pool);
+/* Give each part its share of pool->settings. It starts no worker. */
+void tide_pool_apply_settings(struct tide_pool *pool);
 
 /* What TIDE_AUTO stands for now. It reads files, so hold no lock. */
 unsigned int tide_pool_usable_cpus(struct tide_pool *pool);

@@ -169,26 +169,12 @@ static int start_missing(struct tide_workers *workers, unsigned int least)
 	return create_reserved(workers, reserve_missing(workers, least));
 }
 
-unsigned int tide_workers_configure(struct tide_workers *workers,
-				    const struct tide_worker_settings *settings)
+void tide_workers_configure(struct tide_workers *workers,
+			    const struct tide_worker_settings *settings)
 {
-	unsigned int reserved;
-
 	tide_lock(&workers->lock);
 	workers->settings = *settings;
-	/* Before the load is counted, so that a submit which the count misses sees the change. */
 	tide_workers_publish(workers);
-	reserved = reserve_missing(workers, 0);
-	tide_unlock(&workers->lock);
-	return reserved;
-}
-
-void tide_workers_create(struct tide_workers *workers, unsigned int reserved)
-{
-	if (!reserved)
-		return;
-	tide_lock(&workers->lock);
-	create_reserved(workers, reserved);
 	tide_unlock(&workers->lock);
 }
 

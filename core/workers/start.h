@@ -8,12 +8,9 @@
 
 #include "workers/workers.h"
 
-/* Put @settings into effect. The result must go to tide_workers_create(), once no lock is held. */
-unsigned int tide_workers_configure(struct tide_workers *workers,
-				    const struct tide_worker_settings *settings);
-
-/* A failure is counted, and leaves the pool short of workers. */
-void tide_workers_create(struct tide_workers *workers, unsigned int reserved);
+/* Put @settings into effect. A tide_workers_wake() then starts those that they call for. */
+void tide_workers_configure(struct tide_workers *workers,
+			    const struct tide_worker_settings *settings);
 
 /* Start the workers that are missing, if any. Returns 0 or a negative errno. */
 int tide_workers_top_up(struct tide_workers *workers);

@@ -179,3 +179,30 @@ TEST_WAITS(the_same_key_in_another_pool_is_none)
 	CHECK_OK(tide_pool_destroy(other));
 	CHECK_EQ(runs(&quick), 1);
 }
+
+static void join_inside_a_submit(void *subtask)
+{
+	run(&later);
+	CHECK_OK(tide_submit(pool, join, subtask));
+}
+
+/* The waiter is inside both pools, and the key that holds its subtask back is in use. */
+TEST_WAITS(nor_is_it_for_a_task_that_runs_inside_a_submit_from_there)
+{
+	struct tide_pool *other;
+	struct subtask subtask;
+
+	config.overflow = TIDE_CALLER_RUNS;
+	pool_open(1, 1, 1);
+	SUBMIT(HELD(&held, .key = KEY));
+	latch_wait(&held.started, 1);
+	subtask = subtask_of(TASK(&quick, .key = KEY));
+	CHECK_OK(tide_pool_create(&other, NULL));
+	CHECK_OK(tide_submit_task(
+		other, &BARE(.fn = join_inside_a_submit, .arg = &subtask, .key = KEY), NULL));
+	latch_wait(&later.finished, 1);
+	await_quiet();
+	release_all(&held);
+	CHECK_OK(tide_pool_destroy(other));
+	CHECK(runs(&quick) == 1 && stats().caller_ran == 1);
+}

@@ -68,13 +68,14 @@ TEST(a_spawn_that_is_taken_as_the_load_is_counted_starts_no_second_worker)
 	struct tide_task task = task_for(&held);
 
 	task.fn = hold;
-	pool_open(1, 1, 0);
+	config.growth = TIDE_THREADS_FIRST;
+	pool_open(1, 2, 0);
 	race_freeze(race_named("spawn: seen, not popped"));
 	CHECK_OK(tide_spawn(pool, &task, NULL));
 	await_frozen();
 	race_named("spawn: some counted, not all")->on_arrival = let_the_worker_take_it;
 	is_to_thaw = true;
-	CHECK_OK(tide_pool_resize(pool, 2, 2, 0));
+	CHECK_OK(tide_pool_prestart(pool));
 	CHECK(!is_to_thaw);
 	latch_wait(&held.started, 1);
 	CHECK_EQ(stats().threads_started, 1);
