@@ -104,9 +104,9 @@ SCENARIO(pool_is_resized, .executions = 200, .uses_store = true)
 	CHECK(!tide_pool_destroy(pool));
 }
 
-SCENARIO(late_cancel_sees_the_result, .executions = 300)
+SCENARIO(late_cancel_sees_the_result, .executions = 600)
 {
-	struct tide_pool *pool = create_pool(1, 1, false);
+	struct tide_pool *pool = create_pool(1, 1, choose(2));
 	int runs = 0, err;
 	struct tide_future *future = start(pool, count_run, &runs);
 

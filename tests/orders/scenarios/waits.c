@@ -73,6 +73,39 @@ SCENARIO(waiters_relay, .executions = 10000)
 	TOGETHER(&shelf, provide, provide, take, take);
 }
 
+static bool obtain_nothing(void *context, void *arg)
+{
+	(void)context;
+	(void)arg;
+	return false;
+}
+
+static void hold_the_lock(void *shared)
+{
+	struct shelf *shelf = shared;
+
+	for (int i = 0; i < 3; i++)
+		CHECK(!tide_waitlist_grant(&shelf->list,
+					   &(struct tide_filter){ obtain_nothing, NULL }));
+}
+
+static void provide_to_a_sleeper(void *shared)
+{
+	struct shelf *shelf = shared;
+
+	while (!tide_waitlist_has_sleepers(&shelf->list))
+		sched_yield();
+	TOGETHER(shelf, provide, hold_the_lock);
+}
+
+SCENARIO(wake_up_is_left_to_the_holder_of_the_lock, .executions = 5000)
+{
+	struct shelf shelf;
+
+	init_shelf(&shelf);
+	TOGETHER(&shelf, take, provide_to_a_sleeper);
+}
+
 static bool is_never_over(void *unused)
 {
 	(void)unused;
