@@ -136,12 +136,17 @@ TEST(the_width_is_what_a_call_would_use)
 {
 	pool_open(3, 3, 1);
 	CHECK_EQ(tide_parallel_width(pool), 3);
-	run_in_child(check_alone);
 	CHECK_OK(tide_pool_resize(pool, 5, 5, 1));
 	CHECK_EQ(tide_parallel_width(pool), 5);
 	CHECK_OK(tide_pool_shutdown(pool, TIDE_DRAIN));
 	check_alone();
 	CHECK_EQ(tide_parallel_width(NULL), 1);
+}
+
+TEST(the_width_is_one_after_a_fork)
+{
+	pool_open(3, 3, 1);
+	run_in_child(check_alone);
 }
 
 static void check_refused(int result, const char *words)
