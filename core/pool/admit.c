@@ -155,7 +155,7 @@ void tide_admit_withdraw(struct tide_pool *pool, struct tide_item item,
 {
 	struct tide_large_job *large = tide_large_job_of(tide_job_of(item));
 
-	if (large)
+	if (large && large->needs_parking)
 		tide_parking_count_out_job(&pool->parking, large);
 	if (large && large->tenant)
 		tide_tenants_end(&pool->scheduler.tenants, large);

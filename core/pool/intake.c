@@ -70,39 +70,49 @@ static bool needs_job(const struct tide_request *request)
 	       request->queue_timeout != TIDE_FOREVER || request->force_job;
 }
 
-static void fill_large(struct tide_large_job *large, const struct tide_request *request,
-		       bool needs_parking)
+void tide_job_fill_large(struct tide_large_job *large, const struct tide_task *task)
+{
+	large->job.is_simple = false;
+	large->job.later = &large->job;
+	large->inbox = task->inbox;
+	large->tenant = NULL;
+	large->tenant_number = 0;
+	large->tenant_link.next = NULL;
+	large->holds_tenant_place = large->needs_parking = large->expires_on_time = false;
+	large->fate = TIDE_COMPLETED;
+	atomic_init(&large->has_successor, false);
+	large->second.group = NULL;
+	if (task->inbox)
+		tide_inbox_expect(task->inbox);
+}
+
+static void fill_for_tenant(struct tide_large_job *large, struct tide_tenant *tenant)
+{
+	large->tenant = tenant;
+	large->tenant_number = tenant->entry.number;
+	atomic_fetch_add(&tenant->refs, 1);
+}
+
+static void fill_for_parking(struct tide_large_job *large, const struct tide_request *request)
 {
 	const struct tide_task *task = request->task;
 
-	large->inbox = task->inbox;
-	large->tenant = request->tenant;
-	large->tenant_number = request->tenant ? request->tenant->entry.number : 0;
-	large->tenant_link.next = NULL;
-	large->holds_tenant_place = false;
-	if (request->tenant)
-		atomic_fetch_add(&request->tenant->refs, 1);
-	large->delay = task->delay > 0 ? task->delay : 0;
-	large->queue_timeout = request->queue_timeout;
-	large->key_value = task->key;
-	large->key_limit = task->key_limit ? task->key_limit : 1;
-	large->needs_parking = needs_parking;
-	large->fate = TIDE_COMPLETED;
-	large->expires_on_time = needs_parking && request->expires_on_time;
-	large->counted_as_parked = request->counted_as_parked;
-	large->in_parking = large->is_awaited = large->released = large->delayed = false;
-	atomic_init(&large->has_successor, false);
-	large->after = task->after;
-	large->key = NULL;
-	large->job.later = &large->job;
-	large->home = NULL;
+	large->needs_parking = true;
+	large->expires_on_time = request->expires_on_time;
 	large->second.group = task->second_group;
 	large->second.member_link.next = NULL;
 	if (task->second_group)
 		large->second.group_epoch = tide_join_group(task->second_group);
+	large->delay = task->delay > 0 ? task->delay : 0;
+	large->queue_timeout = request->queue_timeout;
+	large->key_value = task->key;
+	large->key_limit = task->key_limit ? task->key_limit : 1;
+	large->counted_as_parked = request->counted_as_parked;
+	large->in_parking = large->is_awaited = large->released = large->delayed = false;
+	large->after = task->after;
+	large->key = NULL;
 	large->timer = (struct tide_timer){ .position = 0 };
-	if (task->inbox)
-		tide_inbox_expect(task->inbox);
+	large->home = NULL;
 }
 
 /* With the place for its argument in its call. NULL for lack of memory. */
@@ -137,7 +147,7 @@ int tide_intake_accept(struct tide_intake *intake, const struct tide_request *re
 	const struct tide_task *task = request->task;
 	bool timed = phase == TIDE_QUEUED && atomic_load(&intake->timing);
 	bool parks = phase == TIDE_QUEUED && (tide_task_has_hold(task) || request->expires_on_time);
-	bool is_large = parks || task->inbox || request->tenant || task->second_group;
+	bool is_large = parks || task->inbox || request->tenant;
 	struct tide_job *job;
 
 	*item = (struct tide_item){ task->fn, task->arg };
@@ -150,7 +160,7 @@ int tide_intake_accept(struct tide_intake *intake, const struct tide_request *re
 		return -ENOMEM;
 	tide_job_fill(job, task, request->future, request->is_spawn);
 	job->deadline = parks ? TIDE_FOREVER : tide_deadline(request->queue_timeout);
-	job->is_simple = !is_large && !timed && request->queue_timeout == TIDE_FOREVER;
+	job->is_simple = !timed && request->queue_timeout == TIDE_FOREVER;
 	/* A spawn's queue tells the age of the oldest, so it needs no place among the ages. */
 	if (timed && request->is_spawn && !parks && !request->tenant)
 		job->ready_since = tide_now();
@@ -158,7 +168,11 @@ int tide_intake_accept(struct tide_intake *intake, const struct tide_request *re
 		job->timed = timed;
 	atomic_init(&job->phase, parks ? TIDE_PARKED : phase);
 	if (is_large)
-		fill_large(tide_large_job_of(job), request, parks);
+		tide_job_fill_large(tide_large_job_of(job), task);
+	if (request->tenant)
+		fill_for_tenant(tide_large_job_of(job), request->tenant);
+	if (parks)
+		fill_for_parking(tide_large_job_of(job), request);
 	*item = tide_job_item(job);
 	/* Again, for the sake of the job's own memory. */
 	tide_sanitizer_release(tide_job_owner(job));

@@ -153,6 +153,9 @@ static inline __attribute__((always_inline)) void tide_job_fill(struct tide_job 
 		*future = &job->future;
 }
 
+/* What a large job has beyond that, if it has no tenant and is never parked. */
+void tide_job_fill_large(struct tide_large_job *large, const struct tide_task *task);
+
 /* The short way, for a task that tide_task_is_common(), in a pool that adds nothing to it. Or NULL. */
 static inline __attribute__((always_inline)) struct tide_job *
 tide_intake_accept_common(struct tide_intake *intake, struct tide_owner *owner,
@@ -163,9 +166,12 @@ tide_intake_accept_common(struct tide_intake *intake, struct tide_owner *owner,
 
 	if (task->group && tide_unlikely(!tide_group_tie(task->group, owner)))
 		return NULL;
-	job = tide_intake_get_job(intake, stash, task, false);
-	if (tide_likely(job))
-		tide_job_fill(job, task, future, is_spawn);
+	job = tide_intake_get_job(intake, stash, task, task->inbox != NULL);
+	if (tide_unlikely(!job))
+		return NULL;
+	tide_job_fill(job, task, future, is_spawn);
+	if (tide_unlikely(task->inbox))
+		tide_job_fill_large(tide_large_job_of(job), task);
 	return job;
 }
 

@@ -6,7 +6,7 @@
 #include <tidepool/task.h>
 
 #include "base/abi.h"
-#include "task/job.h"
+#include "task/inbox.h"
 
 extern const struct tide_layout tide_task_layout;
 
@@ -45,14 +45,14 @@ static inline bool tide_task_is_simple(const struct tide_task *task)
 		 task->reserved | (uintptr_t)task->second_group);
 }
 
-/* Whether it is valid, of normal priority, never held back, and has no timeout, inbox or tenant of its own. */
+/* Whether it is valid, of normal priority, never held back, and has no timeout or tenant of its own. */
 static inline bool tide_task_is_common(const struct tide_task *task)
 {
 	return task && task->size == sizeof(*task) && task->fn &&
 	       !((uint64_t)task->queue_timeout | (uint64_t)task->delay | task->key |
 		 task->key_limit | (uint32_t)task->priority | (uintptr_t)task->after |
-		 (uintptr_t)task->inbox | task->tenant | task->weight | task->reserved |
-		 (uintptr_t)task->second_group) &&
+		 task->tenant | task->weight | task->reserved | (uintptr_t)task->second_group) &&
+	       (tide_likely(!task->inbox) || (task->done && !tide_inbox_check(task->inbox))) &&
 	       (task->arg_size ? task->arg && task->arg_size <= TIDE_ARG_ROOM : !task->arg_move);
 }
 

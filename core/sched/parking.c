@@ -341,6 +341,8 @@ size_t tide_parking_vacate(struct tide_parking *parking, struct tide_large_job *
 {
 	size_t released;
 
+	if (!large->needs_parking)
+		return 0;
 	lock_for(parking, large);
 	released = vacate(parking, large);
 	unlock_for(parking, large);

@@ -26,7 +26,7 @@ static uint64_t key_held_in(const struct tide_context *context)
 {
 	const struct tide_large_job *large = tide_large_job_of(context->job);
 
-	return large && !context->dropping ? large->key_value : 0;
+	return large && large->needs_parking && !context->dropping ? large->key_value : 0;
 }
 
 size_t tide_count_inside_key_of(const struct tide_large_job *large)

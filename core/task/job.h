@@ -111,6 +111,7 @@ struct tide_large_job {
 	_Atomic bool has_successor; /* no lock: a later job with its key waits for it to be taken */
 	struct tide_second_membership second;
 
+	/* From the second group's other fields on, it is filled only if it needs_parking. */
 	int64_t delay, queue_timeout;
 	uint64_t key_value;
 	uint32_t key_limit;

@@ -385,6 +385,9 @@ TEST(bad_arguments_are_refused)
 
 static void check_only_the_old_inbox_is_refused(void)
 {
+	pool_open(1, 1, 0);
+	CHECK_EQ(tide_submit_task(pool, &TASK(&quick, .inbox = inbox), NULL), -ECHILD);
+	pool_close();
 	CHECK_EQ(tide_inbox_fd(inbox), -ECHILD);
 	CHECK_EQ(dispatch(1), -ECHILD);
 	CHECK_EQ(tide_inbox_destroy(inbox), -ECHILD);

@@ -206,3 +206,31 @@ TEST_WAITS(nor_is_it_for_a_task_that_runs_inside_a_submit_from_there)
 	CHECK_OK(tide_pool_destroy(other));
 	CHECK(runs(&quick) == 1 && stats().caller_ran == 1);
 }
+
+static void run_and_join(void *subtask)
+{
+	run(&later);
+	join(subtask);
+}
+
+/* The waiter gets the memory of the task that has just had the key. */
+TEST_WAITS(a_key_does_not_pass_to_a_later_task_with_an_inbox)
+{
+	struct tide_task waiter =
+		BARE(.fn = run_and_join, .done = ignore_outcome, .inbox = new_inbox());
+	struct subtask subtask;
+
+	pool_open(2, 2, 10);
+	SUBMIT(HELD(&held, .key = KEY));
+	latch_wait(&held.started, 1);
+	subtask = subtask_of(TASK(&quick, .key = KEY));
+	withdraw(future_of(TASK(&later, .key = KEY)));
+	waiter.arg = &subtask;
+	SUBMIT(waiter);
+	latch_wait(&later.finished, 1);
+	await_blocked(1);
+	release_all(&held);
+	pool_wait_idle();
+	CHECK_EQ(tide_inbox_dispatch(waiter.inbox, 1), 1);
+	CHECK_OK(tide_inbox_destroy(waiter.inbox));
+}
