@@ -138,6 +138,16 @@ static bool key_allows(struct tide_key *key, uint32_t limit)
 	return atomic_load(&last->job.phase) != TIDE_QUEUED;
 }
 
+/* A long line is a chain of cache misses. A release touches the next job itself, so look past it. */
+static void prefetch_waiting(struct tide_key *key)
+{
+	struct tide_list *second = key->waiting.next->next;
+
+	if (second != &key->waiting)
+		tide_prefetch_whole(tide_container_of(second, struct tide_large_job, key_link),
+				    sizeof(struct tide_large_job));
+}
+
 static size_t advance_key(struct tide_parking *parking, struct tide_key *key)
 {
 	size_t released = 0;
@@ -148,6 +158,7 @@ static size_t advance_key(struct tide_parking *parking, struct tide_key *key)
 
 		if (is_held(next) || !key_allows(key, next->key_limit) || !release(parking, next))
 			break;
+		prefetch_waiting(key);
 		released++;
 	}
 	return released;
