@@ -5,7 +5,7 @@ if add_languages('cpp', native: false, required: false)
     'model/system.c',
     'scenarios/admission.c', 'scenarios/litmus.c', 'scenarios/locks.c', 'scenarios/pool.c',
     'scenarios/queue.c', 'scenarios/seats.c', 'scenarios/stores.c', 'scenarios/timing.c',
-    'scenarios/spawns.c', 'scenarios/waits.c',
+    'scenarios/spawners.c', 'scenarios/spawns.c', 'scenarios/waits.c',
     include_directories: [include_directories('model'), core_include],
     dependencies: headers_only,
     build_by_default: false,

@@ -68,5 +68,5 @@ static void read_blockage(void *shared)
 
 SCENARIO(dump_reads_finished_labels, .executions = 3000)
 {
-	TOGETHER(&(struct dumped){ 0 }, begin_and_block, read_task, read_blockage);
+	TOGETHER(&(struct dumped){ .label = "" }, begin_and_block, read_task, read_blockage);
 }
