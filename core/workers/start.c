@@ -175,6 +175,8 @@ void tide_workers_configure(struct tide_workers *workers,
 	tide_lock(&workers->lock);
 	workers->settings = *settings;
 	tide_workers_publish(workers);
+	/* If threads are still needed and lacking, the next start finds that out. */
+	end_shortage(workers);
 	tide_unlock(&workers->lock);
 }
 

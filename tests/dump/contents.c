@@ -221,3 +221,16 @@ TEST(a_failed_write_is_returned)
 	CHECK_INVALID(tide_pool_dump(NULL, read_only), "pool");
 	close(read_only);
 }
+
+TEST(a_lack_of_threads_is_shown_until_a_change_needs_no_more)
+{
+	pool_open(2, 2, 10);
+	fault_arm(&thread_fault, 1);
+	submit_many(hold, &held, 2);
+	CHECK_OK(tide_pool_resize(pool, 2, 2, 11));
+	take_dump();
+	CHECK_DUMP_HAS(": running, cannot create a thread\n");
+	CHECK_OK(tide_pool_resize(pool, 1, 1, 11));
+	take_dump();
+	CHECK_DUMP_HAS(": running\n");
+}
