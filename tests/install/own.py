@@ -32,7 +32,7 @@ def tests_and_benchmark(work: Path) -> None:
     expect(chosen, "no test is defined for the backend")
     sh(f"meson test --no-rebuild --print-errorlogs {' '.join(chosen)}", build)
     measure = commands[2] + " --smoke --subjects simple --filter ^throughput/task_ns:0/"
-    report = sh(measure, work / "repository")
+    report = sh(measure, work / "repository", CFLAGS="-O0", CXXFLAGS="-O0")
     expect("simple" in report, f"the benchmark does not report on the backend:\n{report}")
 
 
