@@ -227,6 +227,8 @@ TEST(a_lack_of_threads_is_shown_until_a_change_needs_no_more)
 	pool_open(2, 2, 10);
 	fault_arm(&thread_fault, 1);
 	submit_many(hold, &held, 2);
+	/* Until it runs its task, the worker may be trying for a second thread itself. */
+	latch_wait(&held.started, 1);
 	CHECK_OK(tide_pool_resize(pool, 2, 2, 11));
 	take_dump();
 	CHECK_DUMP_HAS(": running, cannot create a thread\n");
