@@ -557,6 +557,9 @@ static struct prediction submit_inside(struct model *model, const struct step *s
 
 	if (!submitter)
 		return SKIPPED;
+	/* What it adds to the stage is cancelled too, but nothing says how soon. */
+	model->ambiguous |=
+		submitter->cancelled_with_stage && step_traits(step, 0).tie == TIE_MEMBER;
 	prediction = submit(model, step_traits(step, 0), true);
 	prediction.submitter = (unsigned int)(submitter - model->tasks);
 	return prediction;
@@ -634,6 +637,7 @@ static void cancel_stage(struct model *model)
 		if (!is_in_stage(task))
 			continue;
 		model->ambiguous |= is_queued(task) && frees_a_key(model, task);
+		task->cancelled_with_stage = true;
 		cancel(model, task);
 	}
 	/* A blocked submit may come in between two of them. */

@@ -44,6 +44,7 @@ struct model_task {
 	int result;		   /* of its submit */
 	enum tide_outcome outcome; /* once it has ended */
 	bool told_to_stop;
+	bool cancelled_with_stage;
 };
 
 struct model {
