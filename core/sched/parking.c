@@ -86,7 +86,7 @@ static bool is_held(const struct tide_large_job *large)
 }
 
 /* False if it has been claimed instead. Its claimer is then on its way to tide_parking_ended(). */
-static bool release(struct tide_parking *parking, struct tide_large_job *large)
+static bool unpark(struct tide_parking *parking, struct tide_large_job *large)
 {
 	struct tide_scheduler *scheduler = parking->scheduler;
 	struct tide_job *job = &large->job;
@@ -112,14 +112,32 @@ static bool release(struct tide_parking *parking, struct tide_large_job *large)
 		tide_members_unpark(tide_second_members_of(large), &large->second.member_link);
 	if (large->is_awaited)
 		tide_future_alert(&job->future);
-	if (!tide_job_is_for_a_store(job)) {
-		tide_scheduler_push_again(
-			scheduler, large->home ? large->home : &scheduler->spawns.shared, job);
-	} else if (tide_store_put(tide_scheduler_store(scheduler, job->priority),
-				  tide_job_item(job))) {
+	return true;
+}
+
+/* False if its store has no memory for it. */
+static bool enqueue(struct tide_scheduler *scheduler, struct tide_large_job *large)
+{
+	struct tide_job *job = &large->job;
+
+	if (tide_job_is_for_a_store(job))
+		return !tide_store_put(tide_scheduler_store(scheduler, job->priority),
+				       tide_job_item(job));
+	tide_scheduler_push_again(scheduler, large->home ? large->home : &scheduler->spawns.shared,
+				  job);
+	return true;
+}
+
+/* Returns as unpark(). */
+static bool release(struct tide_parking *parking, struct tide_large_job *large)
+{
+	if (!unpark(parking, large))
+		return false;
+	if (!enqueue(parking->scheduler, large)) {
 		/* The task is accepted, so it must not be lost for lack of memory in the store. */
-		large->side_node = (struct tide_side_node){ .arg = job };
-		tide_scheduler_push_aside(scheduler, &large->side_node, job->priority);
+		large->side_node = (struct tide_side_node){ .arg = &large->job };
+		tide_scheduler_push_aside(parking->scheduler, &large->side_node,
+					  large->job.priority);
 	}
 	return true;
 }
@@ -199,65 +217,6 @@ static bool would_be_ready(struct tide_large_job *large)
 						   key_allows(large->key, large->key_limit)));
 }
 
-static int admit_locked(struct tide_parking *parking, struct tide_large_job *large,
-			bool only_to_park)
-{
-	if (parking->state >= (large->delay ? TIDE_PARKING_NO_DELAYS : TIDE_PARKING_CLOSED))
-		return -ESHUTDOWN;
-	/* A cancel begins its epoch before it takes the lock: it finds the job, or we see that. */
-	if (tide_job_is_cancelled(&large->job))
-		return -ECANCELED;
-	if (reserve_for(parking, large))
-		return -ENOMEM;
-	large->delayed = large->delay != 0;
-	if (large->after && !tide_group_follow(large->after, &large->follower, parking->on_empty))
-		large->after = NULL;
-	if (only_to_park && would_be_ready(large)) {
-		give_back(parking, large);
-		return -EAGAIN;
-	}
-
-	if (!large->counted_as_parked)
-		atomic_fetch_add(tide_parking_count_for(parking, large), 1);
-	large->counted_as_parked = large->in_parking = true;
-	tide_list_append(&bay_of_job(parking, large)->parked, &large->parked_link);
-	if (large->job.group)
-		tide_job_list(&large->job, true);
-	if (large->second.group)
-		tide_members_add(tide_second_members_of(large), &large->second.member_link, true);
-	if (large->key) {
-		large->key_serial = ++large->key->admissions;
-		tide_list_append(&large->key->waiting, &large->key_link);
-	}
-	if (large->delayed)
-		tide_parking_arm(parking, &large->timer, tide_deadline(large->delay));
-	else if (!large->after)
-		begin_queue_wait(parking, large, 0);
-	return release_if_free(parking, large) != 0;
-}
-
-int tide_parking_admit(struct tide_parking *parking, struct tide_large_job *large,
-		       bool only_to_park)
-{
-	int result;
-
-	lock_for(parking, large);
-	result = admit_locked(parking, large, only_to_park);
-	large->home = NULL;
-	unlock_for(parking, large);
-	return result;
-}
-
-void tide_parking_pass_through(struct tide_parking *parking, struct tide_large_job *large)
-{
-	lock_for(parking, large);
-	atomic_store(&large->job.phase, TIDE_QUEUED);
-	tide_scheduler_push_job(parking->scheduler, &large->job);
-	if (large->second.group)
-		tide_members_add(tide_second_members_of(large), &large->second.member_link, false);
-	unlock_for(parking, large);
-}
-
 /* So that a long wait gives up its watches on groups that no longer matter. */
 static void notify_group_watches(struct tide_large_job *large, bool is_dropped)
 {
@@ -269,40 +228,6 @@ static void notify_group_watches(struct tide_large_job *large, bool is_dropped)
 	tide_lock(&members->lock);
 	tide_watches_notify(&members->watches, is_dropped);
 	tide_unlock(&members->lock);
-}
-
-size_t tide_parking_group_emptied(struct tide_parking *parking, struct tide_large_job *large)
-{
-	size_t released = 0;
-
-	lock_for(parking, large);
-	/* If it has ended meanwhile, that has cleared this. */
-	if (large->after) {
-		if (large->is_awaited)
-			notify_group_watches(large, false);
-		large->after = NULL;
-		if (!large->delayed)
-			begin_queue_wait(parking, large, 0);
-		released = release_if_free(parking, large);
-	}
-	unlock_for(parking, large);
-	return released;
-}
-
-size_t tide_parking_started(struct tide_parking *parking, struct tide_large_job *large)
-{
-	size_t released = 0;
-
-	/* Most keyed tasks have a limit of 1, and save a visit to the lock here. */
-	if (!large->expires_on_time && !atomic_load(&large->has_successor))
-		return 0;
-	lock_for(parking, large);
-	if (needs_timer(large))
-		tide_heap_disarm(&parking->timers, &large->timer);
-	if (large->key)
-		released = advance_key(parking, large->key);
-	unlock_for(parking, large);
-	return released;
 }
 
 static size_t leave_key(struct tide_parking *parking, struct tide_large_job *large)
@@ -345,6 +270,114 @@ static size_t vacate(struct tide_parking *parking, struct tide_large_job *large)
 	if (large->key)
 		released = leave_key(parking, large);
 	give_back(parking, large);
+	return released;
+}
+
+/* It was never held, so it has a place in the order of submits, which the sideline would not keep. */
+static int release_or_refuse(struct tide_parking *parking, struct tide_large_job *large)
+{
+	if (!unpark(parking, large))
+		return 0;
+	if (enqueue(parking->scheduler, large) ||
+	    !tide_scheduler_turn_away(parking->scheduler, &large->job))
+		return 1;
+	vacate(parking, large);
+	return -ENOMEM;
+}
+
+static int admit_locked(struct tide_parking *parking, struct tide_large_job *large,
+			bool only_to_park)
+{
+	bool is_ready;
+
+	if (parking->state >= (large->delay ? TIDE_PARKING_NO_DELAYS : TIDE_PARKING_CLOSED))
+		return -ESHUTDOWN;
+	/* A cancel begins its epoch before it takes the lock: it finds the job, or we see that. */
+	if (tide_job_is_cancelled(&large->job))
+		return -ECANCELED;
+	if (reserve_for(parking, large))
+		return -ENOMEM;
+	large->delayed = large->delay != 0;
+	if (large->after && !tide_group_follow(large->after, &large->follower, parking->on_empty))
+		large->after = NULL;
+	is_ready = would_be_ready(large);
+	if (only_to_park && is_ready) {
+		give_back(parking, large);
+		return -EAGAIN;
+	}
+
+	if (!large->counted_as_parked)
+		atomic_fetch_add(tide_parking_count_for(parking, large), 1);
+	large->counted_as_parked = large->in_parking = true;
+	tide_list_append(&bay_of_job(parking, large)->parked, &large->parked_link);
+	if (large->job.group)
+		tide_job_list(&large->job, true);
+	if (large->second.group)
+		tide_members_add(tide_second_members_of(large), &large->second.member_link, true);
+	if (large->key) {
+		large->key_serial = ++large->key->admissions;
+		tide_list_append(&large->key->waiting, &large->key_link);
+	}
+	if (large->delayed)
+		tide_parking_arm(parking, &large->timer, tide_deadline(large->delay));
+	else if (!large->after)
+		begin_queue_wait(parking, large, 0);
+	return is_ready ? release_or_refuse(parking, large) : release_if_free(parking, large) != 0;
+}
+
+int tide_parking_admit(struct tide_parking *parking, struct tide_large_job *large,
+		       bool only_to_park)
+{
+	int result;
+
+	lock_for(parking, large);
+	result = admit_locked(parking, large, only_to_park);
+	large->home = NULL;
+	unlock_for(parking, large);
+	return result;
+}
+
+void tide_parking_pass_through(struct tide_parking *parking, struct tide_large_job *large)
+{
+	lock_for(parking, large);
+	atomic_store(&large->job.phase, TIDE_QUEUED);
+	tide_scheduler_push_job(parking->scheduler, &large->job);
+	if (large->second.group)
+		tide_members_add(tide_second_members_of(large), &large->second.member_link, false);
+	unlock_for(parking, large);
+}
+
+size_t tide_parking_group_emptied(struct tide_parking *parking, struct tide_large_job *large)
+{
+	size_t released = 0;
+
+	lock_for(parking, large);
+	/* If it has ended meanwhile, that has cleared this. */
+	if (large->after) {
+		if (large->is_awaited)
+			notify_group_watches(large, false);
+		large->after = NULL;
+		if (!large->delayed)
+			begin_queue_wait(parking, large, 0);
+		released = release_if_free(parking, large);
+	}
+	unlock_for(parking, large);
+	return released;
+}
+
+size_t tide_parking_started(struct tide_parking *parking, struct tide_large_job *large)
+{
+	size_t released = 0;
+
+	/* Most keyed tasks have a limit of 1, and save a visit to the lock here. */
+	if (!large->expires_on_time && !atomic_load(&large->has_successor))
+		return 0;
+	lock_for(parking, large);
+	if (needs_timer(large))
+		tide_heap_disarm(&parking->timers, &large->timer);
+	if (large->key)
+		released = advance_key(parking, large->key);
+	unlock_for(parking, large);
 	return released;
 }
 

@@ -110,6 +110,15 @@ bool tide_scheduler_push_again(struct tide_scheduler *scheduler, struct tide_spa
 	return false;
 }
 
+int tide_scheduler_turn_away(struct tide_scheduler *scheduler, struct tide_job *job)
+{
+	if (claim_job(scheduler, job, TIDE_ENDED))
+		return -ENOMEM;
+	/* It was found through its group meanwhile, so it needs no store. */
+	bury(scheduler, job);
+	return 0;
+}
+
 int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *job)
 {
 	tide_ages_add(&scheduler->ages, job);
@@ -122,11 +131,7 @@ int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *j
 	if (tide_likely(!tide_store_put(tide_scheduler_store(scheduler, job->priority),
 					tide_job_item(job))))
 		return 0;
-	if (claim_job(scheduler, job, TIDE_ENDED))
-		return -ENOMEM;
-	/* It was found through its group meanwhile, so it needs no store. */
-	bury(scheduler, job);
-	return 0;
+	return tide_scheduler_turn_away(scheduler, job);
 }
 
 void tide_scheduler_push_aside(struct tide_scheduler *scheduler, struct tide_side_node *node,

@@ -71,6 +71,9 @@ void tide_scheduler_set_paused(struct tide_scheduler *scheduler, bool paused);
 /* Returns 0, or -ENOMEM with nothing changed. The caller then wakes a worker. */
 int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *job);
 
+/* For a new job that its store had no memory for. -ENOMEM, or 0 if it has been claimed anyway. */
+int tide_scheduler_turn_away(struct tide_scheduler *scheduler, struct tide_job *job);
+
 static inline struct tide_store *tide_scheduler_store(struct tide_scheduler *scheduler,
 						      int priority)
 {

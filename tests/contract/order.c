@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Order and visibility. The data here is not atomic, for ThreadSanitizer to judge. */
-#include "fixture.h"
+#include "shorthand.h"
 
 static uintptr_t next_expected;
 
@@ -97,4 +97,56 @@ TEST(writes_reach_the_task_and_come_back_with_a_wait)
 	for (int round = 0; round < 200; round++)
 		check_writes_cross(wait_idle);
 	check_writes_cross(drain);
+}
+
+/* With @successes allocations left for the first of two submits. False if that was enough. */
+static bool keeps_order_without_memory(struct tide_task first, uint64_t successes)
+{
+	uint64_t strikes = peek(&memory_fault.strikes);
+	struct tide_future *future;
+	int error;
+
+	config.paused = true;
+	pool_open(1, 1, 10);
+	CHECK_OK(tide_pool_prestart(pool));
+	CHECK_OK(tide_group_create(&first.group));
+	await_quiet();
+	fault_arm(&memory_fault, successes);
+	error = tide_submit_task(pool, &first, &future);
+	fault_disarm(&memory_fault);
+	if (error) {
+		CHECK_EQ(error, -ENOMEM);
+		CHECK_OK(tide_group_wait(first.group, TIDE_NOWAIT));
+		CHECK_LOAD(0, 0, 0);
+		CHECK_OK(tide_submit_task(pool, &first, &future));
+	}
+	CHECK_OK(tide_submit(pool, expect_in_order, (void *)1));
+	next_expected = 0;
+	SET(PAUSED, paused, false);
+	CHECK_OK(wait_idle(NULL));
+	CHECK_EQ(next_expected, 2);
+	tide_future_release(future);
+	tide_group_release(first.group);
+	pool_close();
+	return peek(&memory_fault.strikes) != strikes;
+}
+
+static void check_order_without_memory(struct tide_task first)
+{
+	uint64_t successes = 0;
+
+	while (keeps_order_without_memory(first, successes))
+		successes++;
+	CHECK_GE(successes, 1);
+}
+
+TEST(a_task_whose_key_is_free_keeps_its_turn_or_is_refused_for_lack_of_memory)
+{
+	check_order_without_memory(BARE(.fn = expect_in_order, .key = 1));
+}
+
+TEST(so_does_one_that_expires_on_time)
+{
+	config.expire_on_time = true;
+	check_order_without_memory(BARE(.fn = expect_in_order, .queue_timeout = TIDE_SEC(3600)));
 }
