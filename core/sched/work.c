@@ -140,7 +140,9 @@ void tide_work_end_run(struct tide_work *work)
 	atomic_fetch_add(&work->works->runs_ended, 1);
 	do {
 		next = state - TIDE_WORK_RUNNING + TIDE_WORK_ONE_RUN;
-		if (state & TIDE_WORK_PENDING)
+		if (tide_owner_is_abandoning(work->owner))
+			next &= ~TIDE_WORK_PENDING;
+		else if (state & TIDE_WORK_PENDING)
 			next |= TIDE_WORK_LISTED;
 	} while (!atomic_compare_exchange_weak(&work->state, &state, next));
 

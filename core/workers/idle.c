@@ -166,7 +166,7 @@ bool tide_worker_find_task(struct tide_worker *worker, struct tide_item *item, b
 			break;
 	}
 	tide_worker_leave_seat(worker);
-	tide_workers_wake(workers,
-			  spell.has_slept && !worker->pace.is_flood ? TIDE_PASS_ON : TIDE_NEW_WORK);
+	tide_workers_relay(workers, spell.has_slept && !worker->pace.is_flood ? TIDE_PASS_ON
+									      : TIDE_NEW_WORK);
 	return found;
 }

@@ -6,8 +6,8 @@
  * task, or a piece of a loop or a fork. Whatever makes work calls tide_workers_wake(), which wakes
  * the newest sleeper, unless some worker is on its way already: one that has been woken, or the one
  * that is searching. So a stream of tasks costs no system call. In return, a worker that finds work
- * calls tide_workers_wake() itself before it starts, for up to two more, and so a large pool wakes
- * as a tree. No work is left lying beside a sleeper, as these two sequences cannot miss each other:
+ * calls tide_workers_relay() before it starts, for up to two more, and so a large pool wakes as
+ * a tree. No work is left lying beside a sleeper, as these two sequences cannot miss each other:
  *
  *	whoever makes work		a worker that finds none
  *	makes it visible		stops searching, or joins the sleepers

@@ -23,7 +23,7 @@ static size_t how_many_should_come(struct tide_workers *workers)
 	return tide_most(tide_least(work, on_their_way + FAN_OUT), 1);
 }
 
-void tide_workers_wake(struct tide_workers *workers, enum tide_wake why)
+static void wake_sleepers(struct tide_workers *workers, enum tide_wake why)
 {
 	struct tide_waitlist *idle = &workers->idle;
 
@@ -34,8 +34,26 @@ void tide_workers_wake(struct tide_workers *workers, enum tide_wake why)
 		tide_waitlist_wake(idle, how_many_should_come(workers), NULL);
 	else if (tide_waitlist_needs_signal(idle) && tide_workers_have_work(workers))
 		tide_waitlist_wake_one(idle);
-	tide_workers_keep_up(workers);
-	if (tide_workers_may_start_helper(workers) && !tide_waitlist_has_waiters(idle) &&
+}
+
+static void provide_helper(struct tide_workers *workers)
+{
+	if (tide_workers_may_start_helper(workers) && !tide_waitlist_has_waiters(&workers->idle) &&
 	    tide_teams_find(workers->setup.teams))
 		tide_workers_start_helper(workers);
+}
+
+void tide_workers_wake(struct tide_workers *workers, enum tide_wake why)
+{
+	wake_sleepers(workers, why);
+	tide_workers_keep_up(workers);
+	provide_helper(workers);
+}
+
+void tide_workers_relay(struct tide_workers *workers, enum tide_wake why)
+{
+	wake_sleepers(workers, why);
+	if (tide_spawns_are_about(workers->setup.demand->spawns))
+		tide_workers_keep_up(workers);
+	provide_helper(workers);
 }

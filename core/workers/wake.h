@@ -18,4 +18,10 @@ enum tide_wake {
  */
 void tide_workers_wake(struct tide_workers *workers, enum tide_wake why);
 
+/*
+ * The same for a worker that is no longer on its way. Only spawns and offers leave it to that one to
+ * start others. If it did so for a submit or a resize, that could return before its thread exists.
+ */
+void tide_workers_relay(struct tide_workers *workers, enum tide_wake why);
+
 #endif

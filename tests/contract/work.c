@@ -608,6 +608,26 @@ TEST(abandoning_takes_back_what_is_pending_too)
 	check_shutdown(TIDE_ABANDON);
 }
 
+/* Its worker is surplus and leaves, so the run would have to wait for another to drop it. */
+TEST(abandoning_takes_back_a_running_items_next_run_as_this_one_ends)
+{
+	static struct job item;
+
+	open_with_work(2, hold, &item);
+	occupy(1);
+	CHECK_OK(tide_work_queue(work));
+	latch_wait(&item.started, 1);
+	CHECK_OK(tide_work_queue(work));
+	CHECK_OK(tide_pool_resize(pool, 1, 1, 0));
+	shut_down(TIDE_ABANDON);
+	release_all(&item);
+	await_quiet();
+	CHECK_OK(tide_work_flush(work, TIDE_NOWAIT));
+	release_all(&held);
+	CHECK_OK(wait_terminated(NULL));
+	check_ends_with(&item, 1);
+}
+
 TEST(abandoning_ends_a_flush)
 {
 	struct call flusher;

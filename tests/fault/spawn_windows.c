@@ -81,6 +81,25 @@ TEST(a_spawn_that_is_taken_as_the_load_is_counted_starts_no_second_worker)
 	CHECK_EQ(stats().threads_started, 1);
 }
 
+TEST(a_woken_worker_that_takes_a_task_starts_another_for_the_spawn_that_counted_on_it)
+{
+	struct tide_task urgent = task_for(&held);
+
+	urgent.fn = hold;
+	urgent.priority = TIDE_PRIORITY_HIGH;
+	pool_open(2, 2, 0);
+	run_in_pool(run, &quick);
+	await_quiet();
+	race_freeze(race_named("waitlist: about to be unlisted"));
+	CHECK_OK(tide_submit_task(pool, &urgent, NULL));
+	await_frozen();
+	CHECK_OK(spawn_quick(NULL));
+	CHECK_EQ(stats().threads, 1);
+	thaw();
+	latch_wait(&quick.finished, 1);
+	CHECK_EQ(take_outcome(future), TIDE_COMPLETED);
+}
+
 TEST(a_worker_that_goes_for_a_spawn_in_vain_leaves_the_pool_idle)
 {
 	struct call waiter;

@@ -58,6 +58,25 @@ TEST(a_woken_worker_wakes_the_next)
 	latch_wait(&held.started, 2);
 }
 
+/* Or the submit could return before that thread exists, and is in the statistics. */
+TEST(a_woken_worker_leaves_it_to_a_submit_to_start_the_thread_that_it_needs)
+{
+	struct call submitter;
+
+	pool_open(2, 2, 10);
+	run_in_pool(run, &quick);
+	freeze_next_to_wake();
+	CHECK_OK(submit_hold(&held));
+	await_frozen();
+	freeze_call("demand: counted, not shared", &submitter, submit_hold, &held);
+	thaw();
+	latch_wait(&held.started, 1);
+	CHECK_EQ(stats().threads_started, 1);
+	thaw();
+	CHECK_OK(call_join(&submitter));
+	CHECK_EQ(stats().threads, 2);
+}
+
 static int take_any(void *unused)
 {
 	return tide_queue_take(line, &unused, TIDE_FOREVER);

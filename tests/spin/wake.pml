@@ -11,7 +11,7 @@
  * mirrors core/sync/waitlist.c: tide_waitlist_stay_on_way
  * mirrors core/workers/life.c: take_tasks
  * mirrors core/workers/idle.c: tide_worker_find_task until_work poll_for_work sleep_for_work
- * mirrors core/workers/wake.c: tide_workers_wake
+ * mirrors core/workers/wake.c: wake_sleepers
  * mirrors core/workers/retire.h: tide_workers_need_a_sleeper tide_worker_is_to_stop
  * mirrors core/workers/retire.c: tide_worker_retire
  * mirrors core/workers/workers.c: publish_surplus publish_available publish_attention

@@ -29,7 +29,7 @@ enum tide_state {
  * @state: an enum tide_state
  * @core_threads: the setting, with TIDE_AUTO resolved
  * @max_threads: the setting, with TIDE_AUTO resolved
- * @threads: workers, starting ones included
+ * @threads: workers, each from when its thread is created; so starting ones are included
  * @peak_threads: the most that @threads has been
  * @active: tasks and work items that are ready or running, and workers that are in a done or
  *	on_drop callback or help a loop; up to @threads. While the pool is paused, the tasks running.
