@@ -53,7 +53,8 @@ void tide_workers_wake(struct tide_workers *workers, enum tide_wake why)
 void tide_workers_relay(struct tide_workers *workers, enum tide_wake why)
 {
 	wake_sleepers(workers, why);
-	if (tide_spawns_are_about(workers->setup.demand->spawns))
+	if (tide_spawns_are_about(workers->setup.demand->spawns) ||
+	    tide_owner_is_short_of_workers(workers->setup.owner))
 		tide_workers_keep_up(workers);
 	provide_helper(workers);
 }

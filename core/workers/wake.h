@@ -19,8 +19,9 @@ enum tide_wake {
 void tide_workers_wake(struct tide_workers *workers, enum tide_wake why);
 
 /*
- * The same for a worker that is no longer on its way. Only spawns and offers leave it to that one to
- * start others. If it did so for a submit or a resize, that could return before its thread exists.
+ * The same for a worker that is no longer on its way. It starts only the workers that are left to it:
+ * those of spawns and offers, and those that could not be created. If it started that of a submit or a
+ * resize, the call could return before its thread exists.
  */
 void tide_workers_relay(struct tide_workers *workers, enum tide_wake why);
 

@@ -77,6 +77,20 @@ TEST(a_woken_worker_leaves_it_to_a_submit_to_start_the_thread_that_it_needs)
 	CHECK_EQ(stats().threads, 2);
 }
 
+TEST(a_woken_worker_starts_the_thread_that_a_submit_could_not)
+{
+	pool_open(2, 2, 10);
+	run_in_pool(run, &quick);
+	freeze_next_to_wake();
+	CHECK_OK(submit_hold(&held));
+	await_frozen();
+	fault_arm_once(&thread_fault, 0);
+	CHECK_OK(submit_hold(&held));
+	CHECK_EQ(stats().thread_failures, 1);
+	thaw();
+	latch_wait(&held.started, 2);
+}
+
 static int take_any(void *unused)
 {
 	return tide_queue_take(line, &unused, TIDE_FOREVER);

@@ -71,6 +71,11 @@ static bool is_blocked(const struct model_task *task)
 	return task->phase == PHASE_BLOCKED;
 }
 
+static bool waits_for_a_key(const struct model_task *task)
+{
+	return is_parked(task) && task->traits.key && task->traits.tie != TIE_DELAYED;
+}
+
 static bool is_cancellable(const struct model_task *task)
 {
 	return is_queued(task) && model_has_future(task);
@@ -622,8 +627,8 @@ static bool frees_a_key(const struct model *model, const struct model_task *task
 {
 	for (const struct model_task *other = model->tasks;
 	     task->traits.key && other < model->tasks + model->task_count; other++)
-		if (other != task && is_parked(other) && other->traits.key == task->traits.key &&
-		    other->traits.tie != TIE_DELAYED)
+		if (other != task && waits_for_a_key(other) &&
+		    other->traits.key == task->traits.key)
 			return true;
 	return false;
 }
@@ -710,6 +715,9 @@ static int prestart(struct model *model)
 
 static void shut_down(struct model *model, enum tide_shutdown how)
 {
+	/* The end of a pause lets keys move on, maybe while dropped tasks still have their places. */
+	bool resumes_keys = is_paused(model) && count(model, waits_for_a_key);
+
 	if (is_open(model))
 		model->stats.state = TIDE_STOPPING;
 	model->draining |= how != TIDE_QUIESCE;
@@ -723,7 +731,8 @@ static void shut_down(struct model *model, enum tide_shutdown how)
 		if (!is_queued(task) ||
 		    !(task->traits.tie == TIE_DELAYED ? model->draining : model->abandoning))
 			continue;
-		model->ambiguous |= !model->abandoning && frees_a_key(model, task);
+		model->ambiguous |=
+			!model->abandoning && (resumes_keys || frees_a_key(model, task));
 		end(model, task, TIDE_ABANDONED);
 	}
 }
