@@ -22,9 +22,9 @@ static bool lock_by_spinning(struct tide_lock *lock)
 }
 
 /*
- * An unlock misses a sleeper that sets the flag between its look and its store. That takes a very
- * narrow window, and any later unlock makes up for it. In case none comes, sleeps end by themselves
- * too, after times that double.
+ * The kernel lets a loser sleep only while its mark is in is_held, which every unlock wipes. So an
+ * unlock misses it only if held up between its look and its store for a whole system call. Any later
+ * unlock makes up for that. In case none comes, sleeps end by themselves too, after times that double.
  */
 void tide_lock_contended(struct tide_lock *lock)
 {
@@ -32,20 +32,23 @@ void tide_lock_contended(struct tide_lock *lock)
 
 	if (lock_by_spinning(lock))
 		return;
-	tide_race("lock: about to sleep");
 	for (;;) {
-		/* Even if we get the lock: an unlock wakes only one, and others may still sleep. */
+		bool was_held = atomic_exchange(&lock->is_held, TIDE_HELD_AND_AWAITED);
+
+		/* Even if we have the lock: an unlock wakes only one, and others may still sleep. */
 		atomic_store(&lock->wake_wanted, true);
-		if (tide_trylock(lock))
-			return;
-		if (tide_futex_wait(&lock->wake_wanted, true, tide_deadline(longest)))
+		if (!was_held)
+			break;
+		tide_race("lock: about to sleep");
+		if (tide_futex_wait(&lock->is_held, TIDE_HELD_AND_AWAITED, tide_deadline(longest)))
 			longest = tide_earlier(2 * longest, LONGEST_SLEEP);
 	}
+	tide_note_locked(lock);
 }
 
 void tide_unlock_and_wake(struct tide_lock *lock)
 {
 	atomic_store(&lock->wake_wanted, false);
 	atomic_store(&lock->is_held, false);
-	tide_futex_wake(&lock->wake_wanted, 1);
+	tide_futex_wake(&lock->is_held, 1);
 }

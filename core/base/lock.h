@@ -10,9 +10,11 @@
 
 #include "base/spin.h"
 
+#define TIDE_HELD_AND_AWAITED 2
+
 struct tide_lock {
-	_Atomic uint32_t is_held;
-	_Atomic uint32_t wake_wanted; /* a futex: set before each sleep, and cleared by the waker */
+	_Atomic uint32_t is_held;     /* a futex: false, true or TIDE_HELD_AND_AWAITED */
+	_Atomic uint32_t wake_wanted; /* set before each sleep, and cleared by the waker */
 };
 
 void tide_lock_contended(struct tide_lock *lock);

@@ -144,9 +144,10 @@ static struct tide_lock lock;
 static int sleep_until_unlocked(void *unused)
 {
 	(void)unused;
+	lock.is_held = TIDE_HELD_AND_AWAITED;
 	lock.wake_wanted = true;
-	while (lock.wake_wanted)
-		tide_futex_wait(&lock.wake_wanted, true, TIDE_FOREVER);
+	while (lock.is_held)
+		tide_futex_wait(&lock.is_held, TIDE_HELD_AND_AWAITED, TIDE_FOREVER);
 	return 0;
 }
 
@@ -176,4 +177,18 @@ TEST(a_sleeper_that_the_unlock_misses_gets_the_lock_all_the_same)
 	lock.is_held = false;
 	CHECK_OK(call_join(&sleeper));
 	CHECK(lock.is_held);
+}
+
+/* If it did, it would lose a millisecond, and a pool would look quiet with work to do. */
+TEST(a_loser_does_not_go_to_sleep_after_an_unlock_that_has_missed_it)
+{
+	struct call loser;
+
+	tide_lock(&lock);
+	call_start_frozen(race_named("lock: about to sleep"), &loser, take_lock, NULL);
+	lock.is_held = false;
+	thaw();
+	await_quiet();
+	CHECK(loser.returned);
+	CHECK_OK(call_join(&loser));
 }
