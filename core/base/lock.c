@@ -23,8 +23,9 @@ static bool lock_by_spinning(struct tide_lock *lock)
 
 /*
  * The kernel lets a loser sleep only while its mark is in is_held, which every unlock wipes. So an
- * unlock misses it only if held up between its look and its store for a whole system call. Any later
- * unlock makes up for that. In case none comes, sleeps end by themselves too, after times that double.
+ * unlock misses it only if it sets the flag and falls asleep between that unlock's look and its store.
+ * Any later unlock makes up for that. In case none comes, sleeps end by themselves too, after times
+ * that double.
  */
 void tide_lock_contended(struct tide_lock *lock)
 {

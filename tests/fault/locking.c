@@ -175,11 +175,13 @@ TEST(a_sleeper_that_the_unlock_misses_gets_the_lock_all_the_same)
 	tide_lock(&lock);
 	call_start_blocked(&sleeper, take_lock, NULL);
 	lock.is_held = false;
+	await_quiet();
+	CHECK(sleeper.returned);
 	CHECK_OK(call_join(&sleeper));
 	CHECK(lock.is_held);
 }
 
-/* If it did, it would lose a millisecond, and a pool would look quiet with work to do. */
+/* If it did, it would lose a millisecond. */
 TEST(a_loser_does_not_go_to_sleep_after_an_unlock_that_has_missed_it)
 {
 	struct call loser;

@@ -69,6 +69,7 @@ TEST(a_woken_worker_leaves_it_to_a_submit_to_start_the_thread_that_it_needs)
 	CHECK_OK(submit_hold(&held));
 	await_frozen();
 	freeze_call("demand: counted, not shared", &submitter, submit_hold, &held);
+	await_quiet();
 	thaw();
 	latch_wait(&held.started, 1);
 	CHECK_EQ(stats().threads_started, 1);

@@ -37,6 +37,11 @@ static const char *value_of(const char *text, const char *key)
 	return found + strspn(found, " \t");
 }
 
+static pid_t id_in(const char *status)
+{
+	return (pid_t)strtol(value_of(status, "\nPid:"), NULL, 10);
+}
+
 /* Give @visit the status file of every other thread, or NULL for one that has just gone. */
 static void visit_threads(void (*visit)(const char *status, void *context), void *context)
 {
@@ -92,7 +97,7 @@ static void note_thread(const char *status, void *unused)
 	(void)unused;
 	if (!status)
 		return;
-	id = (pid_t)strtol(value_of(status, "\nPid:"), NULL, 10);
+	id = id_in(status);
 	name = value_of(status, "Name:");
 	point = race_last_of(id);
 	test_note("thread %d (%.*s) is %s%s%s", id, (int)strcspn(name, "\n"), name,
@@ -105,12 +110,60 @@ void note_threads(void)
 	visit_threads(note_thread, NULL);
 }
 
+/* Through the kernel, since the memory is another thread's and may have gone. */
+static bool read_memory(unsigned long long address, void *to, size_t size)
+{
+	int fd = open("/proc/self/mem", O_RDONLY);
+	bool whole = fd >= 0 && pread(fd, to, size, (off_t)address) == (ssize_t)size;
+
+	if (fd >= 0)
+		close(fd);
+	return whole;
+}
+
+/*
+ * An unlock that is preempted can miss a sleeper, whose short timeout then makes up for it. That one is
+ * about to go on, which shows in a futex word that no longer has the value that it sleeps on.
+ */
+static void find_missed_sleeper(const char *status, void *found)
+{
+	enum {
+		NUMBER,
+		WORD,
+		OPERATION,
+		VALUE,
+		TIMEOUT,
+		FIELDS
+	};
+	char path[64], text[PROC_FILE_MAX], *next = text;
+	unsigned long long call[FIELDS];
+	uint32_t word;
+	long seconds;
+
+	if (!status)
+		return;
+	snprintf(path, sizeof(path), "/proc/self/task/%d/syscall", id_in(status));
+	if (!read_proc_file(path, text))
+		return;
+	for (int field = 0; field < FIELDS; field++)
+		call[field] = strtoull(next, &next, 0);
+	if (call[NUMBER] == SYS_futex && call[OPERATION] == WAIT_PRIVATE && call[TIMEOUT] &&
+	    read_memory(call[TIMEOUT], &seconds, sizeof(seconds)) && !seconds &&
+	    read_memory(call[WORD], &word, sizeof(word)) && word != (uint32_t)call[VALUE])
+		*(bool *)found = true;
+}
+
 /* One census is not a snapshot. Two that agree prove that nobody ran between them. */
 static bool is_quiet(void)
 {
-	struct census first = take_census(""), second = take_census("");
+	struct census first = take_census(""), second;
+	bool one_was_missed = false;
 
-	return !first.awake && !second.awake && first.threads == second.threads &&
+	if (first.awake)
+		return false;
+	visit_threads(find_missed_sleeper, &one_was_missed);
+	second = take_census("");
+	return !one_was_missed && !second.awake && first.threads == second.threads &&
 	       first.switches == second.switches;
 }
 

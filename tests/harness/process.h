@@ -3,7 +3,16 @@
 #ifndef TEST_PROCESS_H
 #define TEST_PROCESS_H
 
+#include <sys/syscall.h>
+
 #include "harness.h"
+
+/* Spelt out, since musl comes without the kernel's headers. */
+#ifndef SYS_futex
+#define SYS_futex SYS_futex_time64
+#endif
+#define WAIT_PRIVATE 128
+#define WAKE_PRIVATE 129
 
 #define KIB (INT64_C(1) << 10)
 #define MIB (INT64_C(1) << 20)

@@ -1,19 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include <limits.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "faults.h"
 #include "harness.h"
 #include "process.h"
 #include "threads.h"
-
-/* Spelt out, since musl comes without the kernel's headers. */
-#ifndef SYS_futex
-#define SYS_futex SYS_futex_time64
-#endif
-#define WAIT_PRIVATE 128
-#define WAKE_PRIVATE 129
 
 unsigned int latch_add(struct latch *latch, unsigned int amount)
 {
