@@ -115,25 +115,12 @@ static bool unpark(struct tide_parking *parking, struct tide_large_job *large)
 	return true;
 }
 
-/* False if its store has no memory for it. */
-static bool enqueue(struct tide_scheduler *scheduler, struct tide_large_job *large)
-{
-	struct tide_job *job = &large->job;
-
-	if (tide_job_is_for_a_store(job))
-		return !tide_store_put(tide_scheduler_store(scheduler, job->priority),
-				       tide_job_item(job));
-	tide_scheduler_push_again(scheduler, large->home ? large->home : &scheduler->spawns.shared,
-				  job);
-	return true;
-}
-
 /* Returns as unpark(). */
 static bool release(struct tide_parking *parking, struct tide_large_job *large)
 {
 	if (!unpark(parking, large))
 		return false;
-	if (!enqueue(parking->scheduler, large)) {
+	if (!tide_scheduler_enqueue(parking->scheduler, large->home, &large->job)) {
 		/* The task is accepted, so it must not be lost for lack of memory in the store. */
 		large->side_node = (struct tide_side_node){ .arg = &large->job };
 		tide_scheduler_push_aside(parking->scheduler, &large->side_node,
@@ -278,7 +265,7 @@ static int release_or_refuse(struct tide_parking *parking, struct tide_large_job
 {
 	if (!unpark(parking, large))
 		return 0;
-	if (enqueue(parking->scheduler, large) ||
+	if (tide_scheduler_enqueue(parking->scheduler, large->home, &large->job) ||
 	    !tide_scheduler_turn_away(parking->scheduler, &large->job))
 		return 1;
 	vacate(parking, large);

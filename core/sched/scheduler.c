@@ -124,12 +124,7 @@ int tide_scheduler_push_job(struct tide_scheduler *scheduler, struct tide_job *j
 	tide_ages_add(&scheduler->ages, job);
 	if (job->group)
 		tide_job_list(job, false);
-	if (tide_unlikely(!tide_job_is_for_a_store(job))) {
-		tide_scheduler_push_again(scheduler, &scheduler->spawns.shared, job);
-		return 0;
-	}
-	if (tide_likely(!tide_store_put(tide_scheduler_store(scheduler, job->priority),
-					tide_job_item(job))))
+	if (tide_likely(tide_scheduler_enqueue(scheduler, NULL, job)))
 		return 0;
 	return tide_scheduler_turn_away(scheduler, job);
 }

@@ -154,6 +154,17 @@ static inline void tide_scheduler_use(struct tide_scheduler *scheduler, unsigned
 		atomic_fetch_or(&scheduler->uses, flag);
 }
 
+/* Only the last step of a push. A spawn goes to @home, if set. False if the store has no memory. */
+static inline bool tide_scheduler_enqueue(struct tide_scheduler *scheduler,
+					  struct tide_spawner *home, struct tide_job *job)
+{
+	if (tide_likely(tide_job_is_for_a_store(job)))
+		return !tide_store_put(tide_scheduler_store(scheduler, job->priority),
+				       tide_job_item(job));
+	tide_scheduler_push_again(scheduler, home ? home : &scheduler->spawns.shared, job);
+	return true;
+}
+
 /* False if there is none. A pause may begin meanwhile, so the caller looks for that afterwards. */
 static inline bool tide_scheduler_pop(struct tide_scheduler *scheduler, struct tide_turns *turns,
 				      struct tide_item *item)
